@@ -39,7 +39,7 @@ ISA_FLAGS_base := -DISA=base -DVEC_BYTES=16
 ISA_FLAGS_avx2 := -DISA=avx2 -DVEC_BYTES=32 -mavx2 -mfma
 ISA_FLAGS_avx512 := -DISA=avx512 -DVEC_BYTES=64 -mavx512f -mavx512dq -mavx512vl -mfma
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c analysis/*.c analysis/*/*.c))
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c analysis/*/*.c analysis/*/*/*.c))
 KERNEL_SOURCES := $(filter-out src/kernels/isa.c,$(filter src/kernels/%,$(SOURCES)))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% $(KERNEL_SOURCES),$(SOURCES))) \

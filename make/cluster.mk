@@ -1,5 +1,5 @@
 # submit carries the text of the batch script.
-$(BUILD)/src/api/batch_script.o: slurm/study.sbatch
+$(BUILD)/src/workflow/batch_script.o: slurm/study.sbatch
 
 # The program itself, with system calls that tests can hold up or break.
 $(BUILD)/tests/faulty-spectrial: $(BUILD)/tests/tools/faults.o $(CLI_OBJECTS) $(INTERNAL_LIB)
@@ -8,7 +8,7 @@ $(BUILD)/tests/faulty-spectrial: $(BUILD)/tests/tools/faults.o $(CLI_OBJECTS) $(
 drivers test-e2e: $(BUILD)/tests/faulty-spectrial
 
 # make test-threads: the scheduler alone, under the thread sanitizer.
-SCHEDULER := $(addprefix src/parallel/,cores.c dealer.c pool.c post.c schedule.c team.c)
+SCHEDULER := $(addprefix src/parallel/,cores.c dealer.c pool.c messages.c schedule.c team.c)
 
 $(BUILD)/tests/schedule-tsan: tests/unit/test_schedule.c $(SCHEDULER) src/core/error.c \
                               $(wildcard src/parallel/*.h)

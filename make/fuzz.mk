@@ -9,9 +9,9 @@ FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_RUNS := $(addprefix fuzz/,$(FUZZ_NAMES))
 # Only what parses is instrumented, since the methods' unrolled kernels take minutes under the
 # sanitizers. The rest comes from the ordinary library.
-FUZZ_LAYERS := $(addprefix src/,core settings formats preprocess store)
+FUZZ_LAYERS := $(addprefix src/,core settings io formats import steps store)
 FUZZ_KERNELS = $(shell grep -rhoE 'kernels/[a-z0-9_]+' $(FUZZ_LAYERS)) kernels/isa
-FUZZ_FILES = $(FUZZ_KERNELS) study/counts study/problems study/variants
+FUZZ_FILES = $(FUZZ_KERNELS) pipeline/counts design/problems pipeline/variants
 FUZZ_SOURCES = $(filter $(addsuffix /%,$(FUZZ_LAYERS)) $(FUZZ_FILES:%=src/%.c),$(SOURCES))
 FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='-O1 -g1' \
             SANITIZE=fuzzer-no-link,address,undefined SOURCES='$(FUZZ_SOURCES)' \

@@ -1,7 +1,7 @@
 /* What changed between two studies, as findings that read the same as text and as a page. */
 #pragma once
 
-#include "analysis/report/reader.h"
+#include "analysis/results/reader.h"
 
 enum { OLD, NEW, RUNS };
 

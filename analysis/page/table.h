@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "analysis/estimate.h"
+#include "analysis/stats/estimate.h"
 
 typedef enum {
     CELL_TEXT,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/report/common.h"
+#include "analysis/report/common/common.h"
 
 static Groups read_groups(const Report *report, const char *label)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "analysis/study/small_classes.h"
-#include "classify/permute.h"
 #include "linalg/dense.h"
+#include "measures/permute.h"
 
 /* The 50th and 1950th of 1999 resamples bound 95%. Draw 0 is the cohort itself. */
 enum { DRAWS = 2000, TAIL = DRAWS / 40, DRAWS_AT_ONCE = 100, BISECTIONS = 60 };

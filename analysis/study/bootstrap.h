@@ -1,7 +1,7 @@
 /* Balanced error rates with intervals from resampling patients. */
 #pragma once
 
-#include "analysis/estimate.h"
+#include "analysis/stats/estimate.h"
 #include "analysis/study/scores.h"
 #include "core/matrix.h"
 

@@ -1,8 +1,8 @@
 #include "analysis/study/centres.h"
 
 #include "analysis/study/selection.h"
-#include "classify/permute.h"
 #include "core/cohort.h"
+#include "measures/permute.h"
 
 enum { PERMUTATIONS = 999 };
 

@@ -1,6 +1,6 @@
 #include "analysis/study/family.h"
 
-#include "analysis/group_tests.h"
+#include "analysis/stats/group_tests.h"
 #include "analysis/study/measures.h"
 #include "analysis/study/selection.h"
 

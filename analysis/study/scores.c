@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/rank_tests.h"
+#include "analysis/stats/rank_tests.h"
 #include "core/cohort.h"
 
 static bool need_variables(Scores *scores, Error *err)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/reasons.h"
+#include "analysis/stats/reasons.h"
 #include "store/dataset.h"
 #include "store/results_shape.h"
 

@@ -1,7 +1,7 @@
 /* The doubt about a class that has too few patients to resample. */
 #pragma once
 
-#include "analysis/estimate.h"
+#include "analysis/stats/estimate.h"
 #include "analysis/study/scores.h"
 #include "core/matrix.h"
 

@@ -1,5 +1,5 @@
 /* The text that ends a run. */
-#include "analysis/study_statistics.h"
+#include "analysis/study/study_statistics.h"
 
 #include <string.h>
 

@@ -1,14 +1,14 @@
 /* The public face of cohorts. */
 #include <string.h>
 
-#include "api/caller.h"
+#include "core/axis.h"
 #include "core/text.h"
-#include "formats/axis.h"
-#include "formats/checks.h"
-#include "formats/cohort_file.h"
-#include "formats/dates.h"
 #include "formats/labels.h"
-#include "formats/read.h"
+#include "import/checks.h"
+#include "import/cohort_file.h"
+#include "import/read.h"
+#include "io/dates.h"
+#include "workflow/arguments.h"
 
 spectrial_cohort *spectrial_cohort_read(const spectrial_settings *settings,
                                         const spectrial_monitor *monitor, spectrial_error *err)

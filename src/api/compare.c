@@ -1,7 +1,7 @@
 #include "analysis/compare/changes.h"
-#include "api/caller.h"
 #include "settings/settings.h"
 #include "store/folder.h"
+#include "workflow/arguments.h"
 
 static Dataset *load_results(const char *path, Error *err)
 {

@@ -1,14 +1,14 @@
 /* The public face of models. */
 #include <string.h>
 
-#include "api/caller.h"
-#include "api/inputs.h"
-#include "formats/read.h"
+#include "import/read.h"
 #include "linalg/dense.h"
-#include "model/predictor.h"
-#include "parallel/spread.h"
+#include "model/model.h"
+#include "parallel/scalapack.h"
 #include "settings/reading.h"
 #include "study/study.h"
+#include "workflow/arguments.h"
+#include "workflow/inputs.h"
 
 static bool method_spreads(const Settings *settings)
 {

@@ -1,8 +1,8 @@
 #include "analysis/report/report.h"
-#include "analysis/study_statistics.h"
-#include "api/caller.h"
+#include "analysis/study/study_statistics.h"
 #include "store/folder.h"
 #include "store/lock.h"
+#include "workflow/arguments.h"
 
 static bool report_again(const char *path, bool study, const char *folder, const Settings *settings,
                          Error *err)

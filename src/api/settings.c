@@ -1,6 +1,6 @@
 /* The public face of the settings, and the library's small services. */
 #include "settings/settings.h"
-#include "api/caller.h"
+#include "workflow/arguments.h"
 
 const char *spectrial_version(void)
 {

@@ -1,5 +1,5 @@
 #include "parallel/team.h"
-#include "api/caller.h"
+#include "workflow/arguments.h"
 
 spectrial_team *spectrial_team_join(spectrial_error *err)
 {

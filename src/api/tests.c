@@ -1,6 +1,6 @@
 /* The statistical tests, on the caller's own groups. */
-#include "analysis/table/table_tests.h"
-#include "api/caller.h"
+#include "analysis/stats/table_tests.h"
+#include "workflow/arguments.h"
 
 char *spectrial_test_groups(size_t count, const char *const *names, const double *const *values,
                             const size_t *sizes, spectrial_error *err)

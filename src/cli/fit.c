@@ -1,8 +1,8 @@
-#include "api/winner.h"
 #include "cli/cli.h"
 #include "parallel/team.h"
 #include "store/dataset.h"
 #include "store/folder.h"
+#include "workflow/refit.h"
 
 static bool is_study(const char *path)
 {

@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 #include "core/balance.h"
 #include "core/text.h"
-#include "formats/cohort_file.h"
-#include "formats/read.h"
+#include "import/cohort_file.h"
+#include "import/read.h"
 
 enum { LEVELS_SHOWN = 12 };
 

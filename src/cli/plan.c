@@ -1,4 +1,4 @@
-#include "api/plan.h"
+#include "workflow/plan.h"
 #include "cli/cli.h"
 
 static bool plan(const Invocation *call, Error *err)

@@ -1,6 +1,6 @@
-#include "api/plan.h"
 #include "cli/cli.h"
 #include "cli/console.h"
+#include "workflow/plan.h"
 
 static bool run(const Invocation *call, Error *err)
 {

@@ -1,6 +1,6 @@
-#include "analysis/table/table_tests.h"
+#include "analysis/stats/table_tests.h"
 #include "cli/cli.h"
-#include "formats/group_table.h"
+#include "formats/table/group_table.h"
 
 /* The flags after the first are settings, of which a table of groups needs only these. */
 enum { FLAG_JSON, FIRST_SETTING };

@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-#include "api/batch_script.h"
-#include "api/plan.h"
 #include "cli/cli.h"
 #include "store/folder.h"
+#include "workflow/batch_script.h"
+#include "workflow/plan.h"
 
 #define SCRIPT_NAME "spectrial.sbatch"
 enum { FLAG_DRY_RUN, FLAG_WAIT };

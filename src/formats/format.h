@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/cohort.h"
-#include "formats/source.h"
+#include "io/source.h"
 #include "settings/settings.h"
 
 /** The most intensities that one file may hold or declare: 16 GiB of doubles. */

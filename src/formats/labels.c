@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "formats/faults.h"
 #include "formats/names.h"
+#include "io/faults.h"
 
 void labels_take(Cohort *cohort, Label label, GPtrArray *values)
 {

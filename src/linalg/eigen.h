@@ -2,7 +2,7 @@
  * stay empty on failure. `monitor` may be NULL. */
 #pragma once
 
-#include "linalg/spread.h"
+#include "linalg/distributed.h"
 
 /** The k algebraically largest eigenpairs of symmetric `a`, largest first.
  *

@@ -1,7 +1,7 @@
 /* Exact nearest neighbours, from inner products. */
 #pragma once
 
-#include "linalg/spread.h"
+#include "linalg/distributed.h"
 
 typedef enum { METRIC_SQUARED_EUCLIDEAN, METRIC_COSINE } Metric;
 

@@ -30,7 +30,7 @@ typedef struct {
     const char *help;
 } MethodOption;
 
-/** The ranks that share one symmetric eigenproblem; see linalg/spread.h. */
+/** The ranks that share one symmetric eigenproblem; see linalg/distributed.h. */
 typedef struct Spread Spread;
 
 /** All that a fit may see. */

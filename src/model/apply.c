@@ -4,8 +4,8 @@
 
 #include "core/text.h"
 #include "linalg/nnls.h"
-#include "model/predictor.h"
-#include "preprocess/preprocess.h"
+#include "model/model.h"
+#include "steps/preprocess.h"
 
 enum { BLOCK_VALUES = 1 << 16, LEAST_BLOCK = 128 };
 

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "model/predictor.h"
+#include "design/problems.h"
+#include "model/model.h"
 #include "settings/reading.h"
 #include "store/provenance.h"
-#include "study/problems.h"
 #include "study/study.h"
 
 enum { NOVELTY_FOLDS = 5 };

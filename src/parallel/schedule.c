@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "parallel/dealer.h"
-#include "parallel/post.h"
+#include "parallel/messages.h"
 #include "parallel/team_mpi.h"
 
 enum { TICK_US = 50000 };

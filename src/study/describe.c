@@ -1,6 +1,6 @@
 /* What a study will do and need, before it runs. */
 #include "core/text.h"
-#include "study/grid.h"
+#include "study/tasks.h"
 
 /* Seconds per spectrum and feature for one LDA with its scores, and per task for the rest. */
 static const double LDA_SECONDS = 2e-8, TASK_SECONDS = 1e-4;

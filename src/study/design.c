@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "study/grid.h"
+#include "study/tasks.h"
 
 enum { USUAL_MOST_SOURCES = 8, DEALING_TRIES = 100 };
 

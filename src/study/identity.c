@@ -1,7 +1,7 @@
 /* What a task is, by name rather than position: its split, its random stream and its key. */
 #include <string.h>
 
-#include "study/grid.h"
+#include "study/tasks.h"
 
 /* Raise it when the folds, the LDA, the metrics or the layout of an outcome change. */
 enum { OUTCOME_VERSION = 1 };

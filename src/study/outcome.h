@@ -1,7 +1,7 @@
 /* What a task finds at one source count, and its bytes in a journal or a message. */
 #pragma once
 
-#include "classify/metrics.h"
+#include "measures/metrics.h"
 #include "methods/method.h"
 
 typedef enum {

@@ -1,7 +1,7 @@
 /* A task's further classifiers: the inner cross-validation, and the permuted labels. */
 #include <string.h>
 
-#include "classify/permute.h"
+#include "measures/permute.h"
 #include "study/trial.h"
 
 /* Predictions at each count (counts by spectra) from the spectra that `train` marks. If `refit_on`

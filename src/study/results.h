@@ -2,8 +2,8 @@
 #pragma once
 
 #include "store/results_shape.h"
-#include "study/grid.h"
 #include "study/outcome.h"
+#include "study/tasks.h"
 
 typedef enum { SIDE_TRAIN, SIDE_TEST, SIDE_POOLED, SIDE_COUNT } Side;
 

@@ -1,5 +1,5 @@
 /* What the report shows of the spectra themselves. No metric depends on it. */
-#include "classify/separation.h"
+#include "measures/separation.h"
 #include "study/class_spectra.h"
 #include "study/results.h"
 

@@ -1,8 +1,8 @@
 /* What negative intensities mean for a job's methods. */
 #include "core/text.h"
-#include "preprocess/sign_rule.h"
+#include "pipeline/variants.h"
+#include "steps/sign_rule.h"
 #include "study/study.h"
-#include "study/variants.h"
 
 enum { METHODS_NAMED = 10 };
 

@@ -3,7 +3,7 @@
 
 #include "core/balance.h"
 #include "core/text.h"
-#include "study/grid.h"
+#include "study/tasks.h"
 
 static const double MAX_CELLS = 5e7, MAX_PREDICTIONS = 2e9;
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "classify/lda.h"
-#include "study/grid.h"
 #include "study/outcome.h"
+#include "study/tasks.h"
 
 typedef struct {
     const Study *study;

@@ -2,7 +2,7 @@
  * and prints the summary. The seconds that the statistics took go to standard error. */
 #include <stdio.h>
 
-#include "analysis/study_statistics.h"
+#include "analysis/study/study_statistics.h"
 #include "linalg/dense.h"
 
 int main(int argc, char **argv)

@@ -11,7 +11,7 @@
 
 #include "linalg/dense.h"
 #include "methods/method.h"
-#include "parallel/spread.h"
+#include "parallel/scalapack.h"
 
 enum { FILE_NAME, METHOD_NAME, SOURCES, POINTS, SAMPLES, STOPPING_RANK, POLLS };
 

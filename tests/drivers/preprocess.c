@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "kernels/filters.h"
-#include "preprocess/harmonise.h"
-#include "preprocess/preprocess.h"
+#include "steps/harmonise.h"
+#include "steps/preprocess.h"
 
 static bool take_medians(Cohort *cohort, int window, Error *err)
 {

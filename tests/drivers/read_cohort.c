@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "formats/read.h"
+#include "import/read.h"
 
 int main(int argc, char **argv)
 {

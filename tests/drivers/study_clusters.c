@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "linalg/dense.h"
-#include "methods/starts.h"
-#include "study/grid.h"
+#include "methods/factorisation/starts.h"
+#include "study/tasks.h"
 
 /* Takes the place of a method's fit, so it gets the very spectra and stream that the fit would. */
 static bool print_start(const Training *train, int k, G_GNUC_UNUSED Model *model, Error *err)

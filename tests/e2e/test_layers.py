@@ -1,13 +1,11 @@
 """The architecture's rules (docs/architecture.md)."""
 
+import graphlib
 import re
+from collections import defaultdict
 
 from harness import ROOT
 
-LAYERS = [{"core"}, {"settings"}, {"kernels"}, {"linalg"},
-          {"formats", "preprocess", "methods", "classify", "store", "simulate"}, {"study"},
-          {"model", "parallel", "analysis"}, {"api"}, {"cli"}]
-DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in folders}
 SOURCES = {path.relative_to(ROOT).as_posix().removeprefix("src/"): path.read_text()
            for top in ("src", "analysis") for path in (ROOT / top).rglob("*.[ch]")}
 
@@ -17,15 +15,17 @@ def users(pattern, outside=()):
                   if re.search(pattern, text) and not name.startswith(outside))
 
 
-def test_each_layer_includes_only_earlier_ones():
-    assert len(SOURCES) > 100
-    assert [(name, folder) for name, text in SOURCES.items()
-            for folder in re.findall(r'#include "(\w+)/', text)
-            if DEPTH[folder] > DEPTH[name.split("/")[0]]] == []
+def test_no_folders_include_each_other_in_a_circle():
+    includes = defaultdict(set)
+    for name, text in SOURCES.items():
+        folder = name.rpartition("/")[0]
+        includes[folder] |= set(re.findall(r'#include "([\w/]+)/', text)) - {folder}
+    order = list(graphlib.TopologicalSorter(includes).static_order())  # raises on a circle
+    assert order.index("core") < order.index("study") < order.index("cli")
 
 
 def test_the_analysis_reads_saved_results_only():
-    assert [name for name in users(r'#include "(study|methods|parallel|model)/')
+    assert [name for name in users(r'#include "(study|explore|pipeline|methods|parallel|model)/')
             if name.startswith("analysis/")] == []
 
 

@@ -1,7 +1,7 @@
 /* Whatever number_scan accepts, the C library reads as the same bits. */
 #include <math.h>
 
-#include "formats/cells.h"
+#include "io/cells.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

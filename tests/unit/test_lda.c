@@ -1,6 +1,6 @@
 #include "classify/lda.h"
-#include "classify/metrics.h"
 #include "core/rng.h"
+#include "measures/metrics.h"
 #include "settings/settings.h"
 #include "support/unit.h"
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "analysis/plot/figure.h"
-#include "analysis/report/measures.h"
+#include "analysis/report/common/measures.h"
 #include "tests/unit/support/unit.h"
 
 UNIT_TEST(a_p_value_is_never_printed_as_zero)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "preprocess/bin.h"
-#include "preprocess/harmonise.h"
-#include "preprocess/preprocess.h"
+#include "import/bin.h"
+#include "steps/harmonise.h"
+#include "steps/preprocess.h"
 
 /* Borrows the values. The ids are s0, s1 and so on. */
 static Cohort *borrowing(const double *values, ptrdiff_t points, ptrdiff_t count,

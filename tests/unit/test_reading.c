@@ -2,8 +2,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "formats/grid.h"
-#include "formats/read.h"
+#include "formats/table/cell_table.h"
+#include "import/read.h"
 #include "support/unit.h"
 
 static void assert_reads_as_the_c_library_does(const char *text)

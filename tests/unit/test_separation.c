@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
-#include "classify/permute.h"
-#include "classify/separation.h"
+#include "measures/permute.h"
+#include "measures/separation.h"
 
 static Separations measure(SeparationLabels labels, const double *values, int dimensions)
 {

@@ -1,7 +1,7 @@
 /* Expected values are R's, SciPy's, or those that Ungan et al. (2025) print. */
 #include "support/unit.h"
 
-#include "analysis/group_tests.h"
+#include "analysis/stats/group_tests.h"
 #include "core/rng.h"
 #include "core/sort.h"
 

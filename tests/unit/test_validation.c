@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "design/folds.h"
 #include "linalg/dense.h"
-#include "study/folds.h"
-#include "study/pipeline.h"
+#include "pipeline/pipeline.h"
 #include "support/unit.h"
 
 enum { COUNT = 60, CLASSES = 3, FOLDS = 4, POINTS = 21, TRAINING = 45 };

@@ -5,7 +5,7 @@
 
 #include "formats/format.h"
 #include "formats/mr/reference.h"
-#include "formats/number.h"
+#include "io/number.h"
 
 static const double WATER_PPM = 4.65; /* at body temperature */
 static const double LINE_HALF_WIDTH_PPM = 0.02;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/number.h"
+#include "io/number.h"
 
 /* What a GArray of doubles can count, with room to spare. */
 enum { MAX_NUMBERS = 1 << 28 };

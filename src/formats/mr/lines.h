@@ -2,7 +2,7 @@
  * so they are read as bytes and no message quotes them. */
 #pragma once
 
-#include "formats/source.h"
+#include "io/source.h"
 
 typedef struct {
     Bytes rest;

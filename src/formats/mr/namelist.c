@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/number.h"
+#include "io/number.h"
 
 bool namelist_opens(Bytes line, const char *name)
 {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/number.h"
+#include "io/number.h"
 #include "kernels/base64.h"
 
 enum { DEFLATE_MAX_RATIO = 1032, SPARE_TEXT = 4096 };

@@ -1,7 +1,7 @@
 /* The base64 arrays of mzML and mzXML. */
 #pragma once
 
-#include "formats/source.h"
+#include "io/source.h"
 
 /** The most peaks that one scan may declare. */
 enum { SCAN_MAX_PEAKS = 50000000 };

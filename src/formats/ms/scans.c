@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "formats/ms/strips.h"
+#include "import/bin.h"
 #include "kernels/filters.h"
-#include "preprocess/bin.h"
 
 struct Scans {
     const Settings *settings;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "formats/number.h"
+#include "io/number.h"
 
 void scan_copy_name(char *name, Bytes text)
 {

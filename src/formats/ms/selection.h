@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/cohort.h"
-#include "formats/source.h"
+#include "io/source.h"
 #include "settings/settings.h"
 
 enum { SCAN_NAME_SIZE = 64, SCAN_MAX_LEVEL = 1000 };

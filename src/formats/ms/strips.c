@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "formats/format.h"
-#include "preprocess/bin.h"
+#include "import/bin.h"
 
 /* realloc moves large blocks without copying, and spare room costs nothing until it is written. */
 static bool reserve(Strips *strips, ptrdiff_t needed, Error *err)

@@ -3,7 +3,7 @@
 
 #include "formats/ms/binary.h"
 #include "formats/ms/selection.h"
-#include "formats/xml.h"
+#include "io/xml.h"
 
 typedef enum { CONTENT_UNSTATED, CONTENT_MS1, CONTENT_MSN, CONTENT_LIGHT } Content;
 

@@ -1,0 +1,145 @@
+/* Spectra and labelled samples on a panel. */
+#include "analysis/report/common/common.h"
+
+enum { METABOLITE_HEADROOM = 40, GAP_STEPS = 8 };
+
+/* Chemical shifts in ppm, the most telling first: a name that would overprint is dropped. */
+static const struct {
+    const char *name;
+    double shift;
+} metabolites[] = {{"NAA", 2.01}, {"Cho", 3.21}, {"Cr", 3.03}, {"Lip/Lac", 1.30}, {"mI", 3.55},
+                   {"Glx", 2.35}, {"Lip", 0.90}, {"Cr", 3.92}, {"Ala", 1.47}};
+
+/* Whether the step to point i is far longer than the one before, or turns back. */
+static bool is_jump(const double *x, int i, double steps)
+{
+    double ratio = i < 2 ? 1 : (x[i] - x[i - 1]) / (x[i - 1] - x[i - 2]);
+    return ratio > steps || (ratio < 0 && fabs(ratio) > 1);
+}
+
+SpectralAxis spectral_axis_read(Reader file, Page *page, bool mark)
+{
+    const Variable *axis = read_reals(file, "axis", "point");
+    bool ppm = axis && g_strcmp0(axis->units, "ppm") == 0;
+    bool mass = axis && g_strcmp0(axis->units, "m/z") == 0;
+    SpectralAxis spectral = {.points = variable_length(axis, 0), .metabolites = mark && ppm};
+    spectral.units = axis && axis->units && !g_str_equal(axis->units, "1") ? axis->units : "";
+    spectral.x = g_new(double, spectral.points + 1);
+    variable_slice(axis, PLACE(0), 0, spectral.points, spectral.x);
+    /* With both polarities the axis runs twice; the negative mode is mirrored to the left. */
+    gint64 negatives =
+        axis ? g_ascii_strtoll(variable_attribute(axis, "positive_start"), NULL, 10) : 0;
+    for (int i = 0; i < MIN(negatives, spectral.points); i++)
+        spectral.x[i] = -spectral.x[i];
+    spectral.axis = (PlotAxis){
+        .label = ppm             ? "Chemical shift (ppm)"
+                 : negatives > 0 ? "m/z, signed by polarity"
+                 : mass          ? "m/z"
+                                 : page_format(page, "Spectral axis (%s)",
+                                      *spectral.units ? spectral.units : "units not given"),
+        .span = span_of(spectral.x, spectral.points),
+        .pad = 0.01,
+        .reversed = ppm};
+    int jumps = 0;
+    for (int i = 0; i < spectral.points; i++)
+        jumps += is_jump(spectral.x, i, 2.5);
+    spectral.sticks = !ppm && jumps > spectral.points / 10;
+    return spectral;
+}
+
+int spectra_columns(const Report *report, int panels)
+{
+    return panels > 12 ? 4 : panels == 4 || (panels <= 8 && report->spectral.points > 1000) ? 2 : 3;
+}
+
+Figure *spectra_figure(const Report *report, Layout layout)
+{
+    layout.x = report->spectral.axis;
+    layout.headroom = report->spectral.metabolites ? METABOLITE_HEADROOM : 0;
+    return figure_new(layout);
+}
+
+void mark_metabolites(const Report *report, const Panel *panel)
+{
+    double taken[G_N_ELEMENTS(metabolites)];
+    size_t named = 0;
+    for (size_t m = 0; report->spectral.metabolites && m < G_N_ELEMENTS(metabolites); m++) {
+        double shift = metabolites[m].shift;
+        Point top = panel_point(panel, shift, panel->y.high);
+        bool fits =
+            shift >= report->spectral.axis.span.low && shift <= report->spectral.axis.span.high;
+        for (size_t other = 0; other < named; other++)
+            fits = fits && fabs(taken[other] - top.x) >= FONT_SMALL - 1.5;
+        if (!fits)
+            continue;
+        taken[named++] = top.x;
+        panel_rule_x(panel, shift, (Style){.colour = GRID, .weight = 0.7});
+        svg_text(panel->svg, (Point){top.x, top.y - 3}, metabolites[m].name,
+                 (Lettering){.size = FONT_SMALL, .turn = 90, .colour = MUTED});
+    }
+}
+
+void draw_spectrum(const Report *report, const Panel *panel, const double *values, double base,
+                   double scale, Style style)
+{
+    const SpectralAxis *spectral = &report->spectral;
+    g_autofree double *x = g_new(double, 2 * (gsize)spectral->points + 1);
+    g_autofree double *y = g_new(double, 2 * (gsize)spectral->points + 1);
+    ptrdiff_t count = 0;
+    for (int i = 0; i < spectral->points; i++) {
+        if (!spectral->sticks && is_jump(spectral->x, i, GAP_STEPS)) {
+            x[count] = y[count] = NAN;
+            count++;
+        }
+        x[count] = spectral->x[i];
+        y[count++] = base + scale * values[i];
+    }
+    if (spectral->sticks)
+        panel_sticks(panel, x, y, count, base, style);
+    else
+        panel_line(panel, x, y, count, style);
+}
+
+Span span_of(const double *values, ptrdiff_t count)
+{
+    Span span = SPAN_EMPTY;
+    for (ptrdiff_t i = 0; i < count; i++)
+        span_add(&span, values[i]);
+    return span;
+}
+
+void draw_groups(const Panel *panel, const double *x, const double *y, const int *group,
+                 int samples, Palette palette)
+{
+    int points = 0, sizes[STYLE_COUNT] = {0};
+    for (int i = 0; i < samples; i++)
+        if (group[i] >= 0) {
+            points++;
+            sizes[group[i] % STYLE_COUNT]++;
+        }
+    g_autofree double *some_x = g_new(double, points + 1), *some_y = g_new(double, points + 1);
+    int step = 1 + (points - 1) / SCATTER_MOST_POINTS;
+    for (int drawn = 0; drawn < points;) {
+        /* The largest group goes underneath, so that it hides no small one. */
+        int largest = 0, count = 0;
+        for (int s = 1; s < STYLE_COUNT; s++)
+            largest = sizes[s] > sizes[largest] ? s : largest;
+        for (int i = 0, seen = 0; i < samples; i++)
+            if (group[i] >= 0 && group[i] % STYLE_COUNT == largest && seen++ % step == 0) {
+                some_x[count] = x[i];
+                some_y[count++] = y[i];
+            }
+        panel_points(panel, some_x, some_y, count,
+                     style_thin(style_of(palette, largest), points > 300 ? 0.55 : 0.75, 0.2));
+        drawn += sizes[largest];
+        sizes[largest] = 0;
+    }
+}
+
+const char *thinning_text(const Report *report, int points)
+{
+    if (points <= SCATTER_MOST_POINTS)
+        return "";
+    return page_format(report->page, " One spectrum in %d is drawn.",
+                       1 + (points - 1) / SCATTER_MOST_POINTS);
+}

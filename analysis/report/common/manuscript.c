@@ -1,0 +1,271 @@
+/* The methods paragraph, from the settings that the run used. */
+#include <string.h>
+
+#include "analysis/report/common/common.h"
+
+static const char *const works[][2] = {
+#define WORK(citation, reference) {citation, reference},
+#include "analysis/report/common/works.def"
+#undef WORK
+};
+
+void manuscript_say(Manuscript *manuscript, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(manuscript->text, format, arguments);
+    va_end(arguments);
+}
+
+/* References that agree in authors, year and the start of the title are one work. */
+static gboolean same_work(gconstpointer a, gconstpointer b)
+{
+    enum { TELLING_BYTES = 70 };
+    return strncmp(a, b, TELLING_BYTES) == 0;
+}
+
+static void add_reference(Manuscript *manuscript, const char *reference)
+{
+    if (*reference
+        && !g_ptr_array_find_with_equal_func(manuscript->references, reference, same_work, NULL))
+        g_ptr_array_add(manuscript->references, (gpointer)reference);
+}
+
+const char *manuscript_cite(Manuscript *manuscript, const char *work)
+{
+    size_t i = 0;
+    for (; !g_str_equal(works[i][0], work); i++)
+        g_assert(i + 1 < G_N_ELEMENTS(works));
+    add_reference(manuscript, works[i][1]);
+    return work;
+}
+
+/* Lists "Lee DD, Seung HS (2001). ..." and returns "Lee and Seung 2001". */
+static const char *cite_reference(Manuscript *manuscript, const char *reference)
+{
+    Page *page = manuscript->report->page;
+    const char *after = g_str_has_prefix(reference, "After ") ? "after " : "";
+    reference += strlen(after);
+    add_reference(manuscript, reference);
+    const char *year = strstr(reference, " (");
+    if (!year)
+        return "";
+    g_autofree char *list = g_strndup(reference, (gsize)(year - reference));
+    g_auto(GStrv) authors = g_strsplit(list, ", ", -1);
+    guint count = g_strv_length(authors);
+    bool many = count > 2 || g_str_has_suffix(list, "et al.");
+    for (guint i = 0; i < count; i++) {
+        char *initials = strrchr(authors[i], ' ');
+        if (initials)
+            *initials = '\0';
+    }
+    return page_format(page, "; %s%s%s%s %.4s", after, count ? authors[0] : "",
+                       many         ? " et al."
+                       : count == 2 ? " and "
+                                    : "",
+                       count == 2 && !many ? authors[1] : "", year + 2);
+}
+
+static const char *plain(const Report *report, double value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return page_format(report->page, "%s", g_ascii_formatd(digits, sizeof digits, "%.10g", value));
+}
+
+/* A blank is no centre. */
+static int analysed_centres(const Report *report)
+{
+    const Groups *centres = &report->centres;
+    g_autofree int *named = g_new0(int, report->samples + 1);
+    for (int i = 0; i < report->samples; i++)
+        named[i] = centres->count && *centres->names[centres->of[i]] ? report->analysed[i] : -1;
+    return count_patients(centres, named, -1, report->samples);
+}
+
+static void say_cohort(Manuscript *manuscript)
+{
+    const Report *report = manuscript->report;
+    manuscript_say(manuscript, "We analysed %s",
+                   counted(report, analysed_spectra(report),
+                           report->simulated ? "simulated spectrum" : "spectrum"));
+    if (report->patients.count)
+        manuscript_say(
+            manuscript, " from %s",
+            counted(report,
+                    count_patients(&report->patients, report->analysed, -1, report->samples),
+                    "patient"));
+    int centres = analysed_centres(report);
+    if (centres)
+        manuscript_say(manuscript, " at %s", counted(report, centres, "centre"));
+    manuscript_say(manuscript, ", of %s each, with spectrial %s. ",
+                   counted(report, report->spectral.points, "point"),
+                   dataset_attribute(report->file.dataset, "program_version"));
+}
+
+#define STEP(...) g_ptr_array_add(steps, (gpointer)page_format(report->page, __VA_ARGS__))
+
+/* What turned an instrument's files into spectra. */
+static void list_reading_steps(const Report *report, GPtrArray *steps)
+{
+    const Settings *used = report->used;
+    if (used->mirror)
+        STEP("conjugated in the time domain");
+    if (used->phase)
+        STEP("phased %s", g_ascii_strcasecmp(used->phase, "auto")
+                              ? page_format(report->page, "by %s degrees", used->phase)
+                              : "automatically on a reference peak");
+    if (!isnan(used->align))
+        STEP("aligned on the peak at %s ppm", plain(report, used->align));
+    if (used->average_transients)
+        STEP("averaged over each file’s transients");
+    if (used->ms_level > 1 || used->analyser)
+        STEP("taken from %s%sscans of MS level %d", used->analyser ? used->analyser : "",
+             used->analyser ? " " : "", used->ms_level);
+    if (used->polarity >= 0)
+        STEP("taken from %s", used->polarity == POLARITY_BOTH       ? "both ion modes, joined"
+                              : used->polarity == POLARITY_NEGATIVE ? "the negative ion mode"
+                                                                    : "the positive ion mode");
+    if (!isnan(used->bin_width))
+        STEP("summed into bins of width %s", plain(report, used->bin_width));
+    if (used->scan_window)
+        STEP("formed as medians of %d consecutive scans", used->scan_window);
+}
+
+static void say_preprocessing(Manuscript *manuscript)
+{
+    const Report *report = manuscript->report;
+    const Settings *used = report->used;
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    list_reading_steps(report, steps);
+    if (!isnan(used->range.low))
+        STEP("restricted to the range %s to %s", plain(report, used->range.low),
+             plain(report, used->range.high));
+    if (used->points)
+        STEP("resampled onto %d points", used->points);
+    if (used->baseline)
+        STEP("corrected for a baseline of half-width %d points (%s)", used->baseline,
+             manuscript_cite(manuscript, "Kneen and Annegarn 1996"));
+    if (used->transform != TRANSFORM_NONE)
+        STEP("transformed by a signed %s",
+             used->transform == TRANSFORM_LOG ? "logarithm" : "square root");
+    STEP("%s", used->normalise == NORMALISE_NONE    ? "left unnormalised"
+               : used->normalise == NORMALISE_TOTAL ? "scaled to a total absolute intensity of one"
+                                                    : "scaled to unit length");
+    manuscript_say(manuscript, "Spectra were %s. ", listed(report, steps));
+    if (used->missing != MISSING_REFUSE)
+        manuscript_say(manuscript, used->missing == MISSING_ZERO
+                                       ? "Any missing intensity was set to zero. "
+                                       : "Any point with a missing intensity was dropped. ");
+}
+
+static void say_harmonising(Manuscript *manuscript, const char *learnt_from)
+{
+    const Report *report = manuscript->report;
+    if (report->used->harmonise == HARMONISE_NONE)
+        return;
+    const char *how = report->used->harmonise == HARMONISE_COMBAT
+                          ? page_format(report->page, "ComBat (%s)",
+                                        manuscript_cite(manuscript, "Johnson et al. 2007"))
+                          : "aligning the groups’ means";
+    manuscript_say(manuscript, "They were harmonised by %s with %s, learnt from %s. ",
+                   harmonised_label(report), how, learnt_from);
+}
+
+/* Only a method with a stopping rule records whether it converged. */
+static bool can_stop_early(const Report *report, int method)
+{
+    if (report->explored)
+        return total_over(read_reals(report->file, "converged", "method source_count"),
+                          PLACE(method), 1, 1)
+            .count;
+    const Variable *converged =
+        read_reals(report->file, "converged", "problem method source_count repeat fold");
+    for (int p = 0; p < variable_length(converged, 0); p++)
+        if (total_over(converged, PLACE(p, method), 2, 4).count)
+            return true;
+    return false;
+}
+
+static const char *iterations_text(const Report *report, int method)
+{
+    int limit = INDEX(read_needed(report->file, "method_iterations", TYPE_INT, "method"), method);
+    return limit < 1
+               ? ""
+               : page_format(report->page, "; %s%s", can_stop_early(report, method) ? "up to " : "",
+                             counted(report, limit, "iteration"));
+}
+
+static void say_methods(Manuscript *manuscript)
+{
+    const Report *report = manuscript->report;
+    Reader file = report->file;
+    const Variable *titles = read_needed(file, "method_title", TYPE_TEXT, "method");
+    const Variable *references = read_needed(file, "method_reference", TYPE_TEXT, "method");
+    const Variable *options = read_needed(file, "method_options", TYPE_TEXT, "method");
+
+    g_autoptr(GPtrArray) methods = g_ptr_array_new();
+    for (int m = 0; m < report->methods; m++) {
+        const char *own = TEXT(options, m);
+        g_ptr_array_add(methods,
+                        (gpointer)page_format(report->page, "%s (%s%s%s%s%s)", TEXT(titles, m),
+                                              method_name(report, m), *own ? "; " : "", own,
+                                              iterations_text(report, m),
+                                              cite_reference(manuscript, TEXT(references, m))));
+    }
+    manuscript_say(manuscript, "Features were extracted by %s. ", listed(report, methods));
+}
+
+static void say_sign_rule(Manuscript *manuscript, double changed)
+{
+    static const char *const rules[] = {
+        [NEGATIVES_SPLIT] = "each spectrum’s positive and negative parts, stacked",
+        [NEGATIVES_ABS] = "absolute values",
+        [NEGATIVES_CLIP] = "spectra with negative values set to zero",
+        [NEGATIVES_SHIFT] = "spectra shifted up by the lowest training value",
+        [NEGATIVES_RAW] = "the signed spectra unchanged"};
+    const Report *report = manuscript->report;
+    const Variable *is_signed = read_needed(report->file, "method_signed", TYPE_INT, "method");
+    if (!(mean_over(is_signed, PLACE(0), 0, 0) < 1))
+        return;
+    manuscript_say(manuscript, "Methods that need non-negative input received %s",
+                   rules[report->used->negatives]);
+    if (!isnan(changed))
+        manuscript_say(manuscript, " (this changed %s of the training values)",
+                       changed == 0      ? "none"
+                       : changed < 0.001 ? "under 0.1%"
+                                         : number_percent(changed).text);
+    manuscript_say(manuscript, ". ");
+}
+
+Manuscript manuscript_begin(const Report *report, const char *learnt_from, double changed)
+{
+    Manuscript manuscript = {report, g_string_new(NULL), g_ptr_array_new()};
+    say_cohort(&manuscript);
+    say_preprocessing(&manuscript);
+    say_harmonising(&manuscript, learnt_from);
+    say_methods(&manuscript);
+    say_sign_rule(&manuscript, changed);
+    return manuscript;
+}
+
+static int alphabetical(gconstpointer a, gconstpointer b)
+{
+    return g_ascii_strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void manuscript_end(Manuscript *manuscript)
+{
+    Page *page = manuscript->report->page;
+    page_section(page, "methods", "Methods");
+    page_markup(page,
+                "<p class=\"aside\">For a manuscript, from the settings that were used.</p>\n"
+                "<p id=\"manuscript\">%sThe random seed was %d.</p>\n<h3>References</h3>\n"
+                "<ul class=\"references\">\n",
+                manuscript->text->str, manuscript->report->used->seed);
+    g_ptr_array_sort(manuscript->references, alphabetical);
+    for (guint i = 0; i < manuscript->references->len; i++)
+        page_markup(page, "<li>%s</li>\n", (const char *)manuscript->references->pdata[i]);
+    page_markup(page, "</ul>\n");
+    g_string_free(manuscript->text, TRUE);
+    g_ptr_array_unref(manuscript->references);
+}

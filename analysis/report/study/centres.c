@@ -1,0 +1,203 @@
+/* Whether the results hold at each centre, and what harmonising did. */
+#include "analysis/report/study/study.h"
+
+static double centre_only(const StudyReport *study, const SavedProblem *problem, const char *name)
+{
+    return NUMBER(read_optional(study->statistics, name, TYPE_DOUBLE, "problem"), problem->index);
+}
+
+void centres_warning(const StudyReport *study, const SavedProblem *problem)
+{
+    const Variable *predicts =
+        read_optional(study->statistics, "centre_predicts_class", TYPE_SHORT, "problem");
+    if (study->by_centre || INDEX(predicts, problem->index) != 1)
+        return;
+    page_markup(study->page,
+                "<p class=\"warning\"><b>Centre alone predicts class</b> (BER %s against %s by "
+                "chance, p = %s). A "
+                "method may be recognising the centre, and then does worse at a new one. Check "
+                "with <code>--validation leave-centre-out</code>.</p>\n",
+                number_fixed(centre_only(study, problem, "centre_only_ber"), 3).text,
+                number_fixed(centre_only(study, problem, "chance_ber"), 3).text,
+                number_p(centre_only(study, problem, "centre_only_p")).text);
+}
+
+static void add_errors(const StudyReport *study, const Variable *sites)
+{
+    static const Column columns[] = {
+        PROBLEM_COLUMN("Problem"),
+        {"centre", "Centre", CELL_TEXT, false},
+        {"spectra", "Spectra", CELL_COUNT, false},
+        {"classes", "Classes", CELL_COUNT, false},
+        {"best_ber", "BER of the best configuration", CELL_REAL, false},
+        {"selected_ber", "BER to expect", CELL_REAL, false},
+        NOTE_COLUMN,
+        {0}};
+    Reader statistics = study->statistics;
+    const Variable *sizes = read_needed(statistics, "centre_size", TYPE_INT, "problem site class");
+    const Variable *best = read_reals(statistics, "centre_ber", CONFIGURATION " site");
+    const Variable *selected = read_reals(statistics, "selected_centre_ber", "problem site");
+    int count = variable_length(sites, 0);
+    g_autofree Estimate *values = g_new(Estimate, (gsize)study->problem_count * count + 1);
+    g_autofree double *overall = g_new(double, study->problem_count + 1);
+    variable_slice(read_reals(statistics, "selected_ber", "problem"), PLACE(0), 0,
+                   study->problem_count, overall);
+    g_autofree int *order = natural_indices(sites);
+    g_autofree const char **names = g_new0(const char *, count + 1);
+    for (int row = 0; row < count; row++)
+        names[row] = label_text(TEXT(sites, order[row]));
+    Table *table = table_new("centres", columns);
+    EACH_PROBLEM (problem, study)
+        for (int p = problem->index, row = 0; row < count; row++) {
+            int s = order[row], classes = 0;
+            for (int c = 0; c < problem->class_count; c++)
+                classes += INDEX(sizes, p, s, problem->classes[c]) > 0;
+            values[p * count + row] = (Estimate){NUMBER(selected, p, s), NAN, NAN};
+            table_text(table, problem->name);
+            table_text(table, names[row]);
+            table_number(table, total_over(sizes, PLACE(p, s), 2, 2).sum);
+            table_number(table, classes);
+            table_number(table, NUMBER(best, p, problem->method, problem->count, s));
+            table_number(table, NUMBER(selected, p, s));
+            table_text(table, classes ? "" : "has none of the classes");
+        }
+    PlotAxis rows = {.names = names, .count = count};
+    page_figure(study->page, forest_figure(study, rows, false, values, "BER to expect", overall),
+                "centres",
+                "The error at each centre under nested selection. The dashed line is that of all "
+                "centres pooled.");
+    page_table(study->page, table,
+               "Errors by centre. Each BER covers the classes that the centre has, so centres "
+               "with different classes are not strictly comparable.");
+}
+
+static void add_accuracies(const StudyReport *study, const SavedProblem *problem,
+                           const Variable *sites)
+{
+    static const Column columns[] = {PROBLEM_COLUMN(NULL),
+                                     {"centre", "Centre", CELL_TEXT, false},
+                                     {"class", "Class", CELL_TEXT, false},
+                                     {"spectra", NULL, CELL_COUNT, false},
+                                     {"accuracy", "Accuracy", CELL_REAL, false},
+                                     {0}};
+    const char *dimensions = "problem site class";
+    const Variable *sizes = read_needed(study->statistics, "centre_size", TYPE_INT, dimensions);
+    const Variable *recall = read_reals(study->statistics, "selected_centre_accuracy", dimensions);
+    Table *table = table_new("centre-accuracy", columns);
+    table_pivot(table, problem->class_count > 8 && variable_length(sites, 0) < problem->class_count
+                           ? 1
+                           : 2);
+    g_autofree int *order = natural_indices(sites);
+    for (int row = 0; row < variable_length(sites, 0); row++)
+        for (int s = order[row], c = 0; c < problem->class_count; c++) {
+            table_text(table, problem->name);
+            table_text(table, label_text(TEXT(sites, s)));
+            table_text(table, class_name(study->report, problem->classes[c]));
+            table_number(table, NUMBER(sizes, problem->index, s, problem->classes[c]));
+            table_number(table, NUMBER(recall, problem->index, s, problem->classes[c]));
+        }
+    page_table(study->page, table,
+               "%sAccuracy by centre and class under nested selection; undefined where a centre "
+               "lacks the class.",
+               study_lead(study, problem));
+}
+
+static void add_confounding(const StudyReport *study)
+{
+    static const Column columns[] = {PROBLEM_COLUMN("Problem"),
+                                     {"centre_only_ber", "BER from centre alone", CELL_REAL, false},
+                                     {"chance_ber", "Chance", CELL_REAL, false},
+                                     {"centre_only_p", "p", CELL_P, false},
+                                     NOTE_COLUMN,
+                                     {0}};
+    const Variable *why =
+        read_needed(study->statistics, "centre_only_reason", TYPE_SHORT, "problem");
+    Table *table = table_new("centre-alone", columns);
+    EACH_PROBLEM (problem, study) {
+        table_text(table, problem->name);
+        for (int c = 1; c <= 3; c++)
+            table_number(table, centre_only(study, problem, columns[c].name));
+        table_text(table, TEXT(study->reasons, INDEX(why, problem->index)));
+    }
+    page_table(study->page, table,
+               "The lowest BER of a rule that knows only the centre, tested by permuting "
+               "patients. A small p means that centres differ in their mix of classes.");
+}
+
+/* Held-out spectra per repeat. The folds, not the methods, decide it; failed fits record none. */
+static double unharmonised(const StudyReport *study, const SavedProblem *problem)
+{
+    const Variable *left = read_reals(study->file, "unharmonised", CELL);
+    Place best = PLACE(problem->index, problem->method, problem->count);
+    Total total = total_over(left, best, ALONG_REPEAT, ALONG_FOLD);
+    return total.count ? total.sum / study->repeats : NAN;
+}
+
+static void add_harmonising(const StudyReport *study)
+{
+    static const Column columns[] = {
+        PROBLEM_COLUMN("Problem"),
+        {"class_before", "Class, before", CELL_REAL, false},
+        {"class_after", "Class, after", CELL_REAL, false},
+        {"site_before", "Site, before", CELL_REAL, false},
+        {"site_after", "Site, after", CELL_REAL, false},
+        {"unharmonised", "Spectra left uncorrected", CELL_COUNT, false},
+        {0}};
+    const Variable *separations[] = {read_reals(study->file, "class_separation", "problem stage"),
+                                     read_reals(study->file, "site_separation", "problem stage")};
+    const char *site = harmonised_label(study->report);
+    bool left = false;
+    Table *table = table_new("harmonising", columns);
+    EACH_PROBLEM (problem, study) {
+        table_text(table, problem->name);
+        for (int i = 0; i < 4; i++)
+            table_number(table, NUMBER(separations[i / 2], problem->index, i % 2));
+        table_number(table, unharmonised(study, problem));
+        left = left || unharmonised(study, problem) > 0;
+    }
+    page_markup(study->page, "<h3>Harmonising</h3>\n");
+    if (left)
+        page_markup(study->page,
+                    "<p class=\"warning\"><b>Some held-out spectra were left uncorrected,</b> "
+                    "because no training spectrum came from their %s.%s</p>\n",
+                    site,
+                    study->by_centre && g_str_equal(site, "centre")
+                        ? " That holds for every spectrum when whole centres are left out."
+                        : "");
+    page_table(study->page, table,
+               "Separation of the spectra by class and by site (here, %s) before and after "
+               "harmonising: 0.5 is none and 1 complete. It is undefined where class and site are "
+               "confounded. The last column is a mean per repeat.",
+               site);
+}
+
+void centres_section(const StudyReport *study)
+{
+    const Variable *sites = read_optional(study->statistics, "site", TYPE_TEXT, "site");
+    bool several = variable_length(sites, 0) > 1;
+    bool harmonised = study->report->used->harmonise != HARMONISE_NONE;
+    if (!several && !harmonised)
+        return;
+    page_section(study->page, "centres", several ? "Centres" : "Batches");
+    const char *held_out = study->report->used->fit_on == FIT_ON_ALL
+                               ? "Each centre was held out from the classifier in turn, but the "
+                                 "decompositions saw its spectra."
+                               : "Each centre was held out in turn, so its errors are those of a "
+                                 "model that saw none of its spectra or patients.";
+    if (several) {
+        page_markup(study->page, "<p>%s</p>\n",
+                    study->by_centre
+                        ? held_out
+                        : "The folds mix the centres, so a model has usually seen other patients "
+                          "of the centre that it is tested on. These errors say how evenly it "
+                          "serves the present centres, not how it would do at a new one.");
+        add_errors(study, sites);
+        add_confounding(study);
+        page_fold(study->page, "Accuracy by centre and class");
+        EACH_PROBLEM (problem, study)
+            add_accuracies(study, problem, sites);
+        page_unfold(study->page);
+    }
+    if (harmonised)
+        add_harmonising(study);
+}

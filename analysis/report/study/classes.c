@@ -1,0 +1,162 @@
+/* How each class fares under the best configuration. */
+#include "analysis/report/study/classes.h"
+
+/* Up to this many classes, figures stand in pairs. */
+enum { FEW_CLASSES = 6 };
+
+typedef struct {
+    Estimate accuracy, auc; /* held out */
+    Estimate train_accuracy, train_auc;
+    int spectra, patients;
+} ClassScore;
+
+typedef struct {
+    const Variable *accuracy, *train_accuracy;
+    Interval auc, train_auc;
+} ScoreVariables;
+
+static ScoreVariables score_variables(const StudyReport *study)
+{
+    const char *pooled = CONFIGURATION " repeat class", *cell = CELL " class";
+    return (ScoreVariables){read_reals(study->file, "pooled_accuracy", pooled),
+                            read_reals(study->file, "train_accuracy", cell),
+                            read_interval(study->file, "pooled_auc", pooled),
+                            read_interval(study->file, "train_auc", cell)};
+}
+
+static void score_class(const ScoreVariables *from, Place configuration, int class,
+                        ClassScore *score)
+{
+    Place pooled = configuration, cell = configuration;
+    pooled.index[ALONG_REPEAT + 1] = cell.index[ALONG_FOLD + 1] = class;
+    score->accuracy = wilson_interval(mean_over(from->accuracy, pooled, ALONG_REPEAT, ALONG_REPEAT),
+                                      score->patients);
+    score->auc = mean_estimate_over(from->auc, pooled, ALONG_REPEAT, ALONG_REPEAT);
+    score->train_accuracy = wilson_interval(
+        mean_over(from->train_accuracy, cell, ALONG_REPEAT, ALONG_FOLD), score->patients);
+    score->train_auc = mean_estimate_over(from->train_auc, cell, ALONG_REPEAT, ALONG_FOLD);
+}
+
+static void add_score_row(Table *table, const ClassScore *score)
+{
+    table_number(table, score->spectra);
+    table_number(table, score->patients);
+    table_estimate(table, score->train_accuracy);
+    table_estimate(table, score->accuracy);
+    table_estimate(table, score->train_auc);
+    table_estimate(table, score->auc);
+}
+
+/* Tabulates every configuration, and leaves the best one's scores in `best`. */
+static void add_scores(const StudyReport *study, const SavedProblem *problem, ClassScore *best)
+{
+    static const Column columns[] = {PROBLEM_COLUMN(NULL),
+                                     {"method", NULL, CELL_TEXT, false},
+                                     {"source_count", NULL, CELL_COUNT, false},
+                                     {"class", "Class", CELL_TEXT, false},
+                                     {"spectra", "n", CELL_COUNT, false},
+                                     {"patients", NULL, CELL_COUNT, false},
+                                     {"train_accuracy", "Training accuracy", CELL_INTERVAL, false},
+                                     {"test_accuracy", "Test accuracy", CELL_INTERVAL, false},
+                                     {"train_auc", "Training AUC", CELL_INTERVAL, false},
+                                     {"test_auc", "Test AUC", CELL_INTERVAL, false},
+                                     {0}};
+    const Report *report = study->report;
+    ScoreVariables variables = score_variables(study);
+    Table *table = table_new("per-class", columns);
+    for (int c = 0; c < problem->class_count; c++) {
+        int class = problem->classes[c];
+        ClassScore score = {
+            .spectra = count_patients(&(Groups){0}, problem->truth, class, report->samples),
+            .patients = count_patients(&report->patients, problem->truth, class, report->samples)};
+        for (int m = 0; m < report->methods; m++)
+            for (int k = 0; k < report->counts; k++) {
+                if (!study_tried(study, problem, m, k))
+                    continue;
+                bool is_best = m == problem->method && k == problem->count;
+                score_class(&variables, PLACE(problem->index, m, k), class, &score);
+                best[c] = is_best ? score : best[c];
+                table_show(table, is_best);
+                table_configuration(table, study, problem, m, k);
+                table_text(table, class_name(report, class));
+                add_score_row(table, &score);
+            }
+    }
+    page_table(study->page, table,
+               "%sAccuracy and AUC of each class under %s, with 95%% intervals. The CSV file has "
+               "every configuration.",
+               study_lead(study, problem),
+               configuration_text(report, problem->method, problem->count));
+}
+
+static void add_score_figure(const StudyReport *study, const SavedProblem *problem,
+                             const ClassScore *scores, PlotAxis classes, double width)
+{
+    PlotAxis x = {.label = "Accuracy or AUC", .span = {0.8, 1}, .pad = 0.04};
+    for (int c = 0; c < problem->class_count; c++) {
+        span_add(&x.span, fmin(scores[c].accuracy.low, scores[c].train_accuracy.low));
+        span_add(&x.span, fmin(scores[c].auc.value, scores[c].auc.low));
+        span_add(&x.span, fmin(scores[c].train_auc.value, scores[c].train_auc.low));
+    }
+    classes.ruled = true;
+    Figure *figure = figure_new((Layout){.panels = 2,
+                                         .columns = 2,
+                                         .width = width,
+                                         .height = MAX(130, 24 * classes.count),
+                                         .titled = true,
+                                         .x = x,
+                                         .y = classes});
+    for (int auc = 0; auc < 2; auc++) {
+        Panel panel = figure_panel(figure, auc ? "AUC" : "Accuracy");
+        for (int c = 0; c < problem->class_count; c++) {
+            Estimate train = auc ? scores[c].train_auc : scores[c].train_accuracy;
+            Estimate test = auc ? scores[c].auc : scores[c].accuracy;
+            Style style = style_of(PALETTE_CLASS, problem->classes[c]);
+            panel_range_x(&panel, test.value, (Span){test.low, test.high}, c + 0.17, style);
+            style.hollow = true;
+            panel_range_x(&panel, train.value, (Span){train.low, train.high}, c - 0.17, style);
+        }
+    }
+    figure_key(figure, "Training", (Style){.colour = INK, .hollow = true}, false);
+    figure_key(figure, "Test", (Style){.colour = INK}, false);
+    page_figure(study->page, figure, page_format(study->page, "per-class %s", problem->name),
+                "%sTraining beside test, with 95%% intervals.", study_lead(study, problem));
+}
+
+static void add_problem(const StudyReport *study, const SavedProblem *problem)
+{
+    g_autofree ClassScore *scores = g_new0(ClassScore, problem->class_count + 1);
+    g_autofree const char **names = g_new(const char *, problem->class_count + 1);
+    for (int c = 0; c < problem->class_count; c++)
+        names[c] = class_name(study->report, problem->classes[c]);
+    PlotAxis classes = {.names = names, .count = problem->class_count};
+    bool few = problem->class_count <= FEW_CLASSES;
+    for (int c = 0; c < problem->class_count; c++)
+        few = few && svg_text_width(names[c], FONT_SIZE) < 100;
+    double width = few ? FIGURE_WIDTH / 2 : FIGURE_WIDTH;
+    add_scores(study, problem, scores);
+    add_score_figure(study, problem, scores, classes, width);
+    confusion_figure(study, problem, classes, width);
+    roc_figure(study, problem, width);
+    plane_figure(study, problem, classes, width);
+}
+
+void classes_section(const StudyReport *study)
+{
+    page_section(study->page, "classes", "Class by class");
+    page_markup(study->page,
+                "<p>These are the results of each problem’s best configuration, so they share its "
+                "optimism. A class’s accuracy is its recall, with Wilson’s interval for the "
+                "class’s number of patients. Its AUC sets it against the other classes, by "
+                "patient; intervals are DeLong’s, with a patient who changes class as one cluster, "
+                "and have no width when the AUC is 1. Test values pool each repeat’s held-out "
+                "predictions. Values and limits are then averaged over the repeats, and training "
+                "ones over the folds too.</p>\n");
+    EACH_PROBLEM (problem, study) {
+        study_subheading(study, problem);
+        if (problem->method >= 0 && problem->class_count > 0)
+            add_problem(study, problem);
+        else
+            page_markup(study->page, "<p>Every configuration had failed fits.</p>\n");
+    }
+}

@@ -1,0 +1,161 @@
+/* The report of results.nc: its problems, and the order of its sections. */
+#include "analysis/report/study/study.h"
+
+#include "analysis/study/small_classes.h"
+
+enum { LONGEST_TITLE = 60 };
+
+bool study_tried(const StudyReport *study, const SavedProblem *problem, int method, int count)
+{
+    for (int fold = 0; fold < study->folds; fold++)
+        if (INDEX(study->failed, problem->index, method, count, 0, fold) >= 0)
+            return true;
+    return false;
+}
+
+void study_subheading(const StudyReport *study, const SavedProblem *problem)
+{
+    if (study->problem_count > 1)
+        page_markup(study->page, "<h3>%s</h3>\n", problem->title);
+}
+
+const char *study_lead(const StudyReport *study, const SavedProblem *problem)
+{
+    return study->problem_count > 1 ? page_format(study->page, "Problem %s. ", problem->name) : "";
+}
+
+const char *small_classes_text(const StudyReport *study)
+{
+    const Report *report = study->report;
+    EACH_PROBLEM (problem, study)
+        for (int c = 0; c < problem->class_count; c++)
+            if (count_patients(&report->patients, problem->truth, problem->classes[c],
+                               report->samples)
+                < ENOUGH_PATIENTS)
+                return page_format(study->page,
+                                   " Where a class has fewer than %d patients, they are widened by "
+                                   "Wilson’s score interval for its error rate.",
+                                   ENOUGH_PATIENTS);
+    return "";
+}
+
+void table_configuration(Table *table, const StudyReport *study, const SavedProblem *problem,
+                         int method, int count)
+{
+    table_text(table, problem->name);
+    table_text(table, method_name(study->report, method));
+    table_number(table, NUMBER(study->report->source_counts, count));
+}
+
+static const char *problem_title(const Report *report, const SavedProblem *problem)
+{
+    g_autoptr(GString) classes = g_string_new(NULL);
+    for (int c = 0; c < problem->class_count; c++)
+        g_string_append_printf(classes, "%s%s", c ? " / " : "",
+                               class_name(report, problem->classes[c]));
+    const char *list = classes->len <= LONGEST_TITLE
+                           ? classes->str
+                           : counted(report, problem->class_count, "class");
+    if (report->used->problems)
+        return page_format(report->page, "%s: %s", problem->name, list);
+    return page_format(report->page, "%s%s", list == classes->str ? "" : "All ", list);
+}
+
+static SavedProblem read_problem(const StudyReport *study, int p)
+{
+    const Report *report = study->report;
+    const Variable *truth = read_needed(study->file, "true_class", TYPE_SHORT, "problem sample");
+    SavedProblem problem = {
+        .index = p,
+        .name = TEXT(read_needed(study->file, "problem", TYPE_TEXT, "problem"), p),
+        .method = INDEX(read_needed(study->statistics, "best_method", TYPE_INT, "problem"), p),
+        .count = INDEX(read_needed(study->statistics, "best_source_count", TYPE_INT, "problem"), p),
+        .classes = g_new(int, report->classes + 1),
+        .truth = g_new(int, report->samples + 1)};
+    if (!study_tried(study, &problem, problem.method, problem.count))
+        problem.method = problem.count = -1;
+    g_autofree bool *present = g_new0(bool, report->classes + 1);
+    for (int i = 0; i < report->samples; i++) {
+        int class = INDEX(truth, p, i);
+        problem.truth[i] = class < report->classes ? class : -1;
+        if (problem.truth[i] >= 0) {
+            present[class] = true;
+            problem.spectra++;
+        }
+    }
+    for (int c = 0; c < report->classes; c++)
+        if (present[report->class_order[c]])
+            problem.classes[problem.class_count++] = report->class_order[c];
+    problem.title = problem_title(report, &problem);
+    return problem;
+}
+
+static void add_subtitle(const StudyReport *study)
+{
+    const Report *report = study->report;
+    page_markup(study->page, "<p class=\"aside\">%s · %s · %s · %s</p>\n",
+                counted(report, analysed_spectra(report), "spectrum"),
+                counted(report, report->methods, "method"),
+                study->by_centre
+                    ? page_format(study->page, "each of %s left out in turn",
+                                  counted(report, study->folds, "centre"))
+                    : page_format(study->page, "%d-fold cross-validation", study->folds),
+                counted(report, study->repeats, "repeat"));
+}
+
+static bool has_an_answer(const StudyReport *study)
+{
+    EACH_PROBLEM (problem, study)
+        if (problem->method >= 0)
+            return true;
+    return false;
+}
+
+void study_compose(const Report *report)
+{
+    Reader file = report->file,
+           statistics = {dataset_group(file.dataset, "statistics"), file.fault};
+    if (!statistics.dataset) {
+        error_record(file.fault, ERROR_INPUT, "the results have no statistics");
+        return;
+    }
+    StudyReport study = {.report = report,
+                         .page = report->page,
+                         .file = file,
+                         .statistics = statistics,
+                         .by_centre = report->used->validation == VALIDATION_LEAVE_CENTRE_OUT,
+                         .mean_ber = read_interval(statistics, "mean_ber", CONFIGURATION),
+                         .failed = read_needed(file, "failed", TYPE_SHORT, CELL),
+                         .reasons = read_needed(statistics, "reason", TYPE_TEXT, "reason"),
+                         .method_best_count = read_needed(statistics, "method_best_count", TYPE_INT,
+                                                          "problem method")};
+    study.problem_count = variable_length(study.failed, 0);
+    study.repeats = variable_length(study.failed, ALONG_REPEAT);
+    study.folds = variable_length(study.failed, ALONG_FOLD);
+    study.problems = g_new(SavedProblem, study.problem_count + 1);
+    for (int p = 0; p < study.problem_count; p++)
+        study.problems[p] = read_problem(&study, p);
+
+    add_subtitle(&study);
+    answer_section(&study);
+    cohort_section(report);
+    if (has_an_answer(&study)) {
+        errors_section(&study);
+        comparisons_section(&study);
+        sources_section(&study);
+        classes_section(&study);
+        centres_section(&study);
+        ungan_section(&study);
+    }
+    diagnostics_section(&study);
+    design_section(&study);
+    provenance_section(report, "run");
+    if (report->asked->case_tables)
+        case_tables(&study);
+
+    EACH_PROBLEM (problem, &study) {
+        g_free(problem->classes);
+        g_free(problem->truth);
+    }
+    g_free(study.problems);
+}

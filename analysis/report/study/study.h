@@ -1,0 +1,123 @@
+/* The sections of a study's report, and what they share. */
+#pragma once
+
+#include "analysis/report/common/common.h"
+#include "store/results_shape.h"
+
+/** Dimensions of a cell, by position. */
+enum { ALONG_REPEAT = 3, ALONG_FOLD = 4 };
+
+typedef struct {
+    int index;
+    const char *name;
+    const char *title; /* the name and, if they are few, the classes */
+    int method, count; /* the best configuration, or -1 */
+    int class_count, *classes;
+    int *truth; /* per sample: an index into `class`, or -1 */
+    int spectra;
+} SavedProblem;
+
+typedef struct {
+    const Report *report;
+    Page *page;
+    Reader file, statistics;
+    int problem_count, repeats, folds;
+    SavedProblem *problems;
+    bool by_centre; /* leave-centre-out */
+    Interval mean_ber;
+    const Variable *failed, *reasons, *method_best_count;
+} StudyReport;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments name the loops' variables. */
+#define EACH_PROBLEM(problem, study)                                                               \
+    for (const SavedProblem *problem = (study)->problems;                                          \
+         (problem) < (study)->problems + (study)->problem_count; (problem)++)
+
+/** Over the configurations that the study tried. */
+#define EACH_CONFIGURATION(problem, m, k, study)                                                   \
+    EACH_PROBLEM (problem, study)                                                                  \
+        for (int m = 0; (m) < (study)->report->methods; (m)++)                                     \
+            for (int k = 0; (k) < (study)->report->counts; (k)++)                                  \
+                if (study_tried(study, problem, m, k))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/** Whether the study tried this configuration. */
+bool study_tried(const StudyReport *study, const SavedProblem *problem, int method, int count);
+/** A heading for the problem, if there are several. */
+void study_subheading(const StudyReport *study, const SavedProblem *problem);
+/** "Problem P1: " to start a caption with, if there are several. */
+const char *study_lead(const StudyReport *study, const SavedProblem *problem);
+
+/** A sentence on how intervals allow for small classes, after a space, if there is such a class. */
+const char *small_classes_text(const StudyReport *study);
+
+/* clang-format off */
+#define PROBLEM_COLUMN(heading) {"problem", heading, CELL_TEXT, false}
+#define TEST_LABELS PROBLEM_COLUMN("Problem"), {"measure", NULL, CELL_TEXT, false}
+/* clang-format on */
+/** Fills the problem, method and source count that start most rows. */
+void table_configuration(Table *table, const StudyReport *study, const SavedProblem *problem,
+                         int method, int count);
+
+/** A quantity by problem, method and source count, row-major; NaN outside the grid. */
+typedef struct {
+    const char *name, *label, *caption;
+    Estimate *values;
+    const Variable *marks; /* per problem, where a dashed line goes; may be NULL */
+} Trend;
+
+/** All NaN. */
+Estimate *trend_values_new(const StudyReport *study);
+static inline Estimate *trend_at(const StudyReport *study, const Trend *trend, int problem,
+                                 int method, int count)
+{
+    const Report *report = study->report;
+    return &trend->values[((ptrdiff_t)problem * report->methods + method) * report->counts + count];
+}
+/** Figures of the quantity against source count, with a line per method. */
+void trend_figures(const StudyReport *study, const Trend *trend);
+
+/** A panel per problem and a row per name. `values` are by problem, then row. Rows are methods,
+ * in their colours, if `of_methods`. `marks`, if given, places a dashed line per problem. NULL if
+ * every value is undefined. */
+Figure *forest_figure(const StudyReport *study, PlotAxis rows, bool of_methods,
+                      const Estimate *values, const char *label, const double *marks);
+
+/** Tests across methods, or across source counts. */
+typedef enum { ACROSS_METHODS, ACROSS_COUNTS } Across;
+
+enum { MOST_REASONS = 3 };
+
+/** A table of a family of tests, by problem and measure, and by group or pair of groups. Its
+ * columns after those labels are named as the family's variables, and the last one is a note. */
+typedef struct {
+    const char *name;
+    int labels; /* 0, 1 or 2 groups per row */
+    const Column *columns;
+    const char *limits; /* what NAME_low and NAME_high start with, for an interval column */
+    struct {
+        const char *variable, *test;
+    } reasons[MOST_REASONS];
+} TestTable;
+
+/** The table's rows for the measures from `first` on, up to `end`; those before `shown` go on the
+ * page. */
+Table *family_table(const StudyReport *study, Across across, const TestTable *spec, int first,
+                    int shown, int end);
+const Variable *family_variable(const StudyReport *study, Across across, const char *name,
+                                ValueType type, int labels);
+/** The sampling unit that the family's p-value records. */
+const char *family_unit(const StudyReport *study, Across across, const char *name);
+
+void answer_section(const StudyReport *study);
+void errors_section(const StudyReport *study);
+void sources_section(const StudyReport *study);
+void classes_section(const StudyReport *study);
+void centres_section(const StudyReport *study);
+/** The warning that centre alone predicts class, where it does. */
+void centres_warning(const StudyReport *study, const SavedProblem *problem);
+void comparisons_section(const StudyReport *study);
+void ungan_section(const StudyReport *study);
+void diagnostics_section(const StudyReport *study);
+void design_section(const StudyReport *study);
+void case_tables(const StudyReport *study);

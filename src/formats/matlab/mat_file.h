@@ -1,0 +1,36 @@
+/* The variables of a MAT-file of any version from 5 to 7.3, with structures flattened. */
+#pragma once
+
+#include "core/matrix.h"
+#include "io/source.h"
+
+typedef enum {
+    MAT_NUMBERS, /* a real matrix or vector */
+    MAT_TEXTS,   /* a char matrix, a text per row, or a cell array of texts or numbers */
+    MAT_EMPTY,
+    MAT_UNUSABLE
+} MatKind;
+
+typedef struct {
+    char *name;       /* "data.spectra" */
+    const char *leaf; /* "spectra" */
+    MatKind kind;
+    ptrdiff_t rows, cols; /* texts are one column */
+    const char *advice;   /* why it is unusable, and what to do */
+    struct matvar_t *value;
+} MatVariable;
+
+typedef struct MatFile MatFile;
+
+/** Holds the HDF5 lock until it is closed. */
+MatFile *mat_file_open(Source *source, Error *err);
+void mat_file_close(MatFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MatFile, mat_file_close)
+
+/** MatVariable, in the file's order. */
+const GPtrArray *mat_file_variables(const MatFile *file);
+/** A MAT_NUMBERS variable as doubles, or with `turned` its transpose. */
+MUST_USE bool mat_file_numbers(MatFile *file, const MatVariable *variable, bool turned,
+                               Matrix *numbers, Error *err);
+/** A usable variable's elements as text; NaN is a blank. The caller frees the array. */
+GPtrArray *mat_file_texts(MatFile *file, const MatVariable *variable, Error *err);

@@ -1,9 +1,0 @@
-/* Reading a folder's many small files side by side. A large file brings its own threads. */
-#pragma once
-
-#include "formats/part.h"
-
-/** One Part for each path, freed with the array. Those with a cohort have been read. The others,
- * faulty ones included, are the caller's to read, so that faults come in the files' order. */
-GArray *read_ahead(const GPtrArray *paths, const GPtrArray *names, const Settings *settings,
-                   const Monitor *monitor);

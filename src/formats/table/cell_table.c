@@ -1,0 +1,143 @@
+#include "formats/table/cell_table.h"
+
+#include <string.h>
+
+#include "core/axis.h"
+
+enum { LETTERS = 26, NARROW = 3 };
+
+void grid_free(Grid *grid)
+{
+    if (!grid)
+        return;
+    g_array_unref(grid->rows);
+    g_array_unref(grid->comments);
+    g_free(grid->sheet);
+    g_free(grid->storage);
+    g_free(grid);
+}
+
+Bytes grid_cell(const Grid *grid, int row, int column)
+{
+    Cells cells = grid_cells(grid, row);
+    Bytes cell;
+    while (cells_next(&cells, &cell) && column > 0)
+        column--;
+    return cell;
+}
+
+GPtrArray *grid_row_texts(const Grid *grid, int row)
+{
+    guint count = grid_row(grid, row)->filled;
+    GPtrArray *texts = g_ptr_array_new_full(count, g_free);
+    Cells cells = grid_cells(grid, row);
+    for (Bytes cell; texts->len < count && cells_next(&cells, &cell);)
+        g_ptr_array_add(texts, cell_text(cell));
+    return texts;
+}
+
+GPtrArray *grid_column_texts(const Grid *grid, int column, int first, int end)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (int row = first; row < end; row++)
+        g_ptr_array_add(texts, cell_text(grid_cell(grid, row, column)));
+    return texts;
+}
+
+int grid_count_numbers(const Grid *grid, int row)
+{
+    Cells cells = grid_cells(grid, row);
+    int count = 0;
+    double value;
+    for (Bytes cell; cells_next(&cells, &cell);)
+        count += grid_number(grid, cell, &value) || cell_is_ambiguous(cell);
+    return count;
+}
+
+bool grid_has_fraction(const Grid *grid, int row)
+{
+    Cells cells = grid_cells(grid, row);
+    double value;
+    for (Bytes cell; cells_next(&cells, &cell);)
+        if (grid_number(grid, cell, &value) && !axis_is_whole(&value, 1))
+            return true;
+    return false;
+}
+
+bool grid_row_is_wide(const Grid *grid, int row)
+{
+    int filled = grid_row(grid, row)->filled;
+    /* R leaves out the heading of its row names. Spaces split a title into any number of cells. */
+    return filled >= grid->width - (grid->width > NARROW)
+           && (grid->separator != ' ' || filled <= grid->width + (grid->width > NARROW));
+}
+
+static int count_texts(const Grid *grid, int row)
+{
+    Cells cells = grid_cells(grid, row);
+    int count = 0;
+    for (Bytes cell; cells_next(&cells, &cell);)
+        count += cell.size > 0 && !cell_is_missing(cell);
+    return count - grid_count_numbers(grid, row);
+}
+
+int grid_header(const Grid *grid)
+{
+    int header = -1;
+    for (int row = 0; row < grid_height(grid); row++) {
+        int numbers = grid_count_numbers(grid, row), texts = count_texts(grid, row);
+        bool wide = grid_row_is_wide(grid, row);
+        if ((numbers > texts || (numbers > 1 && header >= 0)) && (wide || header >= 0))
+            break;
+        if (wide && (numbers == 0 || header < 0))
+            header = row;
+    }
+    return header;
+}
+
+void grid_uncomment_header(Grid *grid)
+{
+    int top = 0;
+    while (top < grid_height(grid) && !grid_row_is_wide(grid, top))
+        top++;
+    for (guint i = 0; top < grid_height(grid) && i < grid->comments->len; i++) {
+        GridRow row = g_array_index(grid->comments, GridRow, i);
+        if (*row.text != '#' || row.line + 1 != grid_row(grid, top)->line)
+            continue;
+        int lone_mark = grid->separator == ' ' && g_ascii_isspace(row.text[1]);
+        row = (GridRow){row.text + 1, row.size - 1, row.line, row.fields - lone_mark,
+                        row.filled - lone_mark};
+        if (row.filled >= grid->width && (grid->separator != ' ' || row.filled == grid->width)) {
+            g_array_insert_val(grid->rows, top, row);
+            g_array_remove_index(grid->comments, i);
+        }
+        return;
+    }
+}
+
+char *grid_place(const Grid *grid, int row, int column)
+{
+    int line = grid_row(grid, row)->line;
+    if (!grid->sheet)
+        return column < 0 ? g_strdup_printf("line %d", line)
+                          : g_strdup_printf("line %d, column %d", line, column + 1);
+    char letters[8] = "", *first = letters + sizeof letters - 1;
+    for (int rest = column + 1; rest > 0; rest = (rest - 1) / LETTERS)
+        *--first = (char)('A' + (rest - 1) % LETTERS);
+    return g_strdup_printf("sheet '%s', %s %s%d", grid->sheet, column < 0 ? "row" : "cell", first,
+                           line);
+}
+
+char *grid_why_not_number(Bytes cell)
+{
+    enum { SHOWN = 40 };
+    double value;
+    g_autofree char *text = cell_text((Bytes){cell.data, MIN(cell.size, SHOWN)});
+    if (cell_is_ambiguous(cell))
+        return g_strdup_printf("'%s' could have decimals or thousands; set `decimal` to point or "
+                               "comma",
+                               text);
+    if (cell_number(cell, '.', false, &value) || cell_number(cell, ',', false, &value))
+        return g_strdup_printf("'%s' has another decimal mark than the rest of the table", text);
+    return g_strdup_printf("'%s' is not a finite number", text);
+}

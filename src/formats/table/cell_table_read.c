@@ -1,0 +1,273 @@
+/* From a source to a grid: splitting text into rows, and choosing a worksheet. */
+#include <string.h>
+
+#include "core/sort.h"
+#include "core/text.h"
+#include "formats/table/dialect.h"
+#include "formats/table/workbook.h"
+#include "io/faults.h"
+
+enum { WIDTH_SAMPLES = 255 };
+
+static int count_byte(const char *at, const char *end, char byte)
+{
+    typedef signed char Block __attribute__((vector_size(16), aligned(1), may_alias));
+    enum { LANES = sizeof(Block), ROUNDS = 127 };
+    int count = 0;
+    while (end - at >= LANES) {
+        Block sums = {0};
+        for (int round = 0; round < ROUNDS && end - at >= LANES; round++, at += LANES)
+            sums -= *(const Block *)at == (signed char)byte;
+        for (int lane = 0; lane < LANES; lane++)
+            count += sums[lane];
+    }
+    for (; at < end; at++)
+        count += *at == byte;
+    return count;
+}
+
+static bool opens_cell(const char *row, const char *quote, char separator)
+{
+    const char *at = quote;
+    while (at > row && at[-1] != separator && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    return at == row || at[-1] == separator || (separator == ' ' && at < quote);
+}
+
+/* A row ends at the first line end outside quotes. */
+static const char *find_row_end(const char *row, const char *end, char separator, bool *quoted)
+{
+    const char *at = row + strcspn(row, "\r\n\"");
+    for (*quoted = false; *at == '"'; at += 1 + strcspn(at + 1, "\r\n\"")) {
+        const char *close =
+            opens_cell(row, at, separator) ? cell_closing_quote(at, end, separator) : NULL;
+        *quoted |= close && (close == at + 1 || memchr(at, separator, close - at));
+        at = close ? close : at;
+    }
+    return at;
+}
+
+/* Counting separators is enough unless quotes hide some, or hold nothing. */
+static void count_cells(GridRow *row, char separator, bool quoted)
+{
+    const char *end = row->text + row->size;
+    if (quoted || separator == ' ') {
+        Cells cells = {row->text, end, separator};
+        for (Bytes cell; cells_next(&cells, &cell); row->fields++)
+            row->filled = cell.size ? row->fields + 1 : row->filled;
+        return;
+    }
+    row->filled = row->fields = 1 + count_byte(row->text, end, separator);
+    for (; end > row->text && (end[-1] == separator || g_ascii_isspace(end[-1])); end--)
+        row->filled -= end[-1] == separator;
+    row->filled -= end == row->text;
+}
+
+static bool is_remark(const char *line, char separator)
+{
+    return (line[0] == '#' && line[1] == ' ') || (line[0] == ';' && separator != ';')
+           || strncmp(line, "```", 3) == 0;
+}
+
+static bool split_rows(Grid *grid, Bytes text, Error *err)
+{
+    const char *at = text.data, *end = at + text.size;
+    for (int line = 1; at < end; line++) {
+        bool quoted = false, remark = is_remark(at, grid->separator);
+        const char *line_end = at + strcspn(at, "\r\n");
+        const char *stop = remark || !memchr(at, '"', line_end - at)
+                               ? line_end
+                               : find_row_end(at, end, grid->separator, &quoted);
+        if (stop - at > GRID_MAX_LINE || line > GRID_MAX_ROWS)
+            return error_set(err, ERROR_INPUT, "line %d: the limits are %d lines of %d MiB", line,
+                             GRID_MAX_ROWS, GRID_MAX_LINE >> 20);
+        GridRow row = {.text = at, .size = (int)(stop - at), .line = line};
+        count_cells(&row, grid->separator, quoted);
+        if (row.fields > GRID_MAX_COLUMNS)
+            return error_set(err, ERROR_INPUT, "line %d has more than the limit of %d cells", line,
+                             GRID_MAX_COLUMNS);
+        if (row.filled)
+            g_array_append_val(remark ? grid->comments : grid->rows, row);
+        line += count_byte(line_end, stop, '\n');
+        at = stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
+    }
+    return true;
+}
+
+/* The median over cells rather than rows, so that short titles hardly count. */
+static int typical_width(const Grid *grid)
+{
+    int widths[WIDTH_SAMPLES], count = MIN(grid_height(grid), WIDTH_SAMPLES), total = 0;
+    for (int i = 0; i < count; i++) {
+        const GridRow *row = grid_row(grid, (int)((gint64)i * grid_height(grid) / count));
+        total += widths[i] = row->filled;
+    }
+    qsort(widths, count, sizeof *widths, compare_ints);
+    for (int i = 0, sum = 0; i < count; i++) {
+        sum += widths[i];
+        if (2 * sum > total)
+            return widths[i];
+    }
+    return 0;
+}
+
+/* #DIV/0!, #N/A and the like must be refused, not passed over. */
+static bool is_spreadsheet_error(const char *cell)
+{
+    char after = cell[1 + strspn(cell + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")];
+    return g_ascii_isupper(cell[1])
+           && (after == '!' || after == '?' || strncmp(cell, "#N/A", 4) == 0);
+}
+
+/* "#12" is an id where most rows start that way, and otherwise a comment. */
+static void set_comments_aside(Grid *grid)
+{
+    int hashed = 0, kept = 0;
+    for (int i = 0; i < grid_height(grid); i++)
+        hashed += *grid_row(grid, i)->text == '#' && grid_row(grid, i)->filled == grid->width;
+    bool ids = hashed > 1 && 2 * hashed > grid_height(grid);
+    for (int i = 0; i < grid_height(grid); i++) {
+        GridRow row = *grid_row(grid, i);
+        if (*row.text == '#' && !ids && !is_spreadsheet_error(row.text))
+            g_array_append_val(grid->comments, row);
+        else
+            g_array_index(grid->rows, GridRow, kept++) = row;
+    }
+    g_array_set_size(grid->rows, kept);
+}
+
+/* Steps past a first line such as "sep=;" and returns its separator, or NUL. */
+static char declared_separator(Bytes *text)
+{
+    const char *line = text->data + (*text->data == '"');
+    if (g_ascii_strncasecmp(line, "sep=", 4) != 0 || !line[4] || !strchr("\t;,| ", line[4]))
+        return '\0';
+    size_t size = strcspn(text->data, "\r\n");
+    *text = (Bytes){text->data + size, text->size - size};
+    return line[4];
+}
+
+static Grid *grid_from_text(Bytes text, char separator, const Settings *settings, Error *err)
+{
+    g_autoptr(Grid) grid = g_new0(Grid, 1);
+    grid->rows = g_array_new(FALSE, FALSE, sizeof(GridRow));
+    grid->comments = g_array_new(FALSE, FALSE, sizeof(GridRow));
+    grid->separator = separator;
+    grid->simulated = g_str_has_prefix(text.data + strspn(text.data, "\"\r\n"), "# simulated");
+    if (!split_rows(grid, text, err))
+        return NULL;
+    grid->width = typical_width(grid);
+    set_comments_aside(grid);
+    grid->width = typical_width(grid);
+    grid->decimal_certain = settings->decimal >= 0;
+    grid->decimal = (char)(grid->decimal_certain ? ".,"[settings->decimal] : dialect_decimal(grid));
+    return g_steal_pointer(&grid);
+}
+
+static Grid *read_text(Source *source, const Settings *settings, Error *err)
+{
+    Bytes text;
+    if (!source_text(source, settings->encoding, &text, err))
+        return NULL;
+    char separator = declared_separator(&text);
+    if (!separator)
+        separator = (char)(settings->separator >= 0 ? "\t;, "[settings->separator]
+                                                    : dialect_separator(text));
+    return grid_from_text(text, separator, settings, err);
+}
+
+static Grid *read_sheet(Workbook *book, guint index, const Settings *settings, Error *err)
+{
+    g_autofree char *text = workbook_sheet_text(book, index, err);
+    Grid *grid = text ? grid_from_text((Bytes){text, strlen(text)}, '\t', settings, err) : NULL;
+    if (!grid)
+        return NULL;
+    grid->storage = g_steal_pointer(&text);
+    grid->sheet = g_strdup(workbook_sheet_names(book)->pdata[index]);
+    grid->dates_from_1904 = workbook_dates_from_1904(book);
+    /* Cells of number type always have points, whatever the setting says about text files. */
+    if (grid->decimal_certain && grid->decimal == ',') {
+        grid->decimal_certain = false;
+        grid->decimal = dialect_decimal(grid);
+    }
+    return grid;
+}
+
+static Grid *read_named_sheet(Workbook *book, const char *name, const Settings *settings,
+                              Error *err)
+{
+    const GPtrArray *names = workbook_sheet_names(book);
+    for (guint i = 0; i < names->len; i++)
+        if (g_ascii_strcasecmp(names->pdata[i], name) == 0)
+            return read_sheet(book, i, settings, err);
+    g_autofree char *list = text_list(names, FAULTS_NAMES_SHOWN);
+    error_record(err, ERROR_INPUT, "has no sheet '%s', only %s", name, list);
+    return NULL;
+}
+
+static int judge_numbers(Grid *grid, G_GNUC_UNUSED const Settings *settings)
+{
+    int header = grid_header(grid);
+    return header >= 0 && header + 1 < grid_height(grid) && grid->width > 1
+           && grid_count_numbers(grid, header + 1) > 0;
+}
+
+/* If no sheet suits, the largest is returned, so that the caller can say what is wrong with it. */
+static Grid *read_best_sheet(Workbook *book, const SheetChoice *choice, const Settings *settings,
+                             Error *err)
+{
+    const GPtrArray *names = workbook_sheet_names(book);
+    g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+    g_autoptr(Grid) best = NULL;
+    GridJudge judge = choice->judge ? choice->judge : judge_numbers;
+    int best_score = 0;
+    for (guint i = 0; i < names->len; i++) {
+        g_autoptr(Grid) grid = read_sheet(book, i, settings, err);
+        if (!grid)
+            return NULL;
+        int score = names->len > 1 && grid_height(grid) ? judge(grid, settings) : 0;
+        if (score > best_score)
+            g_ptr_array_set_size(rivals, 0);
+        if (score > 0 && score >= best_score)
+            g_ptr_array_add(rivals, names->pdata[i]);
+        if (!best || score > best_score || (!best_score && grid_height(grid) > grid_height(best))) {
+            grid_free(best);
+            best = g_steal_pointer(&grid);
+            best_score = score;
+        }
+    }
+    if (rivals->len < 2)
+        return g_steal_pointer(&best);
+    g_autofree char *list = text_list(rivals, FAULTS_NAMES_SHOWN);
+    error_record(err, ERROR_INPUT, "the sheets %s each hold a table; choose one with `%s`", list,
+                 choice->setting);
+    return NULL;
+}
+
+static Grid *read_workbook(Source *source, const Settings *settings, const SheetChoice *choice,
+                           Error *err)
+{
+    g_autoptr(Workbook) book = workbook_open(source, err);
+    if (!book)
+        return NULL;
+    return choice->name ? read_named_sheet(book, choice->name, settings, err)
+                        : read_best_sheet(book, choice, settings, err);
+}
+
+Grid *grid_read(Source *source, const Settings *settings, const SheetChoice *choice, Error *err)
+{
+    SheetChoice usual = {settings->sheet, "sheet", NULL};
+    Bytes head = source_head(source);
+    g_autoptr(Grid) grid = NULL;
+    if (bytes_start_with(head, "\xd0\xcf\x11\xe0"))
+        error_record(err, ERROR_INPUT,
+                     "is an old XLS workbook, or one with a password; save it as XLSX or CSV");
+    else if (bytes_start_with(head, "PK\3\4"))
+        grid = read_workbook(source, settings, choice ? choice : &usual, err);
+    else
+        grid = read_text(source, settings, err);
+    if (!grid || grid_height(grid) > 0)
+        return g_steal_pointer(&grid);
+    error_record(err, ERROR_INPUT, "is empty");
+    return NULL;
+}

@@ -1,0 +1,245 @@
+#include "formats/table/heads.h"
+
+#include <string.h>
+
+enum { LONGEST_HEADING = 80 };
+
+void heads_set_role(Heads *heads, int index, int role, Claim claim)
+{
+    if (heads->at[role] >= 0)
+        heads->roles[heads->at[role]] = ROLE_NONE;
+    if (heads->roles[index] < ROLE_POINT) {
+        heads->at[heads->roles[index]] = heads->rival[heads->roles[index]] = -1;
+        heads->claims[heads->roles[index]] = CLAIM_NONE;
+    }
+    heads->roles[index] = role;
+    heads->at[role] = index;
+    heads->claims[role] = claim;
+    heads->rival[role] = -1;
+}
+
+void heads_use_files_as_ids(Heads *heads)
+{
+    if (heads->at[LABEL_ID] < 0 && heads->at[ROLE_FILE] >= 0)
+        heads_set_role(heads, heads->at[ROLE_FILE], LABEL_ID, CLAIM_WEAK);
+}
+
+int heads_find(const Heads *heads, const char *name)
+{
+    for (int i = 0; i < heads->count; i++)
+        if (g_ascii_strcasecmp(heads->names->pdata[i], name) == 0)
+            return i;
+    guint64 number = 0;
+    return heads->count && g_ascii_string_to_unsigned(name, 10, 1, heads->count, &number, NULL)
+               ? (int)number - 1
+               : -1;
+}
+
+void heads_init(Heads *heads, GPtrArray *names, const Settings *settings)
+{
+    *heads = (Heads){.names = names, .count = (int)names->len, .units = ""};
+    heads->roles = g_new(int, heads->count + 1);
+    for (int role = 0; role < ROLE_POINT; role++)
+        heads->at[role] = heads->rival[role] = -1;
+    for (int i = 0; i < heads->count; i++) {
+        Meaning meaning = name_meaning(names->pdata[i], settings);
+        heads->roles[i] = ROLE_NONE;
+        if (meaning.claim && meaning.claim > heads->claims[meaning.role])
+            heads_set_role(heads, i, meaning.role, meaning.claim);
+        else if (meaning.claim && meaning.claim == heads->claims[meaning.role])
+            heads->rival[meaning.role] = i;
+    }
+}
+
+bool heads_have_label(const Heads *heads, int except)
+{
+    for (int role = 0; role < ROLE_POINT; role++)
+        if (heads->at[role] >= 0 && heads->at[role] != except)
+            return true;
+    return false;
+}
+
+bool heads_check(const Heads *heads, Error *err)
+{
+    for (Label label = LABEL_CLASS; label < LABEL_COUNT; label++)
+        if (heads->rival[label] >= 0)
+            return error_set(err, ERROR_INPUT,
+                             "both '%s' and '%s' could give the %s; choose with `%s-column`",
+                             (char *)heads->names->pdata[heads->at[label]],
+                             (char *)heads->names->pdata[heads->rival[label]], label_names[label],
+                             label_names[label]);
+    return true;
+}
+
+void heads_free(Heads *heads)
+{
+    g_clear_pointer(&heads->names, g_ptr_array_unref);
+    g_free(heads->roles);
+    g_free(heads->axis);
+    *heads = (Heads){0};
+}
+
+/* A heading as text before a number, the number, and text after it. */
+typedef struct {
+    char family[LONGEST_HEADING + 2]; /* "ppm_|" or "|nm"; "|" for a bare number */
+    double value;
+    bool marked; /* a hyphen or R's dot comes just before the number */
+    bool positive_mode;
+} Heading;
+
+/* NMR bucket tables head a column with both its edges, as in 3.20-3.16. */
+static bool parse_bucket(Bytes name, double *middle)
+{
+    const char *end = name.data + name.size;
+    double first, second;
+    const char *mark = number_scan(name.data, end, '.', &first);
+    if (!mark || !memchr(name.data, '.', mark - name.data))
+        return false;
+    mark += strspn(mark, " ");
+    size_t length = *mark == '-' ? 1 : g_str_has_prefix(mark, "..") ? 2 : 0;
+    const char *rest = mark + length + strspn(mark + length, " ");
+    if (!length || !strchr(rest, '.') || !number_parse(rest, end - rest, '.', &second))
+        return false;
+    *middle = first / 2 + second / 2;
+    return true;
+}
+
+static bool parse_heading(const char *name, const Grid *grid, Heading *heading)
+{
+    Bytes whole = {name, strlen(name)};
+    heading->marked = heading->positive_mode = false;
+    memcpy(heading->family, "|", 2);
+    if (grid_number(grid, whole, &heading->value)
+        || number_parse(name, whole.size, '.', &heading->value)
+        || parse_bucket(whole, &heading->value))
+        return true;
+    size_t stem = strcspn(name, "0123456789");
+    if (stem == whole.size || whole.size > LONGEST_HEADING || cell_is_ambiguous(whole))
+        return false;
+
+    char text[LONGEST_HEADING + 1];
+    for (size_t i = 0; i <= whole.size; i++) {
+        /* MATLAB's readtable writes 3.21 as x3_21. */
+        bool point = i > stem && (name[i] == ',' || (name[i] == '_' && stem == 1 && *name == 'x'));
+        text[i] = (char)(point ? '.' : g_ascii_tolower(name[i]));
+    }
+    const char *rest = number_scan(text + stem, text + whole.size, '.', &heading->value);
+    heading->marked = stem > 0 && (text[stem - 1] == '-' || text[stem - 1] == '.');
+    heading->positive_mode = g_str_has_prefix(text, "pos_");
+    if (heading->positive_mode)
+        for (int i = 0; i < 3; i++)
+            text[i] = "neg"[i]; /* both modes are one family */
+    g_snprintf(heading->family, sizeof heading->family, "%.*s|%s", (int)stem - heading->marked,
+               text, rest);
+    return heading->value <= G_MAXDOUBLE;
+}
+
+typedef struct {
+    int members, unmarked;
+    char name[LONGEST_HEADING + 2];
+} Family;
+
+static const char *family_units(const char *family)
+{
+    g_auto(GStrv) parts = g_strsplit(family, "|", 2);
+    parts[1][strcspn(parts[1], "-^1")] = '\0';
+    const char *units = name_axis_units(*parts[1] ? parts[1] : parts[0]);
+    if (units || *parts[1])
+        return units;
+    if (strcmp(parts[0], "neg_") == 0)
+        return "m/z";
+    bool counts = name_is_among(parts[0], " v var variable point pt bin feature feat f col column "
+                                          "channel ch intensity peak ");
+    return counts || !*parts[0] ? "" : NULL;
+}
+
+/* Bare numbers and axis words outrank families such as week1, week2. */
+static Family largest_family(const Heads *heads, const Grid *grid, int first, int last)
+{
+    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    Family *family = NULL, *best[2] = {NULL, NULL};
+    bool evident = false;
+    for (int i = first; i <= last; i++) {
+        Heading heading;
+        if (heads->roles[i] != ROLE_NONE || !parse_heading(heads->names->pdata[i], grid, &heading))
+            continue;
+        if (!family || strcmp(family->name, heading.family) != 0) {
+            evident = family_units(heading.family) != NULL;
+            family = g_hash_table_lookup(families, heading.family);
+        }
+        if (!family) {
+            family = g_new0(Family, 1);
+            g_strlcpy(family->name, heading.family, sizeof family->name);
+            g_hash_table_insert(families, family->name, family);
+        }
+        family->members++;
+        family->unmarked += !heading.marked;
+        if (!best[evident] || family->members > best[evident]->members)
+            best[evident] = family;
+    }
+    bool take_evident =
+        best[true] && (!best[false] || 4 * best[true]->members > best[false]->members);
+    return best[take_evident] ? *best[take_evident] : (Family){0};
+}
+
+/* ppm-1.3 has a hyphen where all headings do; ppm_-0.5 and R's X.0.5 are negative. */
+static bool mark_is_minus(const Family *family)
+{
+    size_t stem = strcspn(family->name, "|");
+    return family->unmarked > 0 || stem == 0 || !g_ascii_isalpha(family->name[stem - 1])
+           || g_str_has_prefix(family->name, "x|");
+}
+
+static void take_family(Heads *heads, const Grid *grid, const Family *family, int first, int last)
+{
+    const char *units = family_units(family->name);
+    bool minus = mark_is_minus(family);
+    heads->evident = units != NULL;
+    heads->units = units ? units : "";
+    heads->axis = g_new(double, family->members);
+    for (int i = first, negatives = 0; i <= last; i++) {
+        Heading heading;
+        if (heads->roles[i] != ROLE_NONE || !parse_heading(heads->names->pdata[i], grid, &heading)
+            || strcmp(heading.family, family->name) != 0)
+            continue;
+        heads->roles[i] = ROLE_POINT;
+        heads->axis[heads->points++] = heading.marked && minus ? -heading.value : heading.value;
+        negatives += !heading.positive_mode;
+        if (heading.positive_mode && !heads->positive_start)
+            heads->positive_start = negatives;
+    }
+}
+
+static int count_unassigned(const Heads *heads, int first, int last)
+{
+    int count = 0;
+    for (int i = first; i <= last; i++)
+        count += heads->roles[i] == ROLE_NONE;
+    return count;
+}
+
+void heads_find_points(Heads *heads, const Grid *grid)
+{
+    int last = heads->count - 1;
+    Family family = largest_family(heads, grid, 0, last);
+    bool most = 2 * family.members > count_unassigned(heads, 0, last);
+    if (family.members > 0 && (family_units(family.name) || (most && family.members > 1)))
+        take_family(heads, grid, &family, 0, last);
+}
+
+void heads_set_points(Heads *heads, const Grid *grid, int first, int last)
+{
+    for (int i = 0; i < heads->count; i++)
+        if (heads->roles[i] == ROLE_POINT)
+            heads->roles[i] = ROLE_NONE;
+    g_clear_pointer(&heads->axis, g_free);
+    heads->points = heads->positive_start = 0;
+    heads->units = "";
+    Family family = largest_family(heads, grid, first, last);
+    if (family.members > 0 && family.members == count_unassigned(heads, first, last))
+        take_family(heads, grid, &family, first, last);
+    for (int i = first; i <= last; i++) {
+        heads->points += heads->roles[i] == ROLE_NONE;
+        heads->roles[i] = heads->roles[i] == ROLE_NONE ? ROLE_POINT : heads->roles[i];
+    }
+}

@@ -1,0 +1,281 @@
+/* Which rows and columns of a table hold intensities. */
+#include <string.h>
+
+#include "core/axis.h"
+#include "core/text.h"
+#include "formats/table/table.h"
+
+enum { LEAST_AXIS = 3 };
+
+static void skip_row(Table *table, int row)
+{
+    g_ptr_array_add(table->skipped_rows, grid_place(table->grid, row, -1));
+}
+
+/* "SD" is also stable disease and somebody's initials, so it counts only after a mean. */
+static bool names_summary(const char *name, const char *previous)
+{
+    static const char words[] = " total totals sum grandtotal mean average median stdev ";
+    return name_is_among(name_is_among(name, " sd ") ? previous : name, words);
+}
+
+static char *row_name(const Table *table, int row)
+{
+    return cell_text(grid_cell(table->grid, MAX(row, 0), table->layout->left));
+}
+
+/* In a first column of classes, "Average" may be one. */
+static bool is_total(const Table *table, int row)
+{
+    g_autofree char *name = row_name(table, row), *above = row_name(table, row - 1);
+    int id = table->layout->heads.at[LABEL_ID];
+    bool has_id = id >= 0 && id != table->layout->left && grid_cell(table->grid, row, id).size;
+    return names_summary(name, above) && !has_id
+           && (id == table->layout->left || strcmp(name, above) != 0);
+}
+
+static bool is_footnote(const Table *table, int row)
+{
+    int filled = grid_row(table->grid, row)->filled - table->layout->left;
+    return filled <= 2 && !grid_row_is_wide(table->grid, row)
+           && grid_count_numbers(table->grid, row) == 0;
+}
+
+/* Units, or Orange's types and roles: the same word under every point. */
+static bool is_subheading(const Table *table, int row)
+{
+    Cells cells = grid_cells(table->grid, row);
+    Bytes cell, word = {0};
+    bool only_roles = true;
+    double value;
+    for (int column = 0; column < table->width && cells_next(&cells, &cell); column++) {
+        g_autofree char *text = cell_text(cell);
+        only_roles &= !*text || name_is_among(text, " class meta ignore ");
+        if (table->roles[column] != ROLE_POINT)
+            continue;
+        if (word.data && (cell.size != word.size || memcmp(cell.data, word.data, cell.size) != 0))
+            return false;
+        word = cell;
+    }
+    return only_roles
+           || (word.data && table->values > 1 && !cell_is_missing(word)
+               && !grid_number(table->grid, word, &value));
+}
+
+static bool repeats_header(const Table *table, int row)
+{
+    const GridRow *header = grid_row(table->grid, table->layout->top);
+    const GridRow *line = grid_row(table->grid, row);
+    return table->layout->has_header && heads_have_label(&table->layout->heads, -1)
+           && line->size == header->size && memcmp(line->text, header->text, line->size) == 0;
+}
+
+/* A row of axis values that was pasted in with a second table, or stands below point numbers. */
+static bool is_second_header(Table *table, int row)
+{
+    const Heads *heads = &table->layout->heads;
+    g_autofree char *name = row_name(table, row);
+    if (name_meaning(name, table->settings).claim < CLAIM_USUAL && !name_axis_units(name))
+        return false;
+    g_auto(Heads) own = {0};
+    heads_init(&own, grid_row_texts(table->grid, row), table->settings);
+    heads_find_points(&own, table->grid);
+    if (own.points < LEAST_AXIS || !axis_direction(own.axis, own.points))
+        return false;
+    if (own.count != heads->count || own.points != heads->points || !heads->axis
+        || memcmp(own.roles, heads->roles, sizeof(int) * own.count) != 0
+        || memcmp(own.axis, heads->axis, sizeof(double) * own.points) != 0)
+        table_add_fault(table, row, -1,
+                        g_strdup("a second header, unlike the first; keep one header in a file"));
+    return true;
+}
+
+/* Most ids have a digit, and no word that is looked for has one. */
+static bool may_be_word(const Table *table, int row)
+{
+    Bytes name = grid_cell(table->grid, row, table->layout->left);
+    for (size_t i = 0; i < name.size; i++)
+        if (g_ascii_isdigit(name.data[i]))
+            return false;
+    return name.size > 0;
+}
+
+static void choose_row(Table *table, int row)
+{
+    bool worded = may_be_word(table, row);
+    if (repeats_header(table, row) || (worded && is_second_header(table, row)))
+        return;
+    if (worded && table->roles[table->layout->left] == LABEL_ID && is_total(table, row))
+        skip_row(table, row);
+    else
+        g_array_append_val(table->rows, row);
+}
+
+static void choose_with_spectra_in_rows(Table *table)
+{
+    const Heads *heads = &table->layout->heads;
+    int first = table->layout->first, end = grid_height(table->grid);
+    table->width = heads->count;
+    table->roles = g_memdup2(heads->roles, sizeof(int) * heads->count);
+    table->values = heads->points;
+    for (int column = 0; column < heads->count; column++) {
+        const char *name = heads->names->pdata[column];
+        if (heads->roles[column] == ROLE_NONE && *name)
+            g_ptr_array_add(table->skipped_names, g_strdup(name));
+    }
+    while (first < MIN(end, table->layout->first + 2) && is_subheading(table, first))
+        skip_row(table, first++);
+    while (end > first && (is_footnote(table, end - 1) || is_total(table, end - 1)))
+        skip_row(table, --end);
+    for (int row = first; row < end; row++)
+        choose_row(table, row);
+}
+
+static void choose_rows_of_points(Table *table)
+{
+    const Heads *heads = &table->layout->heads;
+    for (int i = 0, top = table->layout->top; i < heads->count; i++) {
+        int row = top + i;
+        if (heads->roles[i] == ROLE_POINT)
+            g_array_append_val(table->rows, row);
+        else if (heads->roles[i] == ROLE_NONE)
+            skip_row(table, row);
+    }
+}
+
+typedef enum { HOLDS_NOTHING, HOLDS_TEXT, HOLDS_NUMBERS } Content;
+
+/* Stops at the first row that shows numbers in every column. */
+static Content *survey_columns(const Table *table)
+{
+    Content *content = g_new0(Content, table->width);
+    double value;
+    content[table->layout->axis] = HOLDS_NUMBERS;
+    for (int i = 0, open = table->width - 1; open > 0 && i < (int)table->rows->len; i++) {
+        Cells cells = grid_cells(table->grid, table_row(table, i));
+        Bytes cell;
+        for (int column = 0; column < table->width && cells_next(&cells, &cell); column++) {
+            if (content[column] == HOLDS_NUMBERS || cell_is_missing(cell))
+                continue;
+            bool number = grid_number(table->grid, cell, &value) || cell_is_ambiguous(cell);
+            content[column] = number ? HOLDS_NUMBERS : HOLDS_TEXT;
+            open -= number;
+        }
+    }
+    return content;
+}
+
+static bool has_label_below(const Table *table, int column)
+{
+    const Heads *heads = &table->layout->heads;
+    for (Label label = 0; label < LABEL_COUNT; label++)
+        if (heads->at[label] > 0
+            && !cell_is_missing(
+                grid_cell(table->grid, table->layout->top + heads->at[label], column)))
+            return true;
+    return false;
+}
+
+/* Two letters may be initials, and NO is normal tissue. */
+static bool names_no_spectrum(const Table *table, int column, const char *name,
+                              const char *previous)
+{
+    static const char words[] = " id index row feature rt retentiontime im imag imaginary relative "
+                                "relativeintensity ";
+    bool listed = name_is_among(name, words) || names_summary(name, previous)
+                  || (name_is_among(name, " no ") && column < table->layout->axis);
+    return listed && !(strlen(name) <= 2 && has_label_below(table, column));
+}
+
+/* The same axis again or in other units. Another one would put the next spectra on wrong values. */
+static bool is_second_axis(Table *table, int column, const char *name, const char *axis_name)
+{
+    const Heads *heads = &table->layout->heads;
+    if (!name_axis_units(name) || !heads->axis || heads->points < LEAST_AXIS)
+        return false;
+    g_autofree double *values = g_new0(double, heads->points);
+    for (int i = 0; i < heads->points; i++)
+        grid_number(table->grid, grid_cell(table->grid, table_row(table, i), column), &values[i]);
+    bool same_name = g_ascii_strcasecmp(name, axis_name) == 0;
+    if (same_name && memcmp(values, heads->axis, sizeof(double) * heads->points) != 0)
+        table_add_fault(table, table->layout->top, column,
+                        g_strdup("a second axis, unlike the first; give each axis its own file"));
+    return same_name || axis_direction(values, heads->points);
+}
+
+/* With `bin-width`, the spectra of a long table would be summed into one. */
+static void refuse_long_form(Table *table, int column, const char *name)
+{
+    const Heads *heads = &table->layout->heads;
+    Meaning meaning = name_meaning(name, table->settings);
+    if (table->width < 3 || meaning.claim < CLAIM_USUAL || !heads->axis
+        || (meaning.role != LABEL_ID && meaning.role != LABEL_PATIENT)
+        || axis_direction(heads->axis, heads->points))
+        return;
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < table->rows->len; i++)
+        g_hash_table_add(ids, cell_text(grid_cell(table->grid, table_row(table, i), column)));
+    if (g_hash_table_size(ids) > 1 && 2 * g_hash_table_size(ids) <= table->rows->len)
+        table_add_fault(table, table->layout->top, column,
+                        g_strdup("the spectra stand one below another; pivot the table, so that "
+                                 "each has its own row or column"));
+}
+
+static const char *name_at(const Table *table, const GPtrArray *names, int column)
+{
+    return table->layout->has_header && column >= 0 && column < (int)names->len
+               ? names->pdata[column]
+               : "";
+}
+
+static void choose_with_spectra_in_columns(Table *table)
+{
+    const Layout *layout = table->layout;
+    g_autoptr(GPtrArray) names = grid_row_texts(table->grid, layout->top);
+    if (layout->lacks_corner)
+        g_ptr_array_insert(names, 0, g_strdup(""));
+    table->width = MAX(table->grid->width, layout->has_header ? (int)names->len : 0);
+    table->width = MAX(table->width, layout->axis + 1);
+    table->roles = g_new(int, table->width);
+    choose_rows_of_points(table);
+    g_autofree Content *content = survey_columns(table);
+    for (int column = 0; column < table->width; column++) {
+        const char *name = name_at(table, names, column);
+        refuse_long_form(table, column, name);
+        bool spare =
+            content[column] == HOLDS_TEXT
+            || (!*name && (content[column] == HOLDS_NOTHING || column < layout->axis))
+            || names_no_spectrum(table, column, name, name_at(table, names, column - 1))
+            || (column != layout->axis
+                && is_second_axis(table, column, name, name_at(table, names, layout->axis)));
+        table->roles[column] = spare || column == layout->axis ? ROLE_NONE : ROLE_POINT;
+        table->values += table->roles[column] == ROLE_POINT;
+        if (spare && *name && column != layout->axis)
+            g_ptr_array_add(table->skipped_names, g_strdup(name));
+    }
+}
+
+/* A row of another length would put its numbers under the wrong headings. */
+static void check_lengths(Table *table)
+{
+    for (guint i = 0; i < table->rows->len; i++) {
+        const GridRow *row = grid_row(table->grid, table_row(table, i));
+        int count = row->fields < table->width ? row->fields : MAX(row->filled, table->width);
+        if (count != table->width && !faults_overflow(&table->faults))
+            table_add_fault(
+                table, table_row(table, i), -1,
+                g_strdup_printf("%d cell%s, but the %s %d", count, text_plural(count),
+                                table->layout->has_header ? "header has" : "other rows have",
+                                table->width));
+    }
+}
+
+void table_choose(Table *table)
+{
+    if (table->layout->in_columns)
+        choose_with_spectra_in_columns(table);
+    else
+        choose_with_spectra_in_rows(table);
+    check_lengths(table);
+    table_check_axis(table);
+}

@@ -1,0 +1,133 @@
+/* A table's intensities, read on several threads. */
+#include "core/text.h"
+#include "formats/format.h"
+#include "formats/table/table.h"
+
+enum { CELLS_PER_BLOCK = 1 << 16, MAX_THREADS = 8 };
+
+/* Everything but a bare number. `index` counts the chosen rows, and `place` the row's values. */
+static double read_odd_cell(Table *table, Bytes cell, guint index, int column, int place)
+{
+    const Settings *settings = table->settings;
+    const Heads *heads = &table->layout->heads;
+    int sample = table->layout->in_columns ? place : (int)index;
+    int point = table->layout->in_columns ? (int)index : place;
+    double value, position = heads->axis ? heads->axis[point] : point + 1;
+    if (grid_number(table->grid, cell, &value))
+        return value;
+    bool missing = cell_is_missing(cell);
+    bool unused = position < settings->range.low || position > settings->range.high;
+    if ((missing && (settings->missing != MISSING_REFUSE || unused))
+        || faults_overflow(&table->faults))
+        return NAN;
+
+    const char *id = cohort_label(table->cohort, LABEL_ID, sample);
+    g_autofree char *cause =
+        missing
+            ? g_strdup("the value is missing; fill it in, or set `missing` to zero or drop-point")
+            : grid_why_not_number(cell);
+    GString *text = g_string_new(NULL);
+    if (id)
+        g_string_printf(text, "spectrum %.80s ", id);
+    g_string_append(text, "at ");
+    text_append_number(text, position);
+    g_string_append_printf(text, ": %s", cause);
+    table_add_fault(table, table_row(table, index), column, g_string_free(text, FALSE));
+    return NAN;
+}
+
+static bool lacks_heading(const Table *table, int column)
+{
+    const Layout *layout = table->layout;
+    return !layout->in_columns && layout->has_header && column > layout->left
+           && !table->settings->point_columns && table->roles[column] == ROLE_NONE
+           && !*(char *)layout->heads.names->pdata[column];
+}
+
+static void read_row(Table *table, guint index, double *values)
+{
+    Cells cells = grid_cells(table->grid, table_row(table, index));
+    char decimal = table->grid->decimal;
+    /* Where commas both separate and mark decimals, the numbers are in quotes. */
+    bool bare = decimal != cells.separator;
+    for (int column = 0, place = 0; column < table->width; column++) {
+        Bytes cell;
+        double spare;
+        if (table->roles[column] != ROLE_POINT) {
+            cells_next(&cells, &cell);
+            if (lacks_heading(table, column) && grid_number(table->grid, cell, &spare))
+                table_add_fault(table, table_row(table, index), column,
+                                g_strdup("a number in a column that has no heading"));
+            continue;
+        }
+        if (!bare || !cells_next_number(&cells, decimal, &values[place])) {
+            cells_next(&cells, &cell);
+            values[place] = read_odd_cell(table, cell, index, column, place);
+        }
+        place++;
+    }
+}
+
+typedef struct {
+    const Table *table;
+    const Monitor *monitor;
+    Matrix *values;
+    gint next_block, given_up;
+} Work;
+
+/* Gives up at the first fault, since faults found in parallel would come in no fixed order. */
+static gpointer read_blocks(gpointer user)
+{
+    Work *work = user;
+    Table own = *work->table;
+    Error unused;
+    guint count = own.rows->len, block = CELLS_PER_BLOCK / own.width + 1;
+    own.faults = (Faults){0};
+    while (!g_atomic_int_get(&work->given_up)) {
+        guint first = block * (guint)g_atomic_int_add(&work->next_block, 1);
+        if (first >= count)
+            break;
+        for (guint i = first; i < MIN(first + block, count); i++)
+            read_row(&own, i, matrix_column(work->values, i));
+        if (own.faults.count || !monitor_continue(work->monitor, &unused))
+            g_atomic_int_set(&work->given_up, true);
+    }
+    faults_free(&own.faults);
+    return NULL;
+}
+
+static bool read_rows(Table *table, const Monitor *monitor, Matrix *values, Error *err)
+{
+    Work work = {table, monitor, values, 0, false};
+    GThread *helpers[MAX_THREADS] = {0};
+    ptrdiff_t worthwhile = MIN(values->rows * values->cols / CELLS_PER_BLOCK, MAX_THREADS);
+    for (int i = 1; i < MIN(format_threads(table->settings), worthwhile); i++)
+        helpers[i] = g_thread_try_new("table", read_blocks, &work, NULL);
+    read_blocks(&work);
+    for (int i = 1; i < MAX_THREADS; i++)
+        if (helpers[i])
+            g_thread_join(helpers[i]);
+    for (guint i = 0; work.given_up && i < table->rows->len; i++) {
+        if (!monitor_continue(monitor, err))
+            return false;
+        read_row(table, i, matrix_column(values, i));
+    }
+    return true;
+}
+
+bool table_read_values(Table *table, const Monitor *monitor, Error *err)
+{
+    ptrdiff_t rows = table->values, cols = table->rows->len;
+    if (rows * cols > FORMAT_MAX_VALUES)
+        return error_set(err, ERROR_INPUT, "more than the limit of %td cells", FORMAT_MAX_VALUES);
+    /* Left unset, so that each thread touches its own pages first. */
+    g_auto(Matrix) read = {aligned_block(sizeof(double) * rows * cols), rows, cols, rows};
+    g_auto(Matrix) turned = {0};
+    if (!read.data)
+        return error_set(err, ERROR_SYSTEM, "not enough memory for %td by %td cells", cols, rows);
+    if (!read_rows(table, monitor, &read, err)
+        || (table->layout->in_columns && !matrix_transpose(view_of(&read), &turned, err)))
+        return false;
+    cohort_take_intensity(table->cohort, table->layout->in_columns ? &turned : &read);
+    return true;
+}

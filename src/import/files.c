@@ -1,0 +1,201 @@
+#include "import/files.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/cells.h"
+#include "store/folder.h"
+
+typedef struct {
+    GPtrArray *paths, *ignored;
+    GHashTable *seen; /* device and inode */
+} Listing;
+
+static bool first_visit(Listing *listing, const struct stat *status)
+{
+    return g_hash_table_add(listing->seen, g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev,
+                                                           (uintmax_t)status->st_ino));
+}
+
+static bool is_document(const char *name)
+{
+    static const char *const patterns[] = {
+        "readme*", "licen[cs]e*", "thumbs.db", "desktop.ini", "*.md",  "*.pdf",     "*.doc",
+        "*.docx",  "*.html",      "*.png",     "*.jpg",       "*.svg", "*.ps",      "*.json",
+        "*.yaml",  "*.yml",       "*.log",     "*.md5",       "*~",    "*.control", "*.sha256"};
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+static bool is_output_folder(const char *path)
+{
+    g_autofree char *lock = g_build_filename(path, FOLDER_LOCK, NULL);
+    return g_file_test(lock, G_FILE_TEST_EXISTS);
+}
+
+static int compare_naturally(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool add_path(Listing *listing, const char *path, int depth, Error *err);
+
+static bool add_folder(Listing *listing, const char *folder, int depth, Error *err)
+{
+    if (is_output_folder(folder))
+        return error_set(
+            err, ERROR_INPUT,
+            "%s is the output folder of a run; name the spectra or the job file instead", folder);
+    GError *cause = NULL;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, &cause);
+    if (!entries)
+        return error_take(err, ERROR_INPUT, cause);
+    if (depth >= FILES_MAX_DEPTH)
+        return error_set(err, ERROR_INPUT, "%s: more than the limit of %d nested folders", folder,
+                         FILES_MAX_DEPTH);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));)
+        if (*name != '.' && !g_str_has_prefix(name, "~$") && strcmp(name, "__MACOSX") != 0)
+            g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_naturally);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) ? is_output_folder(path)
+                                                  : is_document(names->pdata[i]))
+            g_ptr_array_add(listing->ignored, g_strdup(names->pdata[i]));
+        else if (!add_path(listing, path, depth + 1, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_path(Listing *listing, const char *path, int depth, Error *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_set(err, ERROR_INPUT, "%s: %s%s", path, g_strerror(errno),
+                         strstr(path, ":/") ? "; only local files are read, never a URL" : "");
+    if (!first_visit(listing, &status))
+        return true;
+    if (S_ISDIR(status.st_mode))
+        return add_folder(listing, path, depth, err);
+    if (depth == 0 || S_ISREG(status.st_mode))
+        g_ptr_array_add(listing->paths, g_strdup(path));
+    return listing->paths->len <= FILES_MAX_COUNT
+           || error_set(err, ERROR_INPUT, "more than the limit of %d files", FILES_MAX_COUNT);
+}
+
+/* Folders that exist are taken as they are, even with brackets in their names. */
+static char *escape_existing_folders(const char *pattern)
+{
+    g_autofree char *start = g_strdup(pattern);
+    char *slash = strrchr(start, '/');
+    for (; slash; slash = strrchr(start, '/')) {
+        *slash = '\0';
+        if (g_file_test(start, G_FILE_TEST_IS_DIR))
+            break;
+    }
+    GString *escaped = g_string_new(NULL);
+    for (const char *at = pattern; *at; at++) {
+        if (slash && at - pattern < slash - start && strchr("*?[\\", *at))
+            g_string_append_c(escaped, '\\');
+        g_string_append_c(escaped, *at);
+    }
+    return g_string_free(escaped, FALSE);
+}
+
+static bool add_pattern(Listing *listing, const char *pattern, Error *err)
+{
+    if (g_file_test(pattern, G_FILE_TEST_EXISTS) || !strpbrk(pattern, "*?["))
+        return add_path(listing, pattern, 0, err);
+    g_autofree char *escaped = escape_existing_folders(pattern);
+    glob_t found = {0};
+    bool ok = glob(escaped, GLOB_NOSORT, NULL, &found) == 0
+              || error_set(err, ERROR_INPUT, "%s: no file matches", pattern);
+    if (ok)
+        qsort((void *)found.gl_pathv, found.gl_pathc, sizeof(char *), compare_naturally);
+    for (size_t i = 0; ok && i < found.gl_pathc; i++)
+        ok = add_path(listing, found.gl_pathv[i], 0, err);
+    globfree(&found);
+    return ok;
+}
+
+GPtrArray *files_list(const Settings *settings, GPtrArray *ignored, Error *err)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Listing listing = {paths, ignored, seen};
+    struct stat sheet;
+    if (!settings->spectra || !*settings->spectra) {
+        error_record(err, ERROR_INPUT,
+                     "no spectra are given; name their files after the command, or under `spectra` "
+                     "in a job file");
+        return NULL;
+    }
+    /* One workbook may hold both the spectra and the sample sheet. */
+    if (settings->samples && stat(settings->samples, &sheet) == 0
+        && !g_strv_contains((const char *const *)settings->spectra, settings->samples))
+        first_visit(&listing, &sheet);
+    for (char **pattern = settings->spectra; *pattern; pattern++)
+        if (!add_pattern(&listing, *pattern, err))
+            return NULL;
+    if (paths->len > 0)
+        return g_steal_pointer(&paths);
+    error_record(err, ERROR_INPUT, "%s: holds no files of spectra", *settings->spectra);
+    return NULL;
+}
+
+char *files_stem(const char *path)
+{
+    char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
+    if (dot && dot > name && g_ascii_strcasecmp(dot, ".gz") == 0) {
+        *dot = '\0';
+        dot = strrchr(name, '.');
+    }
+    /* The ".5" of "dose_0.5" is no extension. */
+    if (dot && dot > name && g_ascii_isalpha(dot[1]))
+        *dot = '\0';
+    return name;
+}
+
+/* Level 0 is the stem. Each level adds a folder, and the last gives the path itself. */
+static char *short_name(const char *path, int level)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL), *stem = files_stem(path);
+    char *end = strrchr(absolute, '/') + 1, *start = end;
+    for (int i = 0; i < level % FILES_MAX_DEPTH && start > absolute + 1; i++)
+        for (start--; start[-1] != '/';)
+            start--;
+    g_autofree char *name = level == FILES_MAX_DEPTH
+                                ? g_strdup(end)
+                                : g_strdup_printf("%.*s%s", (int)(end - start), start, stem);
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    return cell_text((Bytes){valid, strlen(valid)});
+}
+
+GPtrArray *files_short_names(const GPtrArray *paths)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++)
+        g_ptr_array_add(names, short_name(paths->pdata[i], 0));
+    for (int level = 1, clashes = 1; clashes && level <= FILES_MAX_DEPTH; level++) {
+        g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        for (guint i = 0; i < paths->len; i++)
+            g_hash_table_insert(shared, g_strdup(names->pdata[i]),
+                                GINT_TO_POINTER(g_hash_table_contains(shared, names->pdata[i])));
+        clashes = 0;
+        for (guint i = 0; i < paths->len; i++) {
+            if (!g_hash_table_lookup(shared, names->pdata[i]))
+                continue;
+            g_free(names->pdata[i]);
+            names->pdata[i] = short_name(paths->pdata[i], level);
+            clashes++;
+        }
+    }
+    return names;
+}

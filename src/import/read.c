@@ -1,0 +1,272 @@
+#include "import/read.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "formats/labels.h"
+#include "import/checks.h"
+#include "import/files.h"
+#include "import/read_ahead.h"
+#include "import/sheet.h"
+#include "io/faults.h"
+
+typedef struct {
+    const Settings *settings;
+    const Axis *axis; /* of a model, or NULL */
+    GPtrArray *paths, *names;
+    Part *parts; /* those that have spectra */
+    int count;
+    Cohort *cohort;
+} Reading;
+
+static void reading_free(Reading *reading)
+{
+    for (int i = 0; i < reading->count; i++)
+        part_free(&reading->parts[i]);
+    g_free(reading->parts);
+    g_clear_pointer(&reading->paths, g_ptr_array_unref);
+    g_clear_pointer(&reading->names, g_ptr_array_unref);
+    cohort_free(reading->cohort);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_free)
+
+static bool list_files(Reading *reading, Error *err)
+{
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
+    reading->paths = files_list(reading->settings, ignored, err);
+    if (!reading->paths)
+        return false;
+    reading->names = files_short_names(reading->paths);
+    reading->parts = g_new0(Part, reading->paths->len);
+    labels_note_list(reading->cohort, ignored,
+                     "Passed over documents and results in a folder of spectra");
+    return true;
+}
+
+static bool read_parts(Reading *reading, const Monitor *monitor, Error *err)
+{
+    g_auto(Faults) faults = {0};
+    g_autoptr(GArray) ahead =
+        read_ahead(reading->paths, reading->names, reading->settings, monitor);
+    for (guint i = 0; i < ahead->len && faults.count <= FAULTS_SHOWN; i++) {
+        Part part = g_array_index(ahead, Part, i);
+        g_array_index(ahead, Part, i).cohort = NULL;
+        bool ok = monitor_continue(monitor, err)
+                  && (part.cohort || part_read(&part, reading->settings, monitor, err));
+        if (ok)
+            cohort_add_history(reading->cohort, part.cohort);
+        if (ok && cohort_size(part.cohort) > 0) {
+            reading->parts[reading->count++] = part;
+            continue;
+        }
+        part_free(&part);
+        if (!ok && err->code != ERROR_INPUT)
+            return error_wrap(err, "%s", part.path);
+        if (!ok)
+            faults_add_error(&faults, part.path, err);
+    }
+    const GArray *notes = reading->cohort->notes;
+    if (faults.count == 0 && reading->count == 0)
+        faults_add(&faults, "%s: holds no spectra. %s", (char *)reading->paths->pdata[0],
+                   notes->len ? g_array_index(notes, Note, notes->len - 1).text : "");
+    return faults_none(&faults, err);
+}
+
+static bool apply_sheet(Reading *reading, Error *err)
+{
+    const char *path = reading->settings->samples;
+    if (!path)
+        return true;
+    g_autoptr(Source) source = source_open(path, err);
+    g_auto(Faults) faults = {0};
+    Digest digest;
+    if (source
+        && sheet_apply(source, reading->settings, !reading->axis, reading->parts, reading->count,
+                       reading->cohort, err)
+        && source_digest(source, &digest, err)) {
+        cohort_add_input(reading->cohort, path, digest);
+        return true;
+    }
+    faults_add_error(&faults, path, err);
+    return faults_none(&faults, err);
+}
+
+static bool any_part_has(const Reading *reading, Label label)
+{
+    for (const Part *part = reading->parts; part < reading->parts + reading->count; part++)
+        for (int i = 0; part->cohort->labels[label] && i < cohort_size(part->cohort); i++)
+            if (*cohort_label(part->cohort, label, i))
+                return true;
+    return false;
+}
+
+/* Without patients, a spectrum is its own, and scans are their file's. */
+static void join_label(Reading *reading, Label label)
+{
+    bool given = any_part_has(reading, label), wanted = given;
+    for (const Part *part = reading->parts; part < reading->parts + reading->count; part++)
+        wanted |= label == LABEL_PATIENT && part->one_patient && cohort_size(part->cohort) > 1;
+    for (const Part *part = reading->parts; wanted && part < reading->parts + reading->count;
+         part++)
+        for (int i = 0; i < cohort_size(part->cohort); i++) {
+            const char *value = given ? cohort_label(part->cohort, label, i) : NULL;
+            if (!value && label == LABEL_PATIENT)
+                value = part->one_patient ? part->name : cohort_label(part->cohort, LABEL_ID, i);
+            cohort_add_label(reading->cohort, label, value ? value : "");
+        }
+}
+
+static bool join(Reading *reading, Error *err)
+{
+    const Part *negative = NULL, *positive = NULL;
+    for (const Part *part = reading->parts; part < reading->parts + reading->count; part++) {
+        negative = part->cohort->ion_mode < 0 ? part : negative;
+        positive = part->cohort->ion_mode > 0 ? part : positive;
+        const double *own = part->cohort->scanned;
+        double *shared = reading->cohort->scanned;
+        shared[0] = MAX(shared[0], own[0]);
+        shared[1] = own[1] && shared[1] ? MIN(shared[1], own[1]) : MAX(shared[1], own[1]);
+    }
+    if (negative && positive)
+        return error_set(err, ERROR_INPUT,
+                         "%s holds negative ions and %s positive ones; choose with `polarity`",
+                         negative->path, positive->path);
+    reading->cohort->ion_mode = !!positive - !!negative;
+    for (Label label = 0; label < LABEL_COUNT; label++)
+        join_label(reading, label);
+    if (reading->axis)
+        return align_onto(reading->parts, reading->count, reading->settings, *reading->axis,
+                          reading->cohort, err);
+    return align_together(reading->parts, reading->count, reading->settings, reading->cohort, err);
+}
+
+static bool drop_missing_points(Cohort *cohort, Error *err)
+{
+    View x = cohort->intensity;
+    g_autofree bool *missing = g_new0(bool, x.rows);
+    g_autofree ptrdiff_t *kept = g_new(ptrdiff_t, x.rows);
+    ptrdiff_t count = 0;
+    for (ptrdiff_t j = 0; j < x.cols; j++)
+        for (ptrdiff_t i = 0; i < x.rows; i++)
+            missing[i] |= isnan(view_column(x, j)[i]);
+    for (ptrdiff_t i = 0; i < x.rows; i++)
+        if (!missing[i])
+            kept[count++] = i;
+    if (count == 0)
+        return error_set(err, ERROR_INPUT,
+                         "every point is missing in some spectrum, so `missing: "
+                         "drop-point` leaves none");
+    if (count == x.rows)
+        return true;
+    cohort_note(cohort, NULL, "Dropped %td of %td points, which are missing in some spectrum",
+                x.rows - count, x.rows);
+    return part_keep_points(cohort, kept, count, err);
+}
+
+static bool check_values(Reading *reading, Error *err)
+{
+    g_auto(Faults) faults = {0};
+    if (reading->settings->missing == MISSING_DROP_POINT && !reading->axis
+        && !drop_missing_points(reading->cohort, err))
+        return false;
+    for (int i = 0, first = 0; i < reading->count; i++) {
+        int size = cohort_size(reading->parts[i].cohort);
+        if (!checks_finite(reading->cohort, first, size, err))
+            faults_add_error(&faults, reading->parts[i].path, err);
+        first += size;
+    }
+    return faults_none(&faults, err);
+}
+
+/* A merged or skipped cell would otherwise let one patient's spectra straddle the folds. */
+static bool check_patients(const Cohort *cohort, Error *err)
+{
+    g_autoptr(GPtrArray) blank = g_ptr_array_new();
+    g_auto(Faults) faults = {0};
+    for (int i = 0; cohort->labels[LABEL_PATIENT] && i < cohort_size(cohort); i++)
+        if (!*cohort_label(cohort, LABEL_PATIENT, i))
+            g_ptr_array_add(blank, cohort->labels[LABEL_ID]->pdata[i]);
+    faults_add_list(&faults, "spectra whose patient is blank, though others have one", blank);
+    return faults_none(&faults, err);
+}
+
+/* Centres or, where there are none, files. */
+static bool check_mirrors(const Reading *reading, Error *err)
+{
+    const Cohort *cohort = reading->cohort;
+    g_auto(Factor) groups = cohort_factor(cohort, LABEL_CENTRE);
+    if (groups.count == 1) {
+        g_ptr_array_set_size(groups.names, 0);
+        groups.count = reading->count;
+        for (int i = 0, sample = 0; i < reading->count; i++) {
+            g_ptr_array_add(groups.names, (gpointer)reading->parts[i].path);
+            for (int k = 0; k < cohort_size(reading->parts[i].cohort); k++)
+                groups.codes[sample++] = i;
+        }
+    }
+    return checks_refuse_mirrored(cohort, &groups, err);
+}
+
+static bool check_for_study(Reading *reading, Error *err)
+{
+    Cohort *cohort = reading->cohort;
+    if (!labels_check_named(cohort, reading->settings, err))
+        return false;
+    if (!labels_check_ids(cohort, err) || !check_patients(cohort, err))
+        return error_wrap(err, "%s%s", reading->parts->path,
+                          reading->count > 1 ? " and the other inputs" : "");
+    labels_unify_spellings(cohort);
+    checks_warn_of_shared_patients(cohort);
+    checks_link_duplicates(cohort);
+    return reading->settings->allow_mirrored || check_mirrors(reading, err);
+}
+
+/* A thousand files can each make the same remark. */
+static void merge_notes(Cohort *cohort)
+{
+    g_autoptr(GHashTable) details =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    guint count = cohort->notes->len;
+    for (guint i = 0; i < count; i++) {
+        const Note *note = &g_array_index(cohort->notes, Note, i);
+        if (!g_hash_table_contains(details, note->text)) {
+            g_hash_table_insert(details, note->text, g_ptr_array_new());
+            g_ptr_array_add(texts, note->text);
+        }
+        if (*note->detail && g_hash_table_add(seen, g_strconcat(note->text, note->detail, NULL)))
+            g_ptr_array_add(g_hash_table_lookup(details, note->text), note->detail);
+    }
+    for (guint i = 0; i < texts->len; i++) {
+        g_autofree char *list =
+            text_list(g_hash_table_lookup(details, texts->pdata[i]), FAULTS_NAMES_SHOWN);
+        cohort_note(cohort, list, "%s", (char *)texts->pdata[i]);
+    }
+    if (count)
+        g_array_remove_range(cohort->notes, 0, count);
+}
+
+static Cohort *read_all(const Settings *settings, const Axis *axis, const Monitor *monitor,
+                        Error *err)
+{
+    g_auto(Reading) reading = {.settings = settings, .axis = axis, .cohort = cohort_new()};
+    bool ok = list_files(&reading, err) && read_parts(&reading, monitor, err)
+              && apply_sheet(&reading, err) && join(&reading, err) && check_values(&reading, err)
+              && (axis || check_for_study(&reading, err));
+    if (!ok)
+        return NULL;
+    merge_notes(reading.cohort);
+    return g_steal_pointer(&reading.cohort);
+}
+
+Cohort *cohort_read(const Settings *settings, const Monitor *monitor, Error *err)
+{
+    return read_all(settings, NULL, monitor, err);
+}
+
+Cohort *cohort_read_onto(const Settings *settings, Axis axis, const Monitor *monitor, Error *err)
+{
+    return read_all(settings, &axis, monitor, err);
+}

@@ -1,0 +1,321 @@
+#include "import/sheet.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "formats/labels.h"
+#include "formats/table/heads.h"
+#include "import/files.h"
+#include "io/dates.h"
+#include "io/faults.h"
+
+enum { MAX_TITLE_ROWS = 100, NO_ROW = -1, SEVERAL_ROWS = -2 };
+
+typedef struct {
+    Grid *grid;
+    Heads heads;
+    int first;                     /* the grid's row below the header */
+    GPtrArray *values[ROLE_POINT]; /* a column for each role, or NULL */
+    GHashTable *index[ROLE_POINT]; /* for ids, files and patients: the row of each value */
+    int key;                       /* the role that tells rows apart */
+    bool *used;
+    const Part **files;             /* per row: the file that it was taken to name */
+    GPtrArray *sharing;             /* files that took the same row */
+    GPtrArray *unmatched, *changed; /* spectra */
+} Sheet;
+
+static void sheet_free(Sheet *sheet)
+{
+    grid_free(sheet->grid);
+    heads_free(&sheet->heads);
+    for (int role = 0; role < ROLE_POINT; role++) {
+        g_clear_pointer(&sheet->values[role], g_ptr_array_unref);
+        g_clear_pointer(&sheet->index[role], g_hash_table_unref);
+    }
+    g_free(sheet->used);
+    g_free(sheet->files);
+    g_clear_pointer(&sheet->sharing, g_ptr_array_unref);
+    g_clear_pointer(&sheet->unmatched, g_ptr_array_unref);
+    g_clear_pointer(&sheet->changed, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_free)
+
+static int count_roles(const Heads *heads)
+{
+    int count = 0;
+    for (int role = 0; role < ROLE_POINT; role++)
+        count += heads->at[role] >= 0;
+    return count;
+}
+
+/* The top row that names the most labels, or -1. */
+static int best_header(const Grid *grid, const Settings *settings, Heads *heads)
+{
+    int header = -1, most = 0;
+    for (int row = 0; row < MIN(grid_height(grid), MAX_TITLE_ROWS) && most <= 2; row++) {
+        g_auto(Heads) tried = {0};
+        heads_init(&tried, grid_row_texts(grid, row), settings);
+        int score = count_roles(&tried) ? count_roles(&tried) + grid_row_is_wide(grid, row) : 0;
+        if (score > most) {
+            most = score;
+            header = row;
+            heads_free(heads);
+            *heads = tried;
+            tried = (Heads){0};
+        }
+    }
+    return header;
+}
+
+static int judge_sheet(Grid *grid, const Settings *settings)
+{
+    g_auto(Heads) heads = {0};
+    if (best_header(grid, settings, &heads) < 0)
+        return 0;
+    heads_find_points(&heads, grid);
+    return heads.points > 1 ? 1 : MIN(count_roles(&heads), 2) + 1;
+}
+
+static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
+{
+    Heads *heads = &sheet->heads;
+    int header = best_header(sheet->grid, settings, heads);
+    if (header < 0) {
+        grid_uncomment_header(sheet->grid);
+        header = best_header(sheet->grid, settings, heads);
+    }
+    if (header < 0)
+        return error_set(err, ERROR_INPUT,
+                         "a sample sheet needs a header that names its columns: "
+                         "id or file, then class, patient, centre, batch or date");
+    sheet->first = header + 1;
+    bool keyed = heads->at[LABEL_ID] >= 0 || heads->at[ROLE_FILE] >= 0;
+    if (!keyed && !*(char *)heads->names->pdata[0] && sheet->first < grid_height(sheet->grid)
+        && grid_cell(sheet->grid, sheet->first, 0).size)
+        heads_set_role(heads, 0, LABEL_ID, CLAIM_WEAK); /* row names, from R or pandas */
+    sheet->key = heads->at[LABEL_ID] >= 0    ? LABEL_ID
+                 : heads->at[ROLE_FILE] >= 0 ? ROLE_FILE
+                                             : LABEL_PATIENT;
+    if (heads->at[sheet->key] < 0)
+        return error_set(err, ERROR_INPUT,
+                         "a sample sheet needs a column `id` or `file`; "
+                         "`id-column` can name another");
+    return heads_check(heads, err);
+}
+
+static const char *value_at(const Sheet *sheet, int role, int row)
+{
+    return sheet->values[role] ? sheet->values[role]->pdata[row] : "";
+}
+
+static int row_count(const Sheet *sheet)
+{
+    return grid_height(sheet->grid) - sheet->first;
+}
+
+static int look_up(const Sheet *sheet, int role, const char *value)
+{
+    gpointer row = NULL;
+    bool found = sheet->index[role] && value
+                 && g_hash_table_lookup_extended(sheet->index[role], value, NULL, &row);
+    return found ? GPOINTER_TO_INT(row) : NO_ROW;
+}
+
+static void add_to_index(Sheet *sheet, int role, const char *value, int row)
+{
+    int known = look_up(sheet, role, value);
+    if (*value)
+        g_hash_table_insert(sheet->index[role], g_strdup(value),
+                            GINT_TO_POINTER(known == NO_ROW || known == row ? row : SEVERAL_ROWS));
+}
+
+/* A sheet may come from another machine, so a file's path counts from its end. */
+static void index_file(Sheet *sheet, int row)
+{
+    g_autofree char *path = g_strdelimit(g_strdup(value_at(sheet, ROLE_FILE, row)), "\\", '/');
+    for (const char *tail = path; tail; tail = strchr(tail, '/'))
+        add_to_index(sheet, ROLE_FILE, tail += *tail == '/', row);
+}
+
+static void index_rows(Sheet *sheet, Faults *faults)
+{
+    g_autoptr(GPtrArray) repeated = g_ptr_array_new();
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int role = 0; role < ROLE_POINT; role++)
+        if (sheet->values[role] && (role == sheet->key || role == ROLE_FILE))
+            sheet->index[role] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int row = 0; row < row_count(sheet); row++) {
+        if (sheet->index[ROLE_FILE])
+            index_file(sheet, row);
+        if (sheet->key != ROLE_FILE)
+            add_to_index(sheet, sheet->key, value_at(sheet, sheet->key, row), row);
+        gpointer key = (gpointer)value_at(sheet, sheet->key, row);
+        int times = GPOINTER_TO_INT(g_hash_table_lookup(listed, key)) + 1;
+        g_hash_table_insert(listed, key, GINT_TO_POINTER(times));
+        if (times == 2 && *(char *)key)
+            g_ptr_array_add(repeated, key);
+    }
+    faults_add_list(faults, "repeated in the sample sheet", repeated);
+}
+
+static void add_length_fault(const Sheet *sheet, int row, int cells, Faults *faults)
+{
+    g_autofree char *place = grid_place(sheet->grid, row, -1);
+    faults_add(faults, "%s: %d cell%s, but the header has %d", place, cells, text_plural(cells),
+               sheet->heads.count);
+}
+
+static void read_columns(Sheet *sheet, const Settings *settings, Faults *faults)
+{
+    const Grid *grid = sheet->grid;
+    for (int role = 0; role < ROLE_POINT; role++)
+        if (sheet->heads.at[role] >= 0)
+            sheet->values[role] =
+                grid_column_texts(grid, sheet->heads.at[role], sheet->first, grid_height(grid));
+    for (int row = sheet->first; row < grid_height(grid); row++)
+        if (grid_row(grid, row)->filled > grid_row(grid, sheet->first - 1)->fields && !grid->sheet)
+            add_length_fault(sheet, row, grid_row(grid, row)->filled, faults);
+    guint faulty = 0;
+    Error cause;
+    GPtrArray *dates = sheet->values[LABEL_DATE];
+    if (dates
+        && !dates_normalise(dates, settings->date_order, grid->dates_from_1904, &faulty, &cause)) {
+        g_autofree char *place =
+            grid_place(grid, sheet->first + (int)faulty, sheet->heads.at[LABEL_DATE]);
+        faults_add(faults, "%s: %s", place, cause.message);
+    }
+}
+
+/* By the longest end of its path that the column knows, or else by its name without extension. */
+static int row_of_file(const Sheet *sheet, int role, const Part *part)
+{
+    g_autofree char *absolute = g_canonicalize_filename(part->path, NULL);
+    g_autofree char *path = cell_text((Bytes){absolute, strlen(absolute)});
+    g_autofree char *stem = files_stem(path);
+    int row = NO_ROW;
+    for (const char *tail = path; tail && row == NO_ROW; tail = strchr(tail, '/'))
+        row = look_up(sheet, role, ++tail);
+    if (row == NO_ROW && g_str_has_suffix(path, ".gz")) {
+        g_autofree char *name = g_path_get_basename(path);
+        name[strlen(name) - strlen(".gz")] = '\0';
+        row = look_up(sheet, role, name);
+    }
+    row = row == NO_ROW ? look_up(sheet, role, part->name) : row;
+    return row == NO_ROW && strcmp(stem, part->name) != 0 ? look_up(sheet, role, stem) : row;
+}
+
+static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_file)
+{
+    Cohort *cohort = part->cohort;
+    sheet->used[row] = true;
+    for (Label label = LABEL_CLASS; label < LABEL_COUNT; label++) {
+        const char *value = value_at(sheet, label, row), *old = cohort_label(cohort, label, sample);
+        if (*value && old && *old && strcmp(old, value) != 0)
+            g_ptr_array_add(sheet->changed,
+                            g_strdup_printf("%s of %s", label_names[label],
+                                            cohort_label(cohort, LABEL_ID, sample)));
+        if (*value || (sheet->values[label] && !old))
+            labels_set(cohort, label, sample, value);
+    }
+    const char *id = value_at(sheet, LABEL_ID, row);
+    if (by_file && *id && part->ids_from_name && cohort_size(cohort) == 1)
+        labels_set(cohort, LABEL_ID, sample, id);
+}
+
+/* Ends of paths match, so bern/1.txt would otherwise lend its labels to lyon/1.txt. */
+static void claim_row(Sheet *sheet, int row, const Part *part)
+{
+    const Part *other = sheet->files[row];
+    if (other && other != part && sheet->key != LABEL_PATIENT)
+        g_ptr_array_add(sheet->sharing, g_strdup_printf("%s with %s", part->path, other->path));
+    sheet->files[row] = part;
+}
+
+static void apply_to_part(Sheet *sheet, Part *part)
+{
+    Cohort *cohort = part->cohort;
+    bool named_by_file = part->ids_from_name && cohort_size(cohort) == 1;
+    int file_row = row_of_file(sheet, ROLE_FILE, part);
+    if (file_row == NO_ROW && part->ids_from_name)
+        file_row = row_of_file(sheet, sheet->key, part);
+    for (int i = 0; i < cohort_size(cohort); i++) {
+        const char *id = cohort_label(cohort, LABEL_ID, i);
+        const char *patient = cohort_label(cohort, LABEL_PATIENT, i);
+        int row = look_up(sheet, sheet->key, sheet->key == LABEL_PATIENT && patient ? patient : id);
+        bool by_file = row < 0 || (named_by_file && file_row >= 0);
+        row = by_file ? file_row : row;
+        if (row >= 0 && by_file)
+            claim_row(sheet, row, part);
+        if (row >= 0)
+            apply_row(sheet, row, part, i, by_file);
+        else if (i == 0 || !part->ids_from_name)
+            g_ptr_array_add(sheet->unmatched, g_strdup(part->ids_from_name ? part->name : id));
+    }
+}
+
+/* A cell left out, not left blank, moves the later labels under the wrong headings. */
+static void check_short_rows(const Sheet *sheet, Faults *faults)
+{
+    int last = 0;
+    for (int role = 0; role < ROLE_POINT; role++)
+        last = MAX(last, sheet->heads.at[role]);
+    for (int row = 0; row < row_count(sheet) && !sheet->grid->sheet; row++) {
+        int cells = grid_row(sheet->grid, sheet->first + row)->fields;
+        if (sheet->used[row] && cells <= last)
+            add_length_fault(sheet, sheet->first + row, cells, faults);
+    }
+}
+
+static void report(const Sheet *sheet, bool everyone, Cohort *joined, Faults *faults)
+{
+    g_autoptr(GPtrArray) unused = g_ptr_array_new(), spare = g_ptr_array_new();
+    const Heads *heads = &sheet->heads;
+    for (int row = 0; row < row_count(sheet); row++)
+        if (!sheet->used[row] && *value_at(sheet, sheet->key, row))
+            g_ptr_array_add(unused, (gpointer)value_at(sheet, sheet->key, row));
+    for (int i = 0; i < heads->count; i++) {
+        int role = heads->roles[i];
+        if (role == ROLE_NONE && *(char *)heads->names->pdata[i])
+            g_ptr_array_add(spare, heads->names->pdata[i]);
+        if (role < LABEL_COUNT && heads->claims[role] == CLAIM_SETTING)
+            labels_note_named(joined, role, heads->names->pdata[i]);
+    }
+    faults_add_list(faults, "files that share a row, where each needs its own with its folder",
+                    sheet->sharing);
+    if (everyone && sheet->unmatched->len) {
+        faults_add_list(faults, "spectra that match no single row", sheet->unmatched);
+        faults_add_list(faults, "rows that match no spectrum", unused);
+    }
+    labels_note_list(joined, sheet->unmatched, "Some spectra have no row in the sample sheet");
+    labels_note_list(joined, unused, "Some rows of the sample sheet match no spectrum");
+    labels_note_list(joined, sheet->changed,
+                     "The sample sheet replaced labels that came with the spectra");
+    labels_note_list(
+        joined, spare,
+        "Left out columns of the sample sheet that are no known labels (settings such as "
+        "`class-column` and `patient-column` can name one)");
+}
+
+bool sheet_apply(Source *source, const Settings *settings, bool everyone, Part *parts, int count,
+                 Cohort *joined, Error *err)
+{
+    SheetChoice choice = {settings->samples_sheet, "samples-sheet", judge_sheet};
+    g_auto(Sheet) sheet = {.grid = grid_read(source, settings, &choice, err),
+                           .unmatched = g_ptr_array_new_with_free_func(g_free),
+                           .sharing = g_ptr_array_new_with_free_func(g_free),
+                           .changed = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(Faults) faults = {0};
+    if (!sheet.grid || !find_header(&sheet, settings, err))
+        return false;
+    read_columns(&sheet, settings, &faults);
+    index_rows(&sheet, &faults);
+    if (!faults_none(&faults, err))
+        return false;
+    sheet.used = g_new0(bool, row_count(&sheet) + 1);
+    sheet.files = g_new0(const Part *, row_count(&sheet) + 1);
+    for (int i = 0; i < count; i++)
+        apply_to_part(&sheet, &parts[i]);
+    check_short_rows(&sheet, &faults);
+    report(&sheet, everyone, joined, &faults);
+    return faults_none(&faults, err);
+}

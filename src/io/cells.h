@@ -1,0 +1,39 @@
+/* The cells of one row of delimited text, and the numbers that people write in them. */
+#pragma once
+
+#include <math.h>
+
+#include "io/number.h"
+#include "io/source.h"
+
+typedef struct {
+    const char *at, *end; /* `at` is NULL after the last cell */
+    char separator;       /* ' ' stands for any run of spaces and tabs */
+} Cells;
+
+/** The next cell, without its quotes and the spaces around it. Past the last, a blank and false. */
+bool cells_next(Cells *cells, Bytes *cell);
+
+/** The fast path: reads the next cell only if it is a bare number. */
+static inline bool cells_next_number(Cells *cells, char decimal, double *value)
+{
+    const char *end = cells->at ? number_scan(cells->at, cells->end, decimal, value) : NULL;
+    if (!end || end == cells->end || *end != cells->separator || isinf(*value))
+        return false;
+    cells->at = end + 1;
+    return true;
+}
+
+/** Where the quoted cell that opens at `quote` closes, or NULL if that quote is just a character.
+ */
+const char *cell_closing_quote(const char *quote, const char *end, char separator);
+
+/** The cell as composed (NFC) text on one line. The caller frees it. */
+char *cell_text(Bytes cell);
+/** A blank, NA, NaN, #N/A or the like. */
+bool cell_is_missing(Bytes cell);
+/** A finite number, perhaps with a typographic minus or grouped digits. A lone group, as in 1,234,
+ * might be decimals under the other mark, so it is read only if the mark is `certain`. */
+bool cell_number(Bytes cell, char decimal, bool certain, double *value);
+/** Whether it has the form 1,234 or 1.234. */
+bool cell_is_ambiguous(Bytes cell);

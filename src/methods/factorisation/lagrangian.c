@@ -1,0 +1,122 @@
+/* The multipliers L appear only in Y = X - L, so Y is all that is kept: it takes the place of the
+ * spectra in the Alternation. Their step is put off until the next iteration visits each panel. */
+#include "methods/factorisation/lagrangian.h"
+
+#include <math.h>
+
+#include "kernels/multipliers.h"
+#include "linalg/dense.h"
+
+/* Keeps divisions finite, and is what an emptied source restarts from. */
+static const double TINY = 1e-16;
+
+typedef struct {
+    Alternation *a;
+    Panels *x;
+    double step;
+} Descent;
+
+static double *diagonal(const Matrix *m, ptrdiff_t k)
+{
+    return matrix_column(m, k) + k;
+}
+
+static void sweep(Block f, const HeldFactor *other, View target)
+{
+    update_sweep(f, view_of(&other->gram), target, TINY, NULL);
+}
+
+/* Refills the columns that a sweep emptied. True if there were any. */
+static bool revive(HeldFactor *f)
+{
+    bool revived = false;
+    for (ptrdiff_t k = 0; k < f->values.cols; k++) {
+        if (*diagonal(&f->gram, k) != 0)
+            continue;
+        for (ptrdiff_t i = 0; i < f->values.rows; i++)
+            matrix_column(&f->values, k)[i] = TINY;
+        revived = true;
+    }
+    return revived;
+}
+
+/* Multiplies W by <X, WH> / |WH|^2. */
+static void scale_start(Alternation *a, double *scales)
+{
+    const HeldFactor *h = &a->h;
+    ptrdiff_t k = h->values.cols;
+    double overlap = dense_dot(h->target.data, h->values.data, h->values.stride * k);
+    double squares = dense_dot(a->w.gram.data, h->gram.data, k * k);
+    for (ptrdiff_t c = 0; c < k; c++)
+        scales[c] = squares > 0 ? overlap / squares : 1;
+    update_scale(block_of(&a->w.values), scales);
+}
+
+/* Gives each source the length of its coefficients. w.gram is not read before it is refreshed. */
+static void balance(Alternation *a, double *scales)
+{
+    ptrdiff_t k = a->h.values.cols;
+    for (ptrdiff_t c = 0; c < k; c++)
+        scales[c] = sqrt(sqrt(*diagonal(&a->h.gram, c) / *diagonal(&a->w.gram, c)));
+    update_scale(block_of(&a->w.values), scales);
+    for (ptrdiff_t c = 0; c < k; c++)
+        scales[c] = 1 / scales[c];
+    update_scale(block_of(&a->h.values), scales);
+    for (ptrdiff_t c = 0; c < k; c++)
+        for (ptrdiff_t r = 0; r < k; r++)
+            matrix_column(&a->h.gram, c)[r] *= scales[r] * scales[c];
+}
+
+static void update_w(void *context, ptrdiff_t p, Block w)
+{
+    const Descent *descent = context;
+    Alternation *a = descent->a;
+    Block target = block_rows(&a->w.target, 0, w.rows);
+    if (descent->step > 0) {
+        descent->x->backwards = a->spectra.backwards;
+        multipliers_step(panels_block(&a->spectra, p), block_view(panels_block(descent->x, p)),
+                         block_view(w), view_of(&a->h.values), descent->step,
+                         panels_ahead(descent->x, p, ONLY_PRODUCT), target);
+    } else {
+        alternation_target(a, p);
+    }
+    sweep(w, &a->h, block_view(target));
+}
+
+/* Steps the multipliers, unless `step` is zero; then sweeps W and H. */
+static bool descend(Alternation *a, Panels *x, double step, Error *err)
+{
+    if (!alternation_pass(a, update_w, &(Descent){a, x, step}, err))
+        return false;
+    if (revive(&a->w) && !alternation_pass(a, NULL, NULL, err))
+        return false;
+
+    sweep(block_of(&a->h.values), &a->w, view_of(&a->h.target));
+    factor_refresh_gram(&a->h);
+    if (revive(&a->h))
+        factor_refresh_gram(&a->h);
+    return true;
+}
+
+bool lagrangian_fit(Alternation *a, const Method *method, const Training *train, Model *model,
+                    Error *err)
+{
+    g_auto(Panels) x = {0};
+    g_autofree double *scales = g_new(double, a->w.values.cols);
+    if (!alternation_prepare(a, train, err) || !panels_copy(train->spectra, NULL, &x, err))
+        return false;
+    scale_start(a, scales);
+    double step = 0;
+    for (int t = 1; t <= train->iterations; t++) {
+        if (!descend(a, &x, step, err) || !descend(a, &x, 0, err))
+            return false;
+        balance(a, scales);
+        step = 1.0 / MAX(1, t - 1);
+    }
+    return alternation_finish(a, method, train, train->iterations, model, err);
+}
+
+double lagrangian_cost(double points, double samples, double k, double iterations)
+{
+    return alternation_cost(points, samples, k, 2.5 * iterations);
+}

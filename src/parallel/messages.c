@@ -1,0 +1,196 @@
+#include "parallel/messages.h"
+
+#include "parallel/team_mpi.h"
+
+enum { TAG_BATCH, TAG_HALT, TAG_DISMISS, TAG_PARCEL, TAG_FAREWELL };
+
+/* Some launchers leave the survivors of a dead rank running and never tell them. So a worker sends
+ * at least an empty parcel every HEARTBEAT_US, and the master gives up on one that falls silent. */
+enum {
+    HEARTBEAT_US = G_USEC_PER_SEC,
+    PATIENCE_US = 60 * G_USEC_PER_SEC,
+    PATIENCE_HALTED_US = 10 * G_USEC_PER_SEC,
+    BUSY_WORKER_PAUSE_US = 20000
+};
+
+/* The first probe may only bring in what the second then finds. */
+static bool probe(Team *team, int source, MPI_Message *message, MPI_Status *status, int *size)
+{
+    int found = 0;
+    for (int attempt = 0; attempt < 2 && !found; attempt++)
+        MPI_Improbe(source, MPI_ANY_TAG, team->all, &found, message, status);
+    if (found)
+        MPI_Get_count(status, MPI_BYTE, size);
+    return found;
+}
+
+static bool is_done(MPI_Request *request)
+{
+    int done = 0;
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
+/* Returns false once dismissed. */
+static bool follow_orders(Team *team, Pool *pool)
+{
+    MPI_Message message;
+    MPI_Status status;
+    for (int size = 0; probe(team, 0, &message, &status, &size);) {
+        g_autofree Ticket *tickets = g_malloc(size);
+        MPI_Mrecv(tickets, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+        if (status.MPI_TAG == TAG_DISMISS)
+            return false;
+        if (status.MPI_TAG == TAG_HALT)
+            pool_halt(pool);
+        else
+            pool_give(pool, tickets, size / (int)sizeof(Ticket));
+    }
+    return true;
+}
+
+void post_serve(Team *team, Pool *pool)
+{
+    g_autoptr(GByteArray) parcel = NULL; /* on its way */
+    MPI_Request sending = MPI_REQUEST_NULL;
+    gint64 last_sent = g_get_monotonic_time();
+    while (follow_orders(team, pool)) {
+        while (is_done(&sending)) {
+            g_clear_pointer(&parcel, g_byte_array_unref);
+            parcel = pool_take(pool);
+            if (!parcel && g_get_monotonic_time() - last_sent > HEARTBEAT_US)
+                parcel = g_byte_array_new();
+            if (!parcel)
+                break;
+            MPI_Isend(parcel->data, (int)parcel->len, MPI_BYTE, 0, TAG_PARCEL, team->all, &sending);
+            last_sent = g_get_monotonic_time();
+        }
+        /* Each poll takes the core from a compute thread, so a busy rank polls seldom. */
+        pool_wait(pool, parcel || pool_hungry(pool) ? team_pause(last_sent) : BUSY_WORKER_PAUSE_US);
+    }
+    team_wait(&sending);
+    MPI_Isend(NULL, 0, MPI_BYTE, 0, TAG_FAREWELL, team->all, &sending);
+    team_wait(&sending);
+}
+
+/* A large parcel moves only when its sender polls, so the master does not wait for it. */
+typedef struct {
+    int rank;
+    GByteArray *parcel;
+    MPI_Request request;
+} Arrival;
+
+struct Post {
+    Team *team;
+    int workers, farewells;
+    GQueue arrivals;
+    gint64 *silence; /* per rank, in microseconds; far below zero after its farewell */
+    gint64 last_check;
+    bool halted;
+};
+
+Post *post_new(Team *team)
+{
+    Post *post = g_new0(Post, 1);
+    post->team = team;
+    post->workers = team_size(team) - 1;
+    post->silence = g_new0(gint64, team_size(team));
+    post->last_check = g_get_monotonic_time();
+    return post;
+}
+
+/* Every order is answered, which proves that it was sent. */
+static void send_order(Post *post, int rank, int tag, const void *bytes, size_t size)
+{
+    MPI_Request request;
+    MPI_Isend(bytes, (int)size, MPI_BYTE, rank, tag, post->team->all, &request);
+    MPI_Request_free(&request);
+}
+
+void post_give(Post *post, int rank, const Ticket *tickets, int count)
+{
+    send_order(post, rank, TAG_BATCH, tickets, sizeof(Ticket) * count);
+}
+
+void post_halt(Post *post)
+{
+    for (int rank = 1; rank <= post->workers && !post->halted; rank++)
+        send_order(post, rank, TAG_HALT, NULL, 0);
+    post->halted = true;
+}
+
+/* Heartbeats and farewells are only counted. */
+static void start_receiving(Post *post)
+{
+    MPI_Message message;
+    MPI_Status status;
+    for (int size = 0; probe(post->team, MPI_ANY_SOURCE, &message, &status, &size);) {
+        post->silence[status.MPI_SOURCE] = status.MPI_TAG == TAG_FAREWELL ? G_MININT64 : 0;
+        post->farewells += status.MPI_TAG == TAG_FAREWELL;
+        if (size == 0) {
+            MPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+            continue;
+        }
+        Arrival *arrival = g_new(Arrival, 1);
+        arrival->rank = status.MPI_SOURCE;
+        arrival->parcel = g_byte_array_set_size(g_byte_array_new(), size);
+        MPI_Imrecv(arrival->parcel->data, size, MPI_BYTE, &message, &arrival->request);
+        g_queue_push_tail(&post->arrivals, arrival);
+    }
+}
+
+GByteArray *post_take(Post *post, int *rank)
+{
+    if (post->workers == 0)
+        return NULL;
+    start_receiving(post);
+    for (GList *link = post->arrivals.head; link; link = link->next) {
+        Arrival *arrival = link->data;
+        if (is_done(&arrival->request)) {
+            GByteArray *parcel = arrival->parcel;
+            *rank = arrival->rank;
+            g_queue_delete_link(&post->arrivals, link);
+            g_free(arrival);
+            return parcel;
+        }
+    }
+    return NULL;
+}
+
+bool post_check_workers(Post *post, Error *err)
+{
+    /* Time that the master itself spent suspended or blocked is not held against them. */
+    gint64 now = g_get_monotonic_time(), passed = MIN(now - post->last_check, HEARTBEAT_US);
+    post->last_check = now;
+    for (int rank = 1; rank <= post->workers; rank++) {
+        post->silence[rank] += passed;
+        if (post->silence[rank] > (post->halted ? PATIENCE_HALTED_US : PATIENCE_US)) {
+            post->team->broken = true;
+            return error_set(err, ERROR_SYSTEM, "rank %d has not answered for %d seconds", rank,
+                             (int)(post->silence[rank] / G_USEC_PER_SEC));
+        }
+    }
+    return true;
+}
+
+/* Waits for each worker's last message, so that none is left over for a later schedule. */
+bool post_dismiss(Post *post, Error *err)
+{
+    for (int rank = 1; rank <= post->workers; rank++)
+        send_order(post, rank, TAG_DISMISS, NULL, 0);
+    for (gint64 start = g_get_monotonic_time(); post->farewells < post->workers;) {
+        g_usleep(team_pause(start));
+        start_receiving(post);
+        if (!post_check_workers(post, err))
+            return false;
+    }
+    return true;
+}
+
+/* Arrivals are left only if a rank was lost, and MPI may then still write to them. */
+void post_free(Post *post)
+{
+    if (post)
+        g_free(post->silence);
+    g_free(post);
+}

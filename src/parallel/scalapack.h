@@ -1,0 +1,17 @@
+/* Whole-cohort eigenproblems spread over a team by ScaLAPACK. */
+#pragma once
+
+#include "linalg/distributed.h"
+#include "parallel/team.h"
+#include "settings/settings.h"
+
+/** Collective. The Spread for fits to `samples` spectra, or NULL where one process does better or
+ * the `eigensolver` setting says so.
+ *
+ * Every rank passes it to the same fits of methods that have the trait SPREADS, in the same order
+ * and from the thread that joined the team. Each such fit fails on all ranks or gives all a model.
+ */
+Spread *spread_open(Team *team, const Settings *settings, ptrdiff_t samples);
+/** Collective; harmless for NULL. */
+void spread_close(Spread *spread);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spread, spread_close)

@@ -1,0 +1,123 @@
+/* An exploration from its input to its report. Only the master touches files. */
+#include "analysis/report/report.h"
+#include "explore/embed.h"
+#include "explore/explore_file.h"
+#include "explore/finding.h"
+#include "parallel/scalapack.h"
+#include "parallel/schedule.h"
+#include "store/folder.h"
+#include "workflow/arguments.h"
+#include "workflow/inputs.h"
+
+typedef struct {
+    Team *team;
+    const Monitor *monitor;
+    Inputs inputs;
+    Exploration *exploration;
+    Dataset *file;  /* the master's */
+    Folder *folder; /* likewise */
+} Job;
+
+static void job_free(Job *job)
+{
+    folder_close(job->folder);
+    dataset_free(job->file);
+    exploration_free(job->exploration);
+    inputs_free(&job->inputs);
+}
+
+static bool lay_out(Job *job, const Settings *settings, const Cohort *cohort, Error *err)
+{
+    bool master = team_is_master(job->team);
+
+    if (!inputs_open(job->team, settings, cohort, job->monitor, &job->inputs, err)
+        || !share_cohort(job->team, &job->inputs.shared, err))
+        return false;
+    job->exploration = exploration_new(job->inputs.settings, job->inputs.shared.cohort,
+                                       master ? job->monitor : NULL, err);
+    return team_agree(job->team, job->exploration != NULL, err);
+}
+
+static bool prepare_output(Job *job, const char *path, Error *err)
+{
+    job->file = explore_file_new(job->exploration, err);
+    job->folder = job->file ? folder_open(path, FOR_EXPLORATION, job->monitor, err) : NULL;
+    return job->folder != NULL;
+}
+
+static bool fit_across_ranks(Job *job, Error *err)
+{
+    g_autoptr(Spread) spread =
+        spread_open(job->team, job->inputs.settings, cohort_size(job->inputs.shared.cohort));
+
+    return embed_early(job->exploration, spread, job->monitor, err);
+}
+
+static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArray *outcome,
+                    Error *err)
+{
+    const Exploration *exploration = ((const Job *)user)->exploration;
+
+    return exploration_task_run(exploration, exploration_task(exploration, task), monitor, outcome,
+                                err);
+}
+
+static bool collect(void *user, ptrdiff_t task, const void *outcome, G_GNUC_UNUSED size_t size,
+                    G_GNUC_UNUSED Error *err)
+{
+    Job *job = user;
+
+    explore_file_record(job->file, job->exploration, exploration_task(job->exploration, task),
+                        outcome);
+    return true;
+}
+
+static bool run_tasks(Job *job, Error *err)
+{
+    ptrdiff_t count = job->exploration->tasks->len;
+    g_autofree Task *tasks = g_new0(Task, count);
+    Schedule schedule = {.tasks = tasks,
+                         .count = count,
+                         .threads = team_threads(job->team, job->inputs.settings->threads),
+                         .compute = compute,
+                         .collect = collect,
+                         .user = job};
+
+    for (ptrdiff_t t = 0; t < count; t++)
+        tasks[t] = (Task){t, exploration_task(job->exploration, t)->cost};
+    return schedule_run(job->team, &schedule, job->monitor, err);
+}
+
+static bool publish(Job *job, const char *folder, char **summary, Error *err)
+{
+    g_autofree char *ranking = explore_file_rank(job->file);
+    g_autofree char *path = folder_file(job->folder, FOLDER_EXPLORATION);
+    g_autoptr(Draft) report = draft_begin(job->file, folder, job->inputs.settings);
+
+    if (!folder_still_held(job->folder, err) || !dataset_save(job->file, path, err)
+        || !draft_write(report, err))
+        return false;
+    if (summary)
+        *summary = g_steal_pointer(&ranking);
+    return true;
+}
+
+bool spectrial_explore(spectrial_team *team, const spectrial_settings *settings,
+                       const spectrial_cohort *cohort, const char *folder,
+                       const spectrial_monitor *monitor, char **summary, spectrial_error *err)
+{
+    err = ERROR_OR_SPARE(err);
+    Job job = {.team = team, .monitor = monitor};
+    bool master = team_is_master(team);
+
+    if (summary)
+        *summary = NULL;
+    bool ok = MASTER_GIVES(team, folder, err) && lay_out(&job, settings, cohort, err)
+              && team_agree(team, !master || prepare_output(&job, folder, err), err)
+              && fit_across_ranks(&job, err) && run_tasks(&job, err)
+              && (!master || publish(&job, folder, summary, err));
+
+    ok = team_agree(team, ok, err);
+    job_free(&job);
+    return ok;
+}

@@ -1,0 +1,26 @@
+/* The cohort that a study or a model starts from. */
+#include "import/checks.h"
+#include "import/read.h"
+#include "steps/preprocess.h"
+#include "study/study.h"
+
+Cohort *study_cohort(const Settings *settings, const Cohort *given, const Monitor *monitor,
+                     Error *err)
+{
+    g_autoptr(Cohort) cohort =
+        given ? cohort_like(given, NULL, cohort_size(given)) : cohort_read(settings, monitor, err);
+    if (!cohort)
+        return NULL;
+    if (given) {
+        cohort->intensity = given->intensity; /* borrowed until preprocessing copies it */
+        checks_link_duplicates(cohort);
+    }
+    if (!preprocess_cohort(cohort, settings, err))
+        return NULL;
+    cohort_tell_notes(cohort, 0, monitor);
+    if (cohort_size(cohort) == 0) {
+        error_record(err, ERROR_INPUT, "every spectrum is all zero, so nothing is left to analyse");
+        return NULL;
+    }
+    return g_steal_pointer(&cohort);
+}

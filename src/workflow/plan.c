@@ -1,0 +1,98 @@
+#include "workflow/plan.h"
+
+#include <math.h>
+
+#include "core/text.h"
+#include "parallel/share.h"
+#include "workflow/time_estimate.h"
+
+/* The program and its libraries, MPI's among them. */
+static const double PROCESS_BYTES = 50e6;
+
+/* The job that the settings ask for, or else this machine. */
+typedef struct {
+    int nodes, ranks_per_node, threads;
+    int cores;
+} Layout;
+
+static Layout layout_of(const Settings *settings)
+{
+    int nodes = MAX(settings->nodes, 1), ranks = MAX(settings->ntasks, nodes);
+    int threads = settings->threads         ? settings->threads
+                  : settings->cpus_per_task ? settings->cpus_per_task
+                  : settings->ntasks        ? 1
+                                            : team_threads(NULL, 0);
+    return (Layout){nodes, (ranks + nodes - 1) / nodes, threads,
+                    (int)MIN((gint64)ranks * threads, G_MAXINT)};
+}
+
+/* About two significant digits, and never an exponent. */
+static void append_rough(GString *text, double value, const char *unit)
+{
+    int decimals = value > 0 ? (int)CLAMP(1 - floor(log10(value)), 0, 9) : 0;
+    g_autofree char *format = g_strdup_printf("%%.%df", decimals);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(text, "%s %s", g_ascii_formatd(digits, sizeof digits, format, value),
+                           unit);
+}
+
+static void append_duration(GString *text, double seconds)
+{
+    if (seconds < 120)
+        append_rough(text, seconds, "s");
+    else if (seconds < 7200)
+        append_rough(text, seconds / 60, "min");
+    else
+        append_rough(text, seconds / 3600, "h");
+}
+
+static void append_bytes(GString *text, double bytes)
+{
+    append_rough(text, bytes / (bytes < 1e9 ? 1e6 : 1e9), bytes < 1e9 ? "MB" : "GB");
+}
+
+static void append_time(GString *text, Calibration measured, Layout layout)
+{
+    const char *hedge = measured.at_least ? "at least " : "about ";
+    g_string_append_printf(text, "\nWork:    %s", hedge);
+    append_rough(text, measured.seconds / 3600, "core-hours (");
+    append_duration(text, measured.seconds);
+    g_string_append(text, " on one core like this machine's)\nTime:    ");
+    g_string_append(text, hedge);
+    append_duration(text, fmax(measured.seconds / layout.cores, measured.longest));
+    g_string_append_printf(text, " on %d core%s; the longest task takes ", layout.cores,
+                           text_plural(layout.cores));
+    append_duration(text, measured.longest);
+    g_string_append_c(text, '\n');
+}
+
+static void append_memory(GString *text, StudyMemory memory, Layout layout)
+{
+    double per_rank = PROCESS_BYTES + memory.process + layout.threads * memory.thread;
+    double node = memory.cohort + layout.ranks_per_node * per_rank;
+    /* While it prepares and shares the cohort, the master holds it twice. */
+    double master = fmax(node + memory.results, 2 * memory.cohort + PROCESS_BYTES);
+    g_string_append(text, "Memory:  about ");
+    append_bytes(text, master);
+    g_string_append_printf(text, " per node, with %d rank%s of %d thread%s; ",
+                           layout.ranks_per_node, text_plural(layout.ranks_per_node),
+                           layout.threads, text_plural(layout.threads));
+    append_bytes(text, memory.thread);
+    g_string_append(text, " for each further thread\n");
+}
+
+char *plan_study(const Settings *settings, const Monitor *monitor, Error *err)
+{
+    g_autoptr(Cohort) cohort =
+        share_begin(NULL, err) ? study_cohort(settings, NULL, monitor, err) : NULL;
+    g_autoptr(Study) study = cohort ? study_new(settings, cohort, monitor, err) : NULL;
+    Calibration measured;
+    if (!study || !calibrate(study, &measured, err))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_autofree char *description = study_describe(study);
+    g_string_append(text, description);
+    append_time(text, measured, layout_of(settings));
+    append_memory(text, study_memory(study), layout_of(settings));
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,132 @@
+/* A study from its input to its report. Only the master touches files. */
+#include "analysis/report/report.h"
+#include "analysis/study/study_statistics.h"
+#include "core/text.h"
+#include "workflow/arguments.h"
+#include "workflow/inputs.h"
+#include "workflow/plan.h"
+#include "workflow/resume.h"
+
+typedef struct {
+    Team *team;
+    const Monitor *monitor;
+    Inputs inputs;
+    Study *study;
+    Folder *folder; /* the master's */
+    Ledger *ledger; /* likewise */
+} Run;
+
+static void run_free(Run *run)
+{
+    ledger_close(run->ledger);
+    folder_close(run->folder);
+    study_free(run->study);
+    inputs_free(&run->inputs);
+}
+
+/* Every rank lays out the same study, so that a task travels as its number. */
+static bool lay_out(Run *run, const Settings *settings, const Cohort *cohort, Error *err)
+{
+    bool master = team_is_master(run->team);
+    if (!inputs_open(run->team, settings, cohort, run->monitor, &run->inputs, err)
+        || !share_cohort(run->team, &run->inputs.shared, err))
+        return false;
+    run->study = study_new(run->inputs.settings, run->inputs.shared.cohort,
+                           master ? run->monitor : NULL, err);
+    return team_agree(run->team, run->study != NULL, err);
+}
+
+static bool open_folder(Run *run, const char *path, Error *err)
+{
+    bool ok = !team_is_master(run->team)
+              || ((run->folder = folder_open(path, FOR_STUDY, run->monitor, err))
+                  && (run->ledger = ledger_open(run->study, run->folder, run->monitor, err)));
+    return team_agree(run->team, ok, err);
+}
+
+static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArray *outcome,
+                    Error *err)
+{
+    return study_task_run(((const Run *)user)->study, task, 0, monitor, outcome, err);
+}
+
+static bool collect(void *user, ptrdiff_t task, const void *outcome, size_t size, Error *err)
+{
+    return ledger_record(((Run *)user)->ledger, task, outcome, size, err);
+}
+
+static bool tick(void *user, Error *err)
+{
+    return ledger_tend(((Run *)user)->ledger, err);
+}
+
+static void tell_resources(const Run *run, int threads)
+{
+    int ranks = team_size(run->team), nodes = team_nodes(run->team);
+    int all = team_sum(run->team, threads);
+    g_autofree char *arithmetic = share_arithmetic();
+    if (team_is_master(run->team))
+        monitor_note(run->monitor, "%d rank%s on %d node%s, %d compute thread%s in all, %s", ranks,
+                     text_plural(ranks), nodes, text_plural(nodes), all, text_plural(all),
+                     arithmetic);
+}
+
+static bool compute_missing(Run *run, Error *err)
+{
+    Schedule schedule = {.threads = team_threads(run->team, run->inputs.settings->threads),
+                         .compute = compute,
+                         .collect = collect,
+                         .tick = tick,
+                         .user = run};
+    g_autofree Task *tasks = run->ledger ? ledger_missing(run->ledger, &schedule.count) : NULL;
+    schedule.tasks = tasks;
+    schedule.reused = run->ledger ? ledger_finished(run->ledger) : 0;
+    tell_resources(run, schedule.threads);
+    bool ok = schedule_run(run->team, &schedule, run->monitor, err);
+    return (!run->ledger || ledger_sync(run->ledger, err)) && ok;
+}
+
+static bool save_job(const Run *run, Error *err)
+{
+    g_autofree char *job = settings_to_yaml(run->inputs.settings, STUDY_GROUPS, WRITE_PATHS);
+    return folder_save_job(run->folder, job, err);
+}
+
+static bool publish(Run *run, const char *folder, char **summary, Error *err)
+{
+    g_autofree char *path = folder_file(run->folder, FOLDER_RESULTS);
+    Dataset *results = ledger_results(run->ledger, err);
+    if (!results || !monitor_continue(run->monitor, err) || !statistics_add(results, err)
+        || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
+        return false;
+    g_autoptr(Draft) report = draft_begin(results, folder, run->inputs.settings);
+    /* From here a stop would leave new results beside an old report. */
+    bool ok = dataset_save(results, path, err) && save_job(run, err) && draft_write(report, err);
+    if (ok && summary)
+        *summary = statistics_summary(results);
+    return ok;
+}
+
+static void say_what_is_saved(const Run *run, const char *folder, Error *err)
+{
+    error_record(err, err->code, "%s\n%td of %td tasks are saved in %s; the same command resumes",
+                 err->message, ledger_finished(run->ledger), study_task_count(run->study), folder);
+}
+
+bool spectrial_run(spectrial_team *team, const spectrial_settings *settings,
+                   const spectrial_cohort *cohort, const char *folder,
+                   const spectrial_monitor *monitor, char **summary, spectrial_error *err)
+{
+    err = ERROR_OR_SPARE(err);
+    Run run = {.team = team, .monitor = monitor};
+    if (summary)
+        *summary = NULL;
+    bool ok = MASTER_GIVES(team, folder, err) && lay_out(&run, settings, cohort, err)
+              && open_folder(&run, folder, err) && compute_missing(&run, err)
+              && (!team_is_master(team) || publish(&run, folder, summary, err));
+    if (!ok && run.ledger)
+        say_what_is_saved(&run, folder, err);
+    ok = team_agree(team, ok, err);
+    run_free(&run);
+    return ok;
+}
