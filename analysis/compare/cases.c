@@ -1,4 +1,4 @@
-/* Cases added, removed, relabelled or altered. */
+/* CaseIndex added, removed, relabelled or altered. */
 #include <string.h>
 
 #include "analysis/compare/changes.h"
@@ -16,9 +16,9 @@ typedef struct {
     int totals[KINDS];
     GHashTable *tally; /* kind, class and centre, joined by \037, to a count */
     Finding *list;
-} Cases;
+} CaseIndex;
 
-static void record(Cases *cases, Kind kind, int run, int sample, const char *detail)
+static void record(CaseIndex *cases, Kind kind, int run, int sample, const char *detail)
 {
     const char *class = TEXT(cases->labels[run][CLASS], sample);
     const char *centre = TEXT(cases->labels[run][CENTRE], sample);
@@ -32,14 +32,14 @@ static void record(Cases *cases, Kind kind, int run, int sample, const char *det
         finding_cell(cases->list, "%s", cells[i]);
 }
 
-static bool is_altered(const Cases *cases, int new_sample)
+static bool is_altered(const CaseIndex *cases, int new_sample)
 {
     return strcmp(TEXT(cases->hashes[OLD], cases->runs[NEW].twin[new_sample]),
                   TEXT(cases->hashes[NEW], new_sample))
            != 0;
 }
 
-static bool mostly_altered(const Cases *cases)
+static bool mostly_altered(const CaseIndex *cases)
 {
     int balance = 0;
     for (int i = 0; i < cases->runs[NEW].samples; i++)
@@ -48,7 +48,7 @@ static bool mostly_altered(const Cases *cases)
     return balance > 0;
 }
 
-static void compare_twins(Cases *cases, int new_sample, bool comparable)
+static void compare_twins(CaseIndex *cases, int new_sample, bool comparable)
 {
     int old_sample = cases->runs[NEW].twin[new_sample];
     g_autoptr(GString) detail = g_string_new(NULL);
@@ -74,7 +74,7 @@ static bool same_axis(const ComparedRun *runs)
            && memcmp(was->data, is->data, sizeof(double) * is->size) == 0;
 }
 
-static void tabulate(const Cases *cases, Finding *finding)
+static void tabulate(const CaseIndex *cases, Finding *finding)
 {
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(cases->tally), (GCompareFunc)strcmp);
     for (const GList *key = keys; key; key = key->next) {
@@ -85,7 +85,7 @@ static void tabulate(const Cases *cases, Finding *finding)
     }
 }
 
-static void narrate(const Cases *cases, const char *caveat, GString *out)
+static void narrate(const CaseIndex *cases, const char *caveat, GString *out)
 {
     const ComparedRun *runs = cases->runs;
     g_string_printf(out, "The cohort had %d spectra and has %d: ", runs[OLD].samples,
@@ -112,7 +112,7 @@ void changes_of_cases(const ComparedRun *runs, bool same_recipe, Changes *change
     Finding *summary = finding_new(changes, (Finding){"cases", "Cases", .columns = counts,
                                                       .caption = "Changes by class and centre."});
     g_autoptr(GHashTable) tally = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Cases cases = {.runs = runs, .tally = tally};
+    CaseIndex cases = {.runs = runs, .tally = tally};
     cases.list = finding_new(
         changes, (Finding){.columns = each, .caption = "Each changed case.", .names_cases = true});
     for (int r = 0; r < RUNS; r++) {

@@ -13,7 +13,7 @@ typedef struct {
     const char *text;
     Estimate number;
     bool stressed;
-} Cell;
+} TableCell;
 
 struct Table {
     const char *name;
@@ -33,7 +33,7 @@ Table *table_new(const char *name, const Column *columns)
                      .columns = columns,
                      .across = -1,
                      .shown = true,
-                     .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+                     .cells = g_array_new(FALSE, FALSE, sizeof(TableCell)),
                      .texts = g_string_chunk_new(1024),
                      .csv = g_string_new(NULL),
                      .row_ends = g_array_new(FALSE, FALSE, sizeof(gsize))};
@@ -75,8 +75,8 @@ void table_stress(Table *table, bool stressed)
 static void end_cell(Table *table, const char *text, Estimate number)
 {
     if (table->shown) {
-        Cell cell = {text ? g_string_chunk_insert_const(table->texts, text) : NULL, number,
-                     table->stressed};
+        TableCell cell = {text ? g_string_chunk_insert_const(table->texts, text) : NULL, number,
+                          table->stressed};
         g_array_append_val(table->cells, cell);
     }
     table->next = (table->next + 1) % table->width;
@@ -147,16 +147,16 @@ bool table_has_shown_rows(const Table *table)
     return shown_rows(table) > 0;
 }
 
-static const Cell *cell_at(const Table *table, int row, int column)
+static const TableCell *cell_at(const Table *table, int row, int column)
 {
-    return &g_array_index(table->cells, Cell, row * table->width + column);
+    return &g_array_index(table->cells, TableCell, row * table->width + column);
 }
 
 static bool column_is_shown(const Table *table, int c)
 {
     const Column *column = &table->columns[c];
     for (int row = 0; column->heading && row < shown_rows(table); row++) {
-        const Cell *cell = cell_at(table, row, c);
+        const TableCell *cell = cell_at(table, row, c);
         if (cell->text ? *cell->text : !column->optional || !isnan(cell->number.value))
             return true;
     }
@@ -181,7 +181,7 @@ static Number format_number(const Column *column, double value)
     }
 }
 
-static void append_cell(GString *out, const Column *column, const Cell *cell)
+static void append_cell(GString *out, const Column *column, const TableCell *cell)
 {
     if (cell && cell->text && strlen(cell->text) > LONG_TEXT)
         g_string_append(out, "<td class=\"text long\">");
@@ -224,7 +224,7 @@ static bool starts_group(const Table *table, int row)
 
 static bool is_undefined(const Table *table, int row, int c)
 {
-    const Cell *cell = cell_at(table, row, c);
+    const TableCell *cell = cell_at(table, row, c);
     return !cell->text && isnan(cell->number.value) && !table->columns[c].optional;
 }
 
@@ -296,7 +296,7 @@ static void append_pivoted(const Table *table, const bool *shown, GString *out)
     g_autofree guint *line = g_new(guint, shown_rows(table));
     g_autofree guint *head = g_new(guint, shown_rows(table));
     for (int row = 0; row < shown_rows(table); row++) {
-        const Cell *cell = cell_at(table, row, table->across);
+        const TableCell *cell = cell_at(table, row, table->across);
         Number number = format_number(across, cell->number.value);
         append_stub(table, shown, row, g_string_truncate(stub, 0));
         line[row] = place_of(lines, line_rows, stub->str, row);
@@ -304,7 +304,8 @@ static void append_pivoted(const Table *table, const bool *shown, GString *out)
         if (g_array_index(head_rows, int, head[row]) == row)
             append_heading(headings, last, cell->text ? cell->text : number.text);
     }
-    g_autofree const Cell **grid = g_new0(const Cell *, (gsize)line_rows->len * head_rows->len);
+    g_autofree const TableCell **grid =
+        g_new0(const TableCell *, (gsize)line_rows->len * head_rows->len);
     for (int row = 0; row < shown_rows(table); row++)
         grid[line[row] * head_rows->len + head[row]] = cell_at(table, row, table->width - 1);
 

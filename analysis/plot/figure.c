@@ -6,7 +6,7 @@ enum { EDGE = 6, LINE = 17, TICK = 4, GAP = 16, NAME_ROOM = 190, SLANT_ROOM = 11
 static const Style frame = {.colour = INK, .weight = 0.6}, rule = {.colour = GRID, .weight = 0.6};
 
 struct Figure {
-    Layout layout;
+    FigureLayout layout;
     int drawn;
     Box first;     /* the first panel */
     double pitch;  /* from one column to the next */
@@ -41,7 +41,7 @@ static double y_label_width(const PlotAxis *axis)
 
 static void place_columns(Figure *figure)
 {
-    const Layout *layout = &figure->layout;
+    const FigureLayout *layout = &figure->layout;
     double labels = y_label_width(&layout->y), gap = GAP + (layout->y.own ? labels : TICK);
     figure->first.left = 2 * EDGE + (layout->y.label ? LINE : 0) + labels;
     figure->pitch = (layout->width - figure->first.left - GAP + gap) / layout->columns;
@@ -50,7 +50,7 @@ static void place_columns(Figure *figure)
 
 static double row_height(const Figure *figure, int row)
 {
-    const Layout *layout = &figure->layout;
+    const FigureLayout *layout = &figure->layout;
     return layout->heights      ? layout->heights[row]
            : layout->height > 0 ? layout->height
                                 : figure->first.width;
@@ -58,7 +58,7 @@ static double row_height(const Figure *figure, int row)
 
 static void place_rows(Figure *figure)
 {
-    const Layout *layout = &figure->layout;
+    const FigureLayout *layout = &figure->layout;
     const PlotAxis *x = &layout->x;
     double labels = x->hidden ? 0 : LINE + TICK;
     if (x->names && !x->hidden) {
@@ -76,7 +76,7 @@ static void place_rows(Figure *figure)
 
 static void label_axes(Figure *figure)
 {
-    const Layout *layout = &figure->layout;
+    const FigureLayout *layout = &figure->layout;
     if (layout->y.label) {
 
         Point at = {2 * EDGE, (figure->first.top + figure->bottom - EDGE - figure->labels) / 2};
@@ -91,7 +91,7 @@ static void label_axes(Figure *figure)
     }
 }
 
-Figure *figure_new(Layout layout)
+Figure *figure_new(FigureLayout layout)
 {
     Figure *figure = g_new0(Figure, 1);
     layout.panels = MAX(layout.panels, 1);

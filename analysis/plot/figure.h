@@ -18,7 +18,7 @@ typedef struct {
     double headroom;       /* above each panel, below any title */
     bool titled;
     PlotAxis x, y; /* their texts must outlive the drawing of the panels */
-} Layout;
+} FigureLayout;
 
 typedef struct Figure Figure;
 
@@ -28,7 +28,7 @@ typedef struct {
     Span x, y; /* the values at the left and right, and at the bottom and top */
 } Panel;
 
-Figure *figure_new(Layout layout);
+Figure *figure_new(FigureLayout layout);
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 

@@ -10,11 +10,11 @@
 #include "workflow/arguments.h"
 #include "workflow/inputs.h"
 
-static bool method_spreads(const Settings *settings)
+static bool method_distributes(const Settings *settings)
 {
     Error unused; /* the fit meets the same error, and reports it */
     g_autoptr(GArray) variants = variants_resolve(settings, STUDY_USUAL_METHODS, &unused);
-    return variants && g_array_index(variants, Variant, 0).method->traits & SPREADS;
+    return variants && g_array_index(variants, Variant, 0).method->traits & DISTRIBUTES;
 }
 
 bool spectrial_model_fit(spectrial_team *team, const spectrial_settings *settings,
@@ -30,15 +30,16 @@ bool spectrial_model_fit(spectrial_team *team, const spectrial_settings *setting
         return false;
     const Settings *job = inputs.settings;
     bool master = team_is_master(team);
-    g_autoptr(Spread) spread = NULL;
-    if (method_spreads(job)) {
+    g_autoptr(Distribution) distribution = NULL;
+    if (method_distributes(job)) {
         if (!share_cohort(team, &inputs.shared, err))
             return false;
-        spread = spread_open(team, job, cohort_size(inputs.shared.cohort));
+        distribution = scalapack_open(team, job, cohort_size(inputs.shared.cohort));
     }
-    g_autoptr(Predictor) fitted =
-        master || spread ? predictor_fit(job, inputs.shared.cohort, spread, monitor, err) : NULL;
-    if (!team_agree(team, fitted || !(master || spread), err))
+    g_autoptr(Model) fitted = master || distribution
+                                  ? model_fit(job, inputs.shared.cohort, distribution, monitor, err)
+                                  : NULL;
+    if (!team_agree(team, fitted || !(master || distribution), err))
         return false;
     if (master && model)
         *model = g_steal_pointer(&fitted);
@@ -51,7 +52,7 @@ bool spectrial_model_save(const spectrial_model *model, const char *path, spectr
     if (!GIVEN(model, err) || !GIVEN(path, err))
         return false;
     caller_hush_hdf5();
-    return predictor_save(model, path, err);
+    return model_save(model, path, err);
 }
 
 spectrial_model *spectrial_model_load(const char *path, spectrial_error *err)
@@ -60,17 +61,17 @@ spectrial_model *spectrial_model_load(const char *path, spectrial_error *err)
     if (!GIVEN(path, err))
         return NULL;
     caller_hush_hdf5();
-    return predictor_load(path, err);
+    return model_load(path, err);
 }
 
 void spectrial_model_free(spectrial_model *model)
 {
-    predictor_free(model);
+    model_free(model);
 }
 
 char *spectrial_model_describe(const spectrial_model *model)
 {
-    return model ? predictor_describe(model) : NULL;
+    return model ? model_describe(model) : NULL;
 }
 
 size_t spectrial_model_classes(const spectrial_model *model)
@@ -90,7 +91,7 @@ size_t spectrial_model_features(const spectrial_model *model)
 
 size_t spectrial_model_sources(const spectrial_model *model)
 {
-    return model ? predictor_mixes(model) : 0;
+    return model ? model_mixes(model) : 0;
 }
 
 bool spectrial_model_harmonises(const spectrial_model *model)
@@ -108,7 +109,7 @@ spectrial_cohort *spectrial_model_read(const spectrial_model *model,
     caller_hush_hdf5();
     g_autoptr(Settings) reading = settings_copy(settings);
     reading_inherit(reading, model->settings);
-    Cohort *cases = cohort_read_onto(reading, predictor_axis(model), monitor, err);
+    Cohort *cases = cohort_read_onto(reading, model_axis(model), monitor, err);
     if (cases)
         cohort_tell_notes(cases, 0, monitor);
     return cases;
@@ -120,13 +121,13 @@ bool spectrial_model_predict(const spectrial_model *model, const spectrial_cohor
     err = ERROR_OR_SPARE(err);
     if (!GIVEN(model, err) || !GIVEN(cases, err) || !GIVEN(into, err))
         return false;
-    Axis axis = predictor_axis(model);
+    Axis axis = model_axis(model);
     dense_use_one_thread();
     if (cases->intensity.rows == axis.count
         && memcmp(cases->axis, axis.values, sizeof(double) * axis.count) == 0)
-        return predictor_apply(model, cases, into, err);
+        return model_apply(model, cases, into, err);
     g_autoptr(Cohort) moved = caller_reshape(cases, model->settings, &axis, err);
-    return moved && predictor_apply(model, moved, into, err);
+    return moved && model_apply(model, moved, into, err);
 }
 
 bool spectrial_model_project(const spectrial_model *model, const spectrial_cohort *cases,

@@ -35,7 +35,7 @@ static bool fit(const Invocation *call, Error *err)
         return false;
     bool rereads = winner && !call->settings->samples && !call->arguments[1];
     bool saved = !model
-                 || ((!rereads || winner_check_inputs(*call->arguments, model, err))
+                 || ((!rereads || refit_check_inputs(*call->arguments, model, err))
                      && spectrial_model_save(model, call->out, err));
     g_autofree char *description = model && saved ? spectrial_model_describe(model) : NULL;
     cli_print(description);

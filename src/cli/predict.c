@@ -13,7 +13,7 @@ typedef struct {
     const Cohort *cases;
     size_t classes, features, sources;
     spectrial_predictions found;
-} Sheet;
+} PredictionTable;
 
 static void append_text(GString *out, const char *prefix, const char *text)
 {
@@ -31,7 +31,7 @@ static void append_numbers(GString *out, const double *all, size_t row, size_t c
     }
 }
 
-static void append_header(const Sheet *sheet, GString *out)
+static void append_header(const PredictionTable *sheet, GString *out)
 {
     g_string_append(out, sheet->classes ? "id,predicted" : "id");
     for (size_t c = 0; c < sheet->classes; c++) {
@@ -46,22 +46,22 @@ static void append_header(const Sheet *sheet, GString *out)
     g_string_append(out, spectrial_model_harmonises(sheet->model) ? ",harmonised\n" : "\n");
 }
 
-static bool is_empty(const Sheet *sheet, size_t row)
+static bool is_empty(const PredictionTable *sheet, size_t row)
 {
     return isnan(sheet->found.features[row * sheet->features]);
 }
 
-static bool is_novel(const Sheet *sheet, size_t row)
+static bool is_novel(const PredictionTable *sheet, size_t row)
 {
     return sheet->found.novelty[row] > 1;
 }
 
-static bool is_unharmonised(const Sheet *sheet, size_t row)
+static bool is_unharmonised(const PredictionTable *sheet, size_t row)
 {
     return spectrial_model_harmonises(sheet->model) && !sheet->found.harmonised[row];
 }
 
-static void append_row(const Sheet *sheet, size_t row, GString *out)
+static void append_row(const PredictionTable *sheet, size_t row, GString *out)
 {
     const spectrial_predictions *found = &sheet->found;
     append_text(out, "", spectrial_cohort_label(sheet->cases, "id", row));
@@ -80,8 +80,8 @@ static void append_row(const Sheet *sheet, size_t row, GString *out)
     g_string_append_c(out, '\n');
 }
 
-static void warn_of(const Sheet *sheet, bool (*applies)(const Sheet *, size_t), const char *what,
-                    const Monitor *monitor)
+static void warn_of(const PredictionTable *sheet, bool (*applies)(const PredictionTable *, size_t),
+                    const char *what, const Monitor *monitor)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (int row = 0; row < cohort_size(sheet->cases); row++)
@@ -92,7 +92,7 @@ static void warn_of(const Sheet *sheet, bool (*applies)(const Sheet *, size_t), 
         monitor_note(monitor, "%s (%u of %d): %s", what, ids->len, cohort_size(sheet->cases), list);
 }
 
-static void print_sheet(const Sheet *sheet, const Monitor *monitor)
+static void print_sheet(const PredictionTable *sheet, const Monitor *monitor)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     append_header(sheet, out);
@@ -113,12 +113,12 @@ static void print_sheet(const Sheet *sheet, const Monitor *monitor)
 static bool score_cases(const spectrial_model *model, const Cohort *cases, const Monitor *monitor,
                         Error *err)
 {
-    Sheet sheet = {model,
-                   cases,
-                   spectrial_model_classes(model),
-                   spectrial_model_features(model),
-                   spectrial_model_sources(model),
-                   {0}};
+    PredictionTable sheet = {model,
+                             cases,
+                             spectrial_model_classes(model),
+                             spectrial_model_features(model),
+                             spectrial_model_sources(model),
+                             {0}};
     int n = cohort_size(cases);
     g_autofree int *predicted = g_new(int, n);
     g_autofree bool *harmonised = g_new(bool, n);

@@ -45,7 +45,7 @@ static Embedding *project(const Pipeline *pipeline, const Selection *all, const 
     for (int i = 0; i < task->count_total; i++) {
         embeddings[i].features = features[i];
         memcpy(embeddings[i].diagnostics,
-               matrix_column(&pipeline->model.diagnostics, task->counts[i] - 1),
+               matrix_column(&pipeline->fit.diagnostics, task->counts[i] - 1),
                sizeof embeddings[i].diagnostics);
     }
     if (!ok)
@@ -55,7 +55,8 @@ static Embedding *project(const Pipeline *pipeline, const Selection *all, const 
 
 /** Fits to the spectra outside `fold` (to all, if it is negative), and projects every spectrum. */
 static Embedding *fit_and_project(const Exploration *exploration, const ExploreTask *task, int fold,
-                                  const Spread *spread, const Monitor *monitor, Error *err)
+                                  const Distribution *distribution, const Monitor *monitor,
+                                  Error *err)
 {
     int n = cohort_size(exploration->cohort), sources = task->counts[task->count_total - 1];
     PipelineRequest request = {
@@ -65,7 +66,7 @@ static Embedding *fit_and_project(const Exploration *exploration, const ExploreT
         .rng = rng_named(exploration->settings->seed, "explore/%s/%d/%d", task->variant->label,
                          task_has(task, NESTED_IN_K) ? 0 : sources, fold),
         .lends_spectra = true,
-        .spread = spread,
+        .distribution = distribution,
         .monitor = monitor,
     };
     Selection all = {.spectra = exploration->cohort->intensity,
@@ -77,7 +78,7 @@ static Embedding *fit_and_project(const Exploration *exploration, const ExploreT
     g_autofree int *members = g_new0(int, n);
     g_auto(Pipeline) pipeline = {0};
 
-    if (!spread && pipeline_can_share_gram(exploration->settings, task->variant->method)
+    if (!distribution && pipeline_can_share_gram(exploration->settings, task->variant->method)
         && !shared_gram(exploration, &all.gram, err))
         return NULL;
     Selection training = all;
@@ -165,15 +166,16 @@ Embedding *embed(const Exploration *exploration, const ExploreTask *task, const 
                                       : fit_and_project(exploration, task, -1, NULL, monitor, err);
 }
 
-bool embed_early(Exploration *exploration, const Spread *spread, const Monitor *monitor, Error *err)
+bool embed_early(Exploration *exploration, const Distribution *distribution, const Monitor *monitor,
+                 Error *err)
 {
-    for (guint t = 0; spread && t < exploration->tasks->len; t++) {
+    for (guint t = 0; distribution && t < exploration->tasks->len; t++) {
         ExploreTask *task = exploration_task(exploration, t);
 
-        if (!task_has(task, SPREADS))
+        if (!task_has(task, DISTRIBUTES))
             continue;
-        task->embeddings = fit_and_project(exploration, task, -1, spread, monitor, err);
-        if (spread_finish(spread, task->embeddings != NULL, err))
+        task->embeddings = fit_and_project(exploration, task, -1, distribution, monitor, err);
+        if (distributed_finish(distribution, task->embeddings != NULL, err))
             continue;
         if (!is_failed_fit(err))
             return false;

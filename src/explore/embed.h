@@ -12,8 +12,8 @@ void embeddings_free(Embedding *embeddings, int count);
 MUST_USE bool shared_gram(const Exploration *exploration, View *gram, Error *err);
 
 /** Collective: fits the methods that spread over ranks, and keeps the outcome in their tasks. */
-MUST_USE bool embed_early(Exploration *exploration, const Spread *spread, const Monitor *monitor,
-                          Error *err);
+MUST_USE bool embed_early(Exploration *exploration, const Distribution *distribution,
+                          const Monitor *monitor, Error *err);
 
 /** Whether the error is one fit's own, and need not end the exploration. */
 static inline bool is_failed_fit(const Error *err)

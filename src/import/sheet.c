@@ -12,7 +12,7 @@
 enum { MAX_TITLE_ROWS = 100, NO_ROW = -1, SEVERAL_ROWS = -2 };
 
 typedef struct {
-    Grid *grid;
+    CellTable *grid;
     Heads heads;
     int first;                     /* the grid's row below the header */
     GPtrArray *values[ROLE_POINT]; /* a column for each role, or NULL */
@@ -26,7 +26,7 @@ typedef struct {
 
 static void sheet_free(Sheet *sheet)
 {
-    grid_free(sheet->grid);
+    cell_table_free(sheet->grid);
     heads_free(&sheet->heads);
     for (int role = 0; role < ROLE_POINT; role++) {
         g_clear_pointer(&sheet->values[role], g_ptr_array_unref);
@@ -49,13 +49,14 @@ static int count_roles(const Heads *heads)
 }
 
 /* The top row that names the most labels, or -1. */
-static int best_header(const Grid *grid, const Settings *settings, Heads *heads)
+static int best_header(const CellTable *grid, const Settings *settings, Heads *heads)
 {
     int header = -1, most = 0;
-    for (int row = 0; row < MIN(grid_height(grid), MAX_TITLE_ROWS) && most <= 2; row++) {
+    for (int row = 0; row < MIN(cell_table_height(grid), MAX_TITLE_ROWS) && most <= 2; row++) {
         g_auto(Heads) tried = {0};
-        heads_init(&tried, grid_row_texts(grid, row), settings);
-        int score = count_roles(&tried) ? count_roles(&tried) + grid_row_is_wide(grid, row) : 0;
+        heads_init(&tried, cell_table_row_texts(grid, row), settings);
+        int score =
+            count_roles(&tried) ? count_roles(&tried) + cell_table_row_is_wide(grid, row) : 0;
         if (score > most) {
             most = score;
             header = row;
@@ -67,7 +68,7 @@ static int best_header(const Grid *grid, const Settings *settings, Heads *heads)
     return header;
 }
 
-static int judge_sheet(Grid *grid, const Settings *settings)
+static int judge_sheet(CellTable *grid, const Settings *settings)
 {
     g_auto(Heads) heads = {0};
     if (best_header(grid, settings, &heads) < 0)
@@ -81,7 +82,7 @@ static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
     Heads *heads = &sheet->heads;
     int header = best_header(sheet->grid, settings, heads);
     if (header < 0) {
-        grid_uncomment_header(sheet->grid);
+        cell_table_uncomment_header(sheet->grid);
         header = best_header(sheet->grid, settings, heads);
     }
     if (header < 0)
@@ -90,8 +91,8 @@ static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
                          "id or file, then class, patient, centre, batch or date");
     sheet->first = header + 1;
     bool keyed = heads->at[LABEL_ID] >= 0 || heads->at[ROLE_FILE] >= 0;
-    if (!keyed && !*(char *)heads->names->pdata[0] && sheet->first < grid_height(sheet->grid)
-        && grid_cell(sheet->grid, sheet->first, 0).size)
+    if (!keyed && !*(char *)heads->names->pdata[0] && sheet->first < cell_table_height(sheet->grid)
+        && cell_table_cell(sheet->grid, sheet->first, 0).size)
         heads_set_role(heads, 0, LABEL_ID, CLAIM_WEAK); /* row names, from R or pandas */
     sheet->key = heads->at[LABEL_ID] >= 0    ? LABEL_ID
                  : heads->at[ROLE_FILE] >= 0 ? ROLE_FILE
@@ -110,7 +111,7 @@ static const char *value_at(const Sheet *sheet, int role, int row)
 
 static int row_count(const Sheet *sheet)
 {
-    return grid_height(sheet->grid) - sheet->first;
+    return cell_table_height(sheet->grid) - sheet->first;
 }
 
 static int look_up(const Sheet *sheet, int role, const char *value)
@@ -160,28 +161,29 @@ static void index_rows(Sheet *sheet, Faults *faults)
 
 static void add_length_fault(const Sheet *sheet, int row, int cells, Faults *faults)
 {
-    g_autofree char *place = grid_place(sheet->grid, row, -1);
+    g_autofree char *place = cell_table_place(sheet->grid, row, -1);
     faults_add(faults, "%s: %d cell%s, but the header has %d", place, cells, text_plural(cells),
                sheet->heads.count);
 }
 
 static void read_columns(Sheet *sheet, const Settings *settings, Faults *faults)
 {
-    const Grid *grid = sheet->grid;
+    const CellTable *grid = sheet->grid;
     for (int role = 0; role < ROLE_POINT; role++)
         if (sheet->heads.at[role] >= 0)
-            sheet->values[role] =
-                grid_column_texts(grid, sheet->heads.at[role], sheet->first, grid_height(grid));
-    for (int row = sheet->first; row < grid_height(grid); row++)
-        if (grid_row(grid, row)->filled > grid_row(grid, sheet->first - 1)->fields && !grid->sheet)
-            add_length_fault(sheet, row, grid_row(grid, row)->filled, faults);
+            sheet->values[role] = cell_table_column_texts(grid, sheet->heads.at[role], sheet->first,
+                                                          cell_table_height(grid));
+    for (int row = sheet->first; row < cell_table_height(grid); row++)
+        if (cell_table_row(grid, row)->filled > cell_table_row(grid, sheet->first - 1)->fields
+            && !grid->sheet)
+            add_length_fault(sheet, row, cell_table_row(grid, row)->filled, faults);
     guint faulty = 0;
     Error cause;
     GPtrArray *dates = sheet->values[LABEL_DATE];
     if (dates
         && !dates_normalise(dates, settings->date_order, grid->dates_from_1904, &faulty, &cause)) {
         g_autofree char *place =
-            grid_place(grid, sheet->first + (int)faulty, sheet->heads.at[LABEL_DATE]);
+            cell_table_place(grid, sheet->first + (int)faulty, sheet->heads.at[LABEL_DATE]);
         faults_add(faults, "%s: %s", place, cause.message);
     }
 }
@@ -260,7 +262,7 @@ static void check_short_rows(const Sheet *sheet, Faults *faults)
     for (int role = 0; role < ROLE_POINT; role++)
         last = MAX(last, sheet->heads.at[role]);
     for (int row = 0; row < row_count(sheet) && !sheet->grid->sheet; row++) {
-        int cells = grid_row(sheet->grid, sheet->first + row)->fields;
+        int cells = cell_table_row(sheet->grid, sheet->first + row)->fields;
         if (sheet->used[row] && cells <= last)
             add_length_fault(sheet, sheet->first + row, cells, faults);
     }
@@ -300,7 +302,7 @@ bool sheet_apply(Source *source, const Settings *settings, bool everyone, Part *
                  Cohort *joined, Error *err)
 {
     SheetChoice choice = {settings->samples_sheet, "samples-sheet", judge_sheet};
-    g_auto(Sheet) sheet = {.grid = grid_read(source, settings, &choice, err),
+    g_auto(Sheet) sheet = {.grid = cell_table_read(source, settings, &choice, err),
                            .unmatched = g_ptr_array_new_with_free_func(g_free),
                            .sharing = g_ptr_array_new_with_free_func(g_free),
                            .changed = g_ptr_array_new_with_free_func(g_free)};

@@ -1,69 +1,73 @@
 #include "linalg/distributed.h"
 
-int spread_count(const Spread *spread, ptrdiff_t n)
+int distributed_count(const Distribution *distribution, ptrdiff_t n)
 {
-    if (!spread)
+    if (!distribution)
         return (int)n;
-    ptrdiff_t cycle = (ptrdiff_t)SPREAD_BLOCK * spread->ranks;
-    ptrdiff_t rest = n % cycle - SPREAD_BLOCK * spread->rank;
-    return (int)(n / cycle * SPREAD_BLOCK + CLAMP(rest, 0, SPREAD_BLOCK));
+    ptrdiff_t cycle = (ptrdiff_t)DISTRIBUTED_BLOCK * distribution->ranks;
+    ptrdiff_t rest = n % cycle - DISTRIBUTED_BLOCK * distribution->rank;
+    return (int)(n / cycle * DISTRIBUTED_BLOCK + CLAMP(rest, 0, DISTRIBUTED_BLOCK));
 }
 
-int spread_column(const Spread *spread, ptrdiff_t held)
+int distributed_column(const Distribution *distribution, ptrdiff_t held)
 {
-    if (!spread)
+    if (!distribution)
         return (int)held;
-    return (int)((held / SPREAD_BLOCK * spread->ranks + spread->rank) * SPREAD_BLOCK
-                 + held % SPREAD_BLOCK);
+    return (int)((held / DISTRIBUTED_BLOCK * distribution->ranks + distribution->rank)
+                     * DISTRIBUTED_BLOCK
+                 + held % DISTRIBUTED_BLOCK);
 }
 
-int spread_held(const Spread *spread, ptrdiff_t column)
+int distributed_held(const Distribution *distribution, ptrdiff_t column)
 {
-    if (spread && column / SPREAD_BLOCK % spread->ranks != spread->rank)
+    if (distribution && column / DISTRIBUTED_BLOCK % distribution->ranks != distribution->rank)
         return -1;
-    return spread_count(spread, column);
+    return distributed_count(distribution, column);
 }
 
-bool spread_gather(const Spread *spread, View all, Matrix *held, Error *err)
+bool distributed_gather(const Distribution *distribution, View all, Matrix *held, Error *err)
 {
-    int count = spread_count(spread, all.cols);
+    int count = distributed_count(distribution, all.cols);
     g_autofree int *columns = g_new(int, count);
     for (int c = 0; c < count; c++)
-        columns[c] = spread_column(spread, c);
+        columns[c] = distributed_column(distribution, c);
     return matrix_gather(all, columns, count, held, err);
 }
 
-bool spread_finish(const Spread *spread, bool ok, Error *err)
+bool distributed_finish(const Distribution *distribution, bool ok, Error *err)
 {
-    return spread ? spread->agree(spread->context, ok, true, err) : ok;
+    return distribution ? distribution->agree(distribution->context, ok, true, err) : ok;
 }
 
-bool spread_combine(const Spread *spread, Combination how, Matrix *values, Error *err)
+bool distributed_combine(const Distribution *distribution, Combination how, Matrix *values,
+                         Error *err)
 {
     assert(values->stride == values->rows);
-    if (!spread)
+    if (!distribution)
         return true;
-    if (!spread->agree(spread->context, true, false, err))
+    if (!distribution->agree(distribution->context, true, false, err))
         return false;
-    spread->combine(spread->context, how, values->data, values->rows * values->cols);
+    distribution->combine(distribution->context, how, values->data, values->rows * values->cols);
     return true;
 }
 
-bool spread_share(const Spread *spread, View held, ptrdiff_t n, Matrix *all, Error *err)
+bool distributed_share(const Distribution *distribution, View held, ptrdiff_t n, Matrix *all,
+                       Error *err)
 {
     if (!matrix_alloc(all, held.rows, n, err))
         return false;
     for (ptrdiff_t c = 0; c < held.cols; c++) {
-        Matrix place = {matrix_column(all, spread_column(spread, c)), all->rows, 1, all->stride};
+        Matrix place = {matrix_column(all, distributed_column(distribution, c)), all->rows, 1,
+                        all->stride};
         matrix_assign(&place, view_columns(held, c, 1));
     }
-    return spread_combine(spread, COMBINE_SUM, all, err);
+    return distributed_combine(distribution, COMBINE_SUM, all, err);
 }
 
 typedef enum { REQUEST_END, REQUEST_APPLY, REQUEST_PRECONDITION } Request;
 
 typedef struct {
-    const Spread *spread;
+    const Distribution *distribution;
     const Operator *op;
     Matrix x, product; /* room for the widest block */
 } Relay;
@@ -72,7 +76,7 @@ typedef struct {
 static bool relay(const Relay *r, Request *request, View x, Matrix *product, Error *err)
 {
     double words[] = {*request, (double)x.cols};
-    if (!spread_combine(r->spread, COMBINE_FIRST_RANK, &(Matrix){words, 2, 1, 2}, err))
+    if (!distributed_combine(r->distribution, COMBINE_FIRST_RANK, &(Matrix){words, 2, 1, 2}, err))
         return false;
     *request = (Request)words[0];
     if (*request == REQUEST_END)
@@ -81,7 +85,7 @@ static bool relay(const Relay *r, Request *request, View x, Matrix *product, Err
     block.cols = result.cols = (ptrdiff_t)words[1];
     matrix_assign(&block, x);
     OperatorCall *call = *request == REQUEST_APPLY ? r->op->apply : r->op->precondition;
-    return spread_combine(r->spread, COMBINE_FIRST_RANK, &block, err)
+    return distributed_combine(r->distribution, COMBINE_FIRST_RANK, &block, err)
            && call(r->op->context, view_of(&block), &result, err);
 }
 
@@ -117,18 +121,18 @@ static bool serve(Relay *r, int k, const Monitor *monitor, Matrix *values, Matri
     return true;
 }
 
-bool spread_leading(const Spread *spread, const Operator *op, int k, const Monitor *monitor,
-                    Matrix *values, Matrix *vectors, Error *err)
+bool distributed_leading(const Distribution *distribution, const Operator *op, int k,
+                         const Monitor *monitor, Matrix *values, Matrix *vectors, Error *err)
 {
-    if (!spread)
+    if (!distribution)
         return krylov_leading(op, k, monitor, values, vectors, err);
     g_auto(Matrix) x = {0}, product = {0}, lambda = {0}, v = {0};
     if (!matrix_alloc(&x, op->size, k, err) || !matrix_alloc(&product, op->size, k, err))
         return false;
-    Relay r = {spread, op, x, product};
-    if (!(spread->rank == 0 ? steer : serve)(&r, k, monitor, &lambda, &v, err)
-        || !spread_combine(spread, COMBINE_FIRST_RANK, &lambda, err)
-        || !spread_combine(spread, COMBINE_FIRST_RANK, &v, err))
+    Relay r = {distribution, op, x, product};
+    if (!(distribution->rank == 0 ? steer : serve)(&r, k, monitor, &lambda, &v, err)
+        || !distributed_combine(distribution, COMBINE_FIRST_RANK, &lambda, err)
+        || !distributed_combine(distribution, COMBINE_FIRST_RANK, &v, err))
         return false;
     *values = matrix_steal(&lambda);
     *vectors = matrix_steal(&v);

@@ -46,7 +46,7 @@ static bool eigen_direct(View a, int k, Matrix *values, Matrix *vectors, Error *
 }
 
 typedef struct {
-    const Spread *spread;
+    const Distribution *distribution;
     View x;
     const double *origin;
 } Operand;
@@ -70,27 +70,27 @@ static bool multiply_transposed(const Operand *a, View v, Matrix *product, Error
 static bool apply_symmetric(void *context, View v, Matrix *product, Error *err)
 {
     const Operand *a = context;
-    if (!a->spread)
+    if (!a->distribution)
         return multiply_transposed(a, v, product, err);
-    a->spread->multiply(a->spread->context, a->x, v, product);
+    a->distribution->multiply(a->distribution->context, a->x, v, product);
     return true;
 }
 
-bool eigen_leading_spread(const Spread *spread, View columns, int k, const Monitor *monitor,
-                          Matrix *values, Matrix *vectors, Error *err)
+bool eigen_leading_distributed(const Distribution *distribution, View columns, int k,
+                               const Monitor *monitor, Matrix *values, Matrix *vectors, Error *err)
 {
     ptrdiff_t per_pair = columns.rows <= CACHED_SIZE ? CACHED_SIZE_PER_PAIR : DIRECT_SIZE_PER_PAIR;
-    if (!spread && columns.rows <= MAX(DIRECT_SIZE, per_pair * k))
+    if (!distribution && columns.rows <= MAX(DIRECT_SIZE, per_pair * k))
         return eigen_direct(columns, k, values, vectors, err);
-    Operand a = {spread, columns, NULL};
+    Operand a = {distribution, columns, NULL};
     Operator op = {.size = columns.rows, .apply = apply_symmetric, .context = &a};
-    return spread_leading(spread, &op, k, monitor, values, vectors, err);
+    return distributed_leading(distribution, &op, k, monitor, values, vectors, err);
 }
 
 bool eigen_leading(View a, int k, const Monitor *monitor, Matrix *values, Matrix *vectors,
                    Error *err)
 {
-    return eigen_leading_spread(NULL, a, k, monitor, values, vectors, err);
+    return eigen_leading_distributed(NULL, a, k, monitor, values, vectors, err);
 }
 
 /* (x - origin)(x - origin)' v in one pass, to which each rank adds its own columns. */
@@ -100,23 +100,23 @@ static bool apply_scatter(void *context, View v, Matrix *product, Error *err)
     g_autofree double *room = g_new(double, PANEL *v.cols);
     memset(product->data, 0, sizeof(double) * product->rows * product->cols);
     for (ptrdiff_t first = 0; first < a->x.cols; first += PANEL) {
-        if (spread_held(a->spread, first) < 0)
+        if (distributed_held(a->distribution, first) < 0)
             continue;
         View panel = view_columns(a->x, first, MIN(PANEL, a->x.cols - first));
         Matrix scores = {room, v.cols, panel.cols, v.cols};
         DISPATCH(project_into)(v, a->origin, panel, &scores);
         DISPATCH(cross_accumulate)(panel, a->origin, view_of(&scores), product);
     }
-    return spread_combine(a->spread, COMBINE_SUM, product, err);
+    return distributed_combine(a->distribution, COMBINE_SUM, product, err);
 }
 
 /* Adds the inner products of the columns to this rank's columns of `gram`. */
 static bool add_gram(const Operand *a, const Monitor *monitor, Matrix *gram, Error *err)
 {
     g_auto(Matrix) held = {0};
-    return (!a->spread || spread_gather(a->spread, a->x, &held, err))
-           && DISPATCH(cross_into)(a->x, a->spread ? view_of(&held) : a->x, a->origin, monitor,
-                                   gram, err);
+    return (!a->distribution || distributed_gather(a->distribution, a->x, &held, err))
+           && DISPATCH(cross_into)(a->x, a->distribution ? view_of(&held) : a->x, a->origin,
+                                   monitor, gram, err);
 }
 
 /* Likewise for the rows, of as many columns at a time as stay in cache when transposed. */
@@ -133,7 +133,7 @@ static bool add_row_gram(const Operand *a, const Monitor *monitor, Matrix *gram,
             return false;
         for (ptrdiff_t j = 0; a->origin && j < turned.cols; j++)
             cblas_daxpy((int)turned.rows, -a->origin[j], ones, 1, matrix_column(&turned, j), 1);
-        if (!add_gram(&(Operand){a->spread, view_of(&turned), NULL}, monitor, gram, err))
+        if (!add_gram(&(Operand){a->distribution, view_of(&turned), NULL}, monitor, gram, err))
             return false;
     }
     return true;
@@ -145,9 +145,10 @@ static bool gram_vectors(const Operand *a, int k, const Monitor *monitor, Matrix
 {
     ptrdiff_t side = MIN(a->x.rows, a->x.cols);
     g_auto(Matrix) gram = {0}, squares = {0};
-    return matrix_alloc(&gram, side, spread_count(a->spread, side), err)
+    return matrix_alloc(&gram, side, distributed_count(a->distribution, side), err)
            && (side == a->x.cols ? add_gram : add_row_gram)(a, monitor, &gram, err)
-           && eigen_leading_spread(a->spread, view_of(&gram), k, monitor, &squares, vectors, err);
+           && eigen_leading_distributed(a->distribution, view_of(&gram), k, monitor, &squares,
+                                        vectors, err);
 }
 
 static bool left_vectors(const Operand *a, int k, const Monitor *monitor, Matrix *vectors,
@@ -156,7 +157,7 @@ static bool left_vectors(const Operand *a, int k, const Monitor *monitor, Matrix
     g_auto(Matrix) squares = {0};
     Operand operand = *a;
     Operator op = {.size = a->x.rows, .apply = apply_scatter, .context = &operand};
-    return spread_leading(a->spread, &op, k, monitor, &squares, vectors, err);
+    return distributed_leading(a->distribution, &op, k, monitor, &squares, vectors, err);
 }
 
 /* `image` is the matrix applied to one side's `vectors`, and becomes the other side's. Its SVD
@@ -193,11 +194,11 @@ static bool triplets(const Operand *a, int k, const Monitor *monitor, Singular *
     return resolve(&svd->left, view_of(&vectors), &svd->values, &svd->right, err);
 }
 
-bool singular_leading_spread(const Spread *spread, View x, const double *origin, int k,
-                             const Monitor *monitor, Singular *svd, Error *err)
+bool singular_leading_distributed(const Distribution *distribution, View x, const double *origin,
+                                  int k, const Monitor *monitor, Singular *svd, Error *err)
 {
     *svd = (Singular){0};
-    if (!triplets(&(Operand){spread, x, origin}, k, monitor, svd, err)) {
+    if (!triplets(&(Operand){distribution, x, origin}, k, monitor, svd, err)) {
         singular_free(svd);
         return false;
     }
@@ -209,7 +210,7 @@ bool singular_leading_spread(const Spread *spread, View x, const double *origin,
 
 bool singular_leading(View x, int k, const Monitor *monitor, Singular *svd, Error *err)
 {
-    return singular_leading_spread(NULL, x, NULL, k, monitor, svd, err);
+    return singular_leading_distributed(NULL, x, NULL, k, monitor, svd, err);
 }
 
 void singular_free(Singular *svd)

@@ -12,9 +12,9 @@
 MUST_USE bool eigen_leading(View a, int k, const Monitor *monitor, Matrix *values, Matrix *vectors,
                             Error *err);
 /** The same, from the columns that this rank holds. */
-MUST_USE bool eigen_leading_spread(const Spread *spread, View columns, int k,
-                                   const Monitor *monitor, Matrix *values, Matrix *vectors,
-                                   Error *err);
+MUST_USE bool eigen_leading_distributed(const Distribution *distribution, View columns, int k,
+                                        const Monitor *monitor, Matrix *values, Matrix *vectors,
+                                        Error *err);
 
 /** x is nearest, among matrices of rank k, to left * diag(values) * transpose(right). */
 typedef struct {
@@ -26,7 +26,8 @@ typedef struct {
 /** The k leading singular triplets, for k up to the shorter side of `x`. */
 MUST_USE bool singular_leading(View x, int k, const Monitor *monitor, Singular *svd, Error *err);
 /** The same for `x` less `origin` (NULL for zero) in every column. Every rank has all of `x`. */
-MUST_USE bool singular_leading_spread(const Spread *spread, View x, const double *origin, int k,
-                                      const Monitor *monitor, Singular *svd, Error *err);
+MUST_USE bool singular_leading_distributed(const Distribution *distribution, View x,
+                                           const double *origin, int k, const Monitor *monitor,
+                                           Singular *svd, Error *err);
 void singular_free(Singular *svd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Singular, singular_free)

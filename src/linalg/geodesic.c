@@ -7,7 +7,7 @@
 /* The shortest link between each pair of pieces. */
 typedef struct {
     const Distances *distances;
-    const Spread *spread;
+    const Distribution *distribution;
     const int *piece;
     Matrix square, slack; /* its squared length, and what would tie with that */
     Matrix ends;          /* later piece's node * nodes + earlier piece's node */
@@ -29,7 +29,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Links, links_free)
 static void offer_links(void *context, int query, double *square)
 {
     Links *links = context;
-    ptrdiff_t n = links->distances->targets.cols, node = spread_column(links->spread, query);
+    ptrdiff_t n = links->distances->targets.cols,
+              node = distributed_column(links->distribution, query);
     int own = links->piece[node];
     for (ptrdiff_t i = 0; i < n; i++) {
         ptrdiff_t pair = pair_index(links->piece[i], own);
@@ -52,16 +53,16 @@ static bool find_links(Links *links, ptrdiff_t pairs, Error *err)
         links->square.data[pair] = INFINITY;
     if (!distances_scan(links->distances, offer_links, links, err)
         || !matrix_copy(view_of(&links->square), &own, err)
-        || !spread_combine(links->spread, COMBINE_LEAST, &links->square, err))
+        || !distributed_combine(links->distribution, COMBINE_LEAST, &links->square, err))
         return false;
     for (ptrdiff_t pair = 0; pair < pairs; pair++)
         if (own.data[pair] > links->square.data[pair] + links->slack.data[pair])
             links->ends.data[pair] = INFINITY;
-    return spread_combine(links->spread, COMBINE_LEAST, &links->ends, err);
+    return distributed_combine(links->distribution, COMBINE_LEAST, &links->ends, err);
 }
 
-bool geodesic_join(const Distances *distances, const Spread *spread, Matrix *edges, int *pieces,
-                   Error *err)
+bool geodesic_join(const Distances *distances, const Distribution *distribution, Matrix *edges,
+                   int *pieces, Error *err)
 {
     int n = (int)distances->targets.cols;
     g_autofree int *piece = g_new(int, n);
@@ -72,7 +73,7 @@ bool geodesic_join(const Distances *distances, const Spread *spread, Matrix *edg
     if (*pieces == 1)
         return true;
     ptrdiff_t pairs = pair_index(0, *pieces);
-    g_auto(Links) links = {.distances = distances, .spread = spread, .piece = piece};
+    g_auto(Links) links = {.distances = distances, .distribution = distribution, .piece = piece};
     g_auto(Matrix) joined = {0};
     if (!find_links(&links, pairs, err)
         || !matrix_alloc(&joined, EDGE_ROWS, edges->cols + pairs, err))

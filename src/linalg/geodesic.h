@@ -5,8 +5,8 @@
 
 /** Collective: `edges`, which every rank has, and if they leave the graph in several `pieces`, also
  * the shortest link between every two. The queries of `distances` are the held nodes. */
-MUST_USE bool geodesic_join(const Distances *distances, const Spread *spread, Matrix *edges,
-                            int *pieces, Error *err);
+MUST_USE bool geodesic_join(const Distances *distances, const Distribution *distribution,
+                            Matrix *edges, int *pieces, Error *err);
 
 /** Gets the distances from one origin to every node, and may overwrite them. */
 typedef DistanceVisit GeodesicVisit;

@@ -8,15 +8,15 @@
 
 /* A graph is built in two passes over its edges. The first counts node c's in start[c + 2]; summed,
  * start[c + 1] is then the cursor with which the second places them. */
-static void graph_begin(Graph *g, const Spread *spread, int nodes)
+static void graph_begin(Graph *g, const Distribution *distribution, int nodes)
 {
-    int held = spread_count(spread, nodes);
-    *g = (Graph){spread, nodes, held, g_new0(ptrdiff_t, held + 2), NULL, NULL};
+    int held = distributed_count(distribution, nodes);
+    *g = (Graph){distribution, nodes, held, g_new0(ptrdiff_t, held + 2), NULL, NULL};
 }
 
 static void add_end(Graph *g, int node, int other, double weight)
 {
-    int c = g->spread ? spread_held(g->spread, node) : node;
+    int c = g->distribution ? distributed_held(g->distribution, node) : node;
     if (c < 0)
         return;
     if (!g->target) {
@@ -82,14 +82,14 @@ bool graph_from_edges(int nodes, View edges, Graph *graph, Error *err)
     return true;
 }
 
-bool graph_list_edges(const Spread *spread, const Neighbours *neighbours, int first, int count,
-                      Matrix *edges, Error *err)
+bool graph_list_edges(const Distribution *distribution, const Neighbours *neighbours, int first,
+                      int count, Matrix *edges, Error *err)
 {
     ptrdiff_t k = neighbours->distance.rows;
     if (!matrix_alloc(edges, EDGE_ROWS, k * count, err))
         return false;
     for (int j = 0; j < count; j++) {
-        int c = spread_held(spread, first + j);
+        int c = distributed_held(distribution, first + j);
         for (ptrdiff_t i = 0; c >= 0 && i < k; i++) {
             double *edge = matrix_column(edges, j * k + i);
             edge[EDGE_FROM] = first + j;
@@ -97,7 +97,7 @@ bool graph_list_edges(const Spread *spread, const Neighbours *neighbours, int fi
             edge[EDGE_WEIGHT] = matrix_column(&neighbours->distance, c)[i];
         }
     }
-    return spread_combine(spread, COMBINE_SUM, edges, err);
+    return distributed_combine(distribution, COMBINE_SUM, edges, err);
 }
 
 /* A few nodes at a time, as a rank must not hold all the lists when they are long. */
@@ -106,18 +106,18 @@ static bool add_neighbours(Graph *g, const Neighbours *neighbours, Error *err)
     int step = (int)MAX(1, (1 << 15) / neighbours->distance.rows);
     for (int first = 0; first < g->nodes; first += step) {
         g_auto(Matrix) edges = {0};
-        if (!graph_list_edges(g->spread, neighbours, first, MIN(step, g->nodes - first), &edges,
-                              err))
+        if (!graph_list_edges(g->distribution, neighbours, first, MIN(step, g->nodes - first),
+                              &edges, err))
             return false;
         add_edges(g, view_of(&edges));
     }
     return true;
 }
 
-bool graph_from_neighbours(const Spread *spread, int nodes, const Neighbours *neighbours,
-                           Merge *merge, Graph *graph, Error *err)
+bool graph_from_neighbours(const Distribution *distribution, int nodes,
+                           const Neighbours *neighbours, Merge *merge, Graph *graph, Error *err)
 {
-    graph_begin(graph, spread, nodes);
+    graph_begin(graph, distribution, nodes);
     if (!add_neighbours(graph, neighbours, err) || !reserve_counted(graph, err)
         || !add_neighbours(graph, neighbours, err))
         return false;
@@ -128,13 +128,13 @@ bool graph_from_neighbours(const Spread *spread, int nodes, const Neighbours *ne
 static bool unite_ranks(const Graph *g, int *parent, Error *err)
 {
     g_auto(Matrix) forests = {0};
-    if (!matrix_alloc(&forests, g->nodes, g->spread->ranks, err))
+    if (!matrix_alloc(&forests, g->nodes, g->distribution->ranks, err))
         return false;
     for (int v = 0; v < g->nodes; v++)
-        matrix_column(&forests, g->spread->rank)[v] = parent[v];
-    if (!spread_combine(g->spread, COMBINE_SUM, &forests, err))
+        matrix_column(&forests, g->distribution->rank)[v] = parent[v];
+    if (!distributed_combine(g->distribution, COMBINE_SUM, &forests, err))
         return false;
-    for (int rank = 0; rank < g->spread->ranks; rank++)
+    for (int rank = 0; rank < g->distribution->ranks; rank++)
         for (int v = 0; v < g->nodes; v++)
             set_unite(parent, v, (int)matrix_column(&forests, rank)[v]);
     return true;
@@ -146,12 +146,12 @@ bool graph_pieces(const Graph *g, double negligible, int *piece, int *count, Err
     for (int v = 0; v < g->nodes; v++)
         parent[v] = v;
     for (int c = 0; c < g->held; c++) {
-        int node = spread_column(g->spread, c);
+        int node = distributed_column(g->distribution, c);
         for (ptrdiff_t e = g->start[c]; e < g->start[c + 1]; e++)
             if (g->weight[e] > negligible && parent[node] != parent[g->target[e]])
                 set_unite(parent, node, g->target[e]);
     }
-    if (g->spread && !unite_ranks(g, parent, err))
+    if (g->distribution && !unite_ranks(g, parent, err))
         return false;
     *count = 0;
     for (int v = 0; v < g->nodes; v++) {
@@ -177,13 +177,13 @@ bool graph_multiply(const Graph *g, View x, Matrix *product, Error *err)
                 matrix_column(&rows, v)[j] = view_column(x, first + j)[v];
         for (int c = 0; c < g->held; c++) {
             double sums[SPARSE_WIDTH];
-            ptrdiff_t e = g->start[c], node = spread_column(g->spread, c);
+            ptrdiff_t e = g->start[c], node = distributed_column(g->distribution, c);
             multiply_row(g->target + e, g->weight + e, g->start[c + 1] - e, rows.data, sums);
             for (ptrdiff_t j = 0; j < width; j++)
                 matrix_column(product, first + j)[node] = sums[j];
         }
     }
-    return spread_combine(g->spread, COMBINE_SUM, product, err);
+    return distributed_combine(g->distribution, COMBINE_SUM, product, err);
 }
 
 void graph_free(Graph *graph)

@@ -1,4 +1,5 @@
-/* Undirected weighted graphs. Under a Spread, a rank has the edges of the nodes that it holds. */
+/* Undirected weighted graphs. Under a Distribution, a rank has the edges of the nodes that it
+ * holds. */
 #pragma once
 
 #include "linalg/neighbours.h"
@@ -7,7 +8,7 @@
 enum { EDGE_FROM, EDGE_TO, EDGE_WEIGHT, EDGE_ROWS };
 
 typedef struct {
-    const Spread *spread;
+    const Distribution *distribution;
     int nodes, held;
     ptrdiff_t *start; /* held node c's edges are start[c] up to start[c + 1] */
     int *target;
@@ -21,11 +22,12 @@ typedef double Merge(double a, double b);
 MUST_USE bool graph_from_edges(int nodes, View edges, Graph *graph, Error *err);
 /** Collective: the edges from nodes `first` to `first + count` to their neighbours, on every rank.
  * `neighbours` are those of the held nodes. */
-MUST_USE bool graph_list_edges(const Spread *spread, const Neighbours *neighbours, int first,
-                               int count, Matrix *edges, Error *err);
+MUST_USE bool graph_list_edges(const Distribution *distribution, const Neighbours *neighbours,
+                               int first, int count, Matrix *edges, Error *err);
 /** Collective: joins each node to its neighbours, with their `distance` as the weight. */
-MUST_USE bool graph_from_neighbours(const Spread *spread, int nodes, const Neighbours *neighbours,
-                                    Merge *merge, Graph *graph, Error *err);
+MUST_USE bool graph_from_neighbours(const Distribution *distribution, int nodes,
+                                    const Neighbours *neighbours, Merge *merge, Graph *graph,
+                                    Error *err);
 
 /** Collective: counts the pieces that edges heavier than `negligible` join. `piece`, if not NULL,
  * gets each node's, numbered in order of first appearance. */

@@ -40,13 +40,13 @@ static bool find_diagonal(Laplacian *l, const double *scale, Error *err)
         || !matrix_alloc(&l->constant, g->nodes, 1, err))
         return false;
     for (int c = 0; c < g->held; c++) {
-        int j = spread_column(g->spread, c);
+        int j = distributed_column(g->distribution, c);
         double sum = 0;
         for (ptrdiff_t e = g->start[c]; e < g->start[c + 1]; e++)
             sum += g->weight[e] = g->target[e] == j ? 0 : g->weight[e];
         l->diagonal.data[j] = sum * scale[j] * scale[j];
     }
-    if (!spread_combine(g->spread, COMBINE_SUM, &l->diagonal, err))
+    if (!distributed_combine(g->distribution, COMBINE_SUM, &l->diagonal, err))
         return false;
     for (int j = 0; j < g->nodes; j++) {
         l->unit = fmax(l->unit, l->diagonal.data[j]);
@@ -66,7 +66,7 @@ static bool count_pieces(const Laplacian *l, const double *scale, double gap, in
     if (!matrix_alloc(&room, rates.start[rates.held], 1, err))
         return false;
     for (int c = 0; c < rates.held; c++) {
-        double own = scale[spread_column(rates.spread, c)];
+        double own = scale[distributed_column(rates.distribution, c)];
         for (ptrdiff_t e = rates.start[c]; e < rates.start[c + 1]; e++) {
             double larger = MAX(own, scale[rates.target[e]]);
             room.data[e] = rates.weight[e] * larger * larger;
@@ -81,7 +81,7 @@ static void normalise(Laplacian *l, const double *scale)
     Graph *g = l->graph;
     cblas_dscal(g->nodes, 1 / l->unit, l->diagonal.data, 1);
     for (int c = 0; c < g->held; c++) {
-        double own = scale[spread_column(g->spread, c)] / l->unit;
+        double own = scale[distributed_column(g->distribution, c)] / l->unit;
         for (ptrdiff_t e = g->start[c]; e < g->start[c + 1]; e++)
             g->weight[e] *= own * scale[g->target[e]];
     }
@@ -113,7 +113,7 @@ static bool factor(Laplacian *l, Error *err)
     if (!matrix_alloc(&l->factor, g->nodes, g->held, err))
         return false;
     for (int c = 0; c < g->held; c++) {
-        int j = spread_column(g->spread, c);
+        int j = distributed_column(g->distribution, c);
         double *column = matrix_column(&l->factor, c);
         cblas_daxpy(g->nodes - j, LIFT * l->constant.data[j], l->constant.data + j, 1, column + j,
                     1);
@@ -122,11 +122,11 @@ static bool factor(Laplacian *l, Error *err)
             column[g->target[e]] -= g->weight[e];
     }
     bool positive = false;
-    if (g->spread ? !g->spread->agree(g->spread->context, true, false, err)
-                  : !factor_alone(&l->factor, l->monitor, &positive, err))
+    if (g->distribution ? !g->distribution->agree(g->distribution->context, true, false, err)
+                        : !factor_alone(&l->factor, l->monitor, &positive, err))
         return false;
-    if (g->spread)
-        positive = g->spread->factor(g->spread->context, &l->factor);
+    if (g->distribution)
+        positive = g->distribution->factor(g->distribution->context, &l->factor);
     l->indefinite = !positive;
     return positive;
 }
@@ -150,7 +150,7 @@ static bool apply_negated(void *context, View x, Matrix *product, Error *err)
 static bool apply_inverse(void *context, View x, Matrix *product, Error *err)
 {
     Laplacian *l = context;
-    const Spread *spread = l->graph->spread;
+    const Distribution *distribution = l->graph->distribution;
     int n = (int)x.rows;
     matrix_assign(product, x);
     if (l->patience-- > 0) {
@@ -161,8 +161,8 @@ static bool apply_inverse(void *context, View x, Matrix *product, Error *err)
     }
     if (!l->factor.data && !factor(l, err))
         return false;
-    if (spread)
-        spread->solve(spread->context, view_of(&l->factor), product);
+    if (distribution)
+        distribution->solve(distribution->context, view_of(&l->factor), product);
     else
         LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', n, (int)x.cols, l->factor.data, n, product->data,
                             n);
@@ -178,7 +178,7 @@ static void multiply_by_differences(const Laplacian *l, const double *v, double 
     for (int i = 0; i < g->nodes; i++)
         level[i] = v[i] / constant[i];
     for (int c = 0; c < g->held; c++) {
-        int j = spread_column(g->spread, c);
+        int j = distributed_column(g->distribution, c);
         double sum = 0;
         for (ptrdiff_t e = g->start[c]; e < g->start[c + 1]; e++)
             sum += g->weight[e] * constant[g->target[e]] * (level[j] - level[g->target[e]]);
@@ -217,7 +217,7 @@ static bool polish(const Laplacian *l, View vectors, Modes *modes, Error *err)
         return false;
     for (ptrdiff_t j = 0; j < vectors.cols; j++)
         multiply_by_differences(l, view_column(vectors, j), matrix_column(&image, j));
-    if (!spread_combine(l->graph->spread, COMBINE_SUM, &image, err)
+    if (!distributed_combine(l->graph->distribution, COMBINE_SUM, &image, err)
         || !dense_product(view_of(&image), TRANSPOSED, vectors, AS_IS, &projected, err)
         || !graded_eigen(&projected, &modes->values, &turn, err))
         return false;
@@ -230,7 +230,7 @@ static bool set_patience(Laplacian *l, int k, Error *err)
 {
     enum { FEWEST = 80, MOST = 2000 };
     double n = l->graph->nodes, edges = (double)l->graph->start[l->graph->held];
-    if (!spread_combine(l->graph->spread, COMBINE_SUM, &(Matrix){&edges, 1, 1, 1}, err))
+    if (!distributed_combine(l->graph->distribution, COMBINE_SUM, &(Matrix){&edges, 1, 1, 1}, err))
         return false;
     double steps = n * n * (n + 600 * k) / (30 * k * (edges + 300 * n));
     l->patience = steps < FEWEST ? 0 : (int)fmin(steps, MOST);
@@ -250,8 +250,9 @@ bool laplacian_modes(Graph *graph, const double *scale, int k, double gap, const
     normalise(&l, scale);
     Operator op = {graph->nodes, apply_negated, apply_inverse, &l, .tolerance = 2e-14};
     g_auto(Matrix) values = {0}, vectors = {0};
-    bool solved = set_patience(&l, k, err)
-                  && spread_leading(graph->spread, &op, k, monitor, &values, &vectors, err);
+    bool solved =
+        set_patience(&l, k, err)
+        && distributed_leading(graph->distribution, &op, k, monitor, &values, &vectors, err);
     if (l.indefinite || (solved && -values.data[0] <= gap)) {
         modes->pieces = 2;
         return true;

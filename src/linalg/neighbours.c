@@ -42,7 +42,7 @@ double distances_slack(const Distances *d, int query, double distance)
 typedef struct {
     const Distances *distances;
     bool others_only;
-    const Spread *spread;
+    const Distribution *distribution;
     Neighbours *found;
     int *candidates;
     double *scratch;
@@ -64,7 +64,7 @@ static void choose_nearest(void *context, int query, double *distance)
     const Search *s = context;
     int n = (int)s->distances->targets.cols, k = (int)s->found->distance.rows, count = 0;
     if (s->others_only)
-        distance[spread_column(s->spread, query)] = INFINITY;
+        distance[distributed_column(s->distribution, query)] = INFINITY;
     double bound = rough_radius(s, distance, n, k);
     bound += distances_slack(s->distances, query, bound);
     for (int i = 0; i < n; i++) {
@@ -111,10 +111,13 @@ bool neighbours_find(const Distances *distances, int k, Neighbours *neighbours, 
     return search((Search){.distances = distances, .found = neighbours}, k, err);
 }
 
-bool neighbours_find_others(const Distances *distances, const Spread *spread, int k,
+bool neighbours_find_others(const Distances *distances, const Distribution *distribution, int k,
                             Neighbours *neighbours, Error *err)
 {
-    Search s = {.distances = distances, .others_only = true, .spread = spread, .found = neighbours};
+    Search s = {.distances = distances,
+                .others_only = true,
+                .distribution = distribution,
+                .found = neighbours};
     return search(s, k, err);
 }
 

@@ -37,8 +37,8 @@ MUST_USE bool neighbours_alloc(Neighbours *neighbours, ptrdiff_t k, ptrdiff_t qu
 MUST_USE bool neighbours_find(const Distances *distances, int k, Neighbours *neighbours,
                               Error *err);
 /** For queries that are this rank's share of the targets: none is its own neighbour. */
-MUST_USE bool neighbours_find_others(const Distances *distances, const Spread *spread, int k,
-                                     Neighbours *neighbours, Error *err);
+MUST_USE bool neighbours_find_others(const Distances *distances, const Distribution *distribution,
+                                     int k, Neighbours *neighbours, Error *err);
 /** Turns squared distances into distances. */
 void neighbours_take_roots(Neighbours *neighbours);
 void neighbours_free(Neighbours *neighbours);

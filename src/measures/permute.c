@@ -5,7 +5,7 @@
 
 typedef struct {
     int major, minor, index;
-} Entry;
+} Member;
 
 /** A patient: `size` spectra, from `first` on in Permuter.spectra. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 struct Permuter {
     const int *labels;
     MixedPatients mixed;
-    Entry *spectra;    /* by patient, then by place in the cohort */
+    Member *spectra;   /* by patient, then by place in the cohort */
     Patient *patients; /* side by side where they may swap labels */
     int *pool_sizes;   /* of each such run, then zero */
     int patient_count;
@@ -25,7 +25,7 @@ struct Permuter {
 
 static int compare_entries(const void *left, const void *right)
 {
-    const Entry *a = left, *b = right;
+    const Member *a = left, *b = right;
 
     if (a->major != b->major)
         return a->major - b->major;
@@ -33,18 +33,18 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /** Indices sorted by `major`, then by `minor` if it is given. */
-static Entry *sort_entries(const int *major, const int *minor, int count)
+static Member *sort_entries(const int *major, const int *minor, int count)
 {
-    Entry *entries = g_new(Entry, count + 1);
+    Member *entries = g_new(Member, count + 1);
 
     for (int i = 0; i < count; i++)
-        entries[i] = (Entry){major[i], minor ? minor[i] : 0, i};
+        entries[i] = (Member){major[i], minor ? minor[i] : 0, i};
     qsort(entries, count, sizeof *entries, compare_entries);
     return entries;
 }
 
 /** How many entries from `first` on share both its keys. */
-static int run_length(const Entry *entries, int first, int count)
+static int run_length(const Member *entries, int first, int count)
 {
     int end = first + 1;
 
@@ -56,7 +56,7 @@ static int run_length(const Entry *entries, int first, int count)
 
 int *patients_commonest(const int *labels, const int *patients, int count, int *patient_count)
 {
-    g_autofree Entry *sorted = sort_entries(patients, labels, count);
+    g_autofree Member *sorted = sort_entries(patients, labels, count);
     *patient_count = count > 0 ? sorted[count - 1].major + 1 : 0;
     g_autofree int *most = g_new0(int, *patient_count + 1);
     int *commonest = g_new(int, *patient_count + 1);
@@ -76,7 +76,7 @@ int *patients_commonest(const int *labels, const int *patients, int count, int *
 /** Returns whether any patient has more than one label. */
 static bool find_patients(Permuter *permuter, int count)
 {
-    const Entry *spectra = permuter->spectra;
+    const Member *spectra = permuter->spectra;
     bool any_mixed = false;
 
     for (int i = 0, size; i < count; i += size) {
@@ -95,7 +95,7 @@ static bool find_patients(Permuter *permuter, int count)
 static void form_pools(Permuter *permuter, const int *stratum, const int *kind)
 {
     int count = permuter->patient_count;
-    g_autofree Entry *pools = sort_entries(stratum, kind, count);
+    g_autofree Member *pools = sort_entries(stratum, kind, count);
     g_autofree Patient *unsorted = g_memdup2(permuter->patients, count * sizeof(Patient));
 
     for (int p = 0; p < count; p++)
@@ -134,7 +134,7 @@ Permuter *permuter_new(const int *labels, const int *patients, const int *strata
 
 static void give_labels(const Permuter *permuter, Patient from, Patient to, Rng *rng, int *permuted)
 {
-    const Entry *source = permuter->spectra + from.first, *target = permuter->spectra + to.first;
+    const Member *source = permuter->spectra + from.first, *target = permuter->spectra + to.first;
 
     for (int i = 0; !from.mixed && i < to.size; i++)
         permuted[target[i].index] = from.label;

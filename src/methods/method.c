@@ -25,10 +25,10 @@ const Method *method_find(const char *name, Error *err)
     return NULL;
 }
 
-static bool model_is_finite(const Model *model, Error *err)
+static bool fit_is_finite(const Fit *fit, Error *err)
 {
-    for (guint p = 0; p < model->parts->len; p++) {
-        const ModelPart *part = &g_array_index(model->parts, ModelPart, p);
+    for (guint p = 0; p < fit->parts->len; p++) {
+        const FitPart *part = &g_array_index(fit->parts, FitPart, p);
         for (ptrdiff_t j = 0; !part->borrowed && j < part->values.cols; j++) {
             const double *column = matrix_column(&part->values, j);
             bool finite = true;
@@ -41,19 +41,19 @@ static bool model_is_finite(const Model *model, Error *err)
     return true;
 }
 
-bool method_fit(const Method *method, const Training *train, int k, Model *model, Error *err)
+bool method_fit(const Method *method, const Training *train, int k, Fit *fit, Error *err)
 {
     ptrdiff_t d = train->spectra.rows, n = train->spectra.cols;
     if (k < 1 || k > (method->traits & COUNTS_PEAKS ? d : MIN(d, n)))
         return error_set(err, ERROR_INPUT, "%s cannot find %d sources in %td spectra of %td points",
                          method->name, k, n, d);
-    if (!model_init(model, k, err))
+    if (!fit_init(fit, k, err))
         return false;
     for (int i = 0; method->options[i].name; i++)
-        model->options[i] = train->options[i];
-    if (method->fit(train, k, model, err) && model_is_finite(model, err))
+        fit->options[i] = train->options[i];
+    if (method->fit(train, k, fit, err) && fit_is_finite(fit, err))
         return true;
-    model_free(model);
+    fit_free(fit);
     return err->code != ERROR_STOPPED && error_wrap(err, "%s with %d sources", method->name, k);
 }
 
@@ -68,60 +68,60 @@ bool training_gram(const Training *train, Matrix *storage, View *gram, Error *er
 
 static void part_clear(gpointer item)
 {
-    ModelPart *part = item;
+    FitPart *part = item;
     g_free(part->name);
     if (!part->borrowed)
         matrix_free(&part->values);
 }
 
-bool model_init(Model *model, int components, Error *err)
+bool fit_init(Fit *fit, int components, Error *err)
 {
-    *model = (Model){.components = components};
-    if (!matrix_alloc(&model->diagnostics, DIAGNOSTIC_COUNT, components, err))
+    *fit = (Fit){.components = components};
+    if (!matrix_alloc(&fit->diagnostics, DIAGNOSTIC_COUNT, components, err))
         return false;
     for (Diagnostic which = 0; which < DIAGNOSTIC_COUNT; which++)
-        model_diagnose(model, 0, which, NAN);
-    model->parts = g_array_new(FALSE, FALSE, sizeof(ModelPart));
-    g_array_set_clear_func(model->parts, part_clear);
+        fit_diagnose(fit, 0, which, NAN);
+    fit->parts = g_array_new(FALSE, FALSE, sizeof(FitPart));
+    g_array_set_clear_func(fit->parts, part_clear);
     return true;
 }
 
-void model_put(Model *model, const char *name, Matrix *values)
+void fit_put(Fit *fit, const char *name, Matrix *values)
 {
-    assert(!model_part(model, name).data);
-    ModelPart part = {g_strdup(name), matrix_steal(values), false};
-    g_array_append_val(model->parts, part);
+    assert(!fit_part(fit, name).data);
+    FitPart part = {g_strdup(name), matrix_steal(values), false};
+    g_array_append_val(fit->parts, part);
 }
 
-bool model_put_spectra(Model *model, const char *name, View spectra, bool lent, Error *err)
+bool fit_put_spectra(Fit *fit, const char *name, View spectra, bool lent, Error *err)
 {
     Matrix values = {(double *)spectra.data, spectra.rows, spectra.cols, spectra.stride};
     if (!lent && !matrix_copy(spectra, &values, err))
         return false;
-    model_put(model, name, &values);
-    g_array_index(model->parts, ModelPart, model->parts->len - 1).borrowed = lent;
+    fit_put(fit, name, &values);
+    g_array_index(fit->parts, FitPart, fit->parts->len - 1).borrowed = lent;
     return true;
 }
 
-View model_part(const Model *model, const char *name)
+View fit_part(const Fit *fit, const char *name)
 {
-    for (guint p = 0; p < model->parts->len; p++) {
-        const ModelPart *part = &g_array_index(model->parts, ModelPart, p);
+    for (guint p = 0; p < fit->parts->len; p++) {
+        const FitPart *part = &g_array_index(fit->parts, FitPart, p);
         if (strcmp(part->name, name) == 0)
             return view_of(&part->values);
     }
     return (View){0};
 }
 
-void model_diagnose(Model *model, int k, Diagnostic which, double value)
+void fit_diagnose(Fit *fit, int k, Diagnostic which, double value)
 {
-    for (int j = k ? k - 1 : 0; j < (k ? k : model->components); j++)
-        matrix_column(&model->diagnostics, j)[which] = value;
+    for (int j = k ? k - 1 : 0; j < (k ? k : fit->components); j++)
+        matrix_column(&fit->diagnostics, j)[which] = value;
 }
 
-void model_free(Model *model)
+void fit_free(Fit *fit)
 {
-    g_clear_pointer(&model->parts, g_array_unref);
-    matrix_free(&model->diagnostics);
-    *model = (Model){0};
+    g_clear_pointer(&fit->parts, g_array_unref);
+    matrix_free(&fit->diagnostics);
+    *fit = (Fit){0};
 }

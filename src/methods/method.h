@@ -15,7 +15,7 @@ typedef enum {
     GRAM_SUFFICES = 1 << 6, /* given inner products, fits and projects without the spectra */
     COUNTS_PEAKS = 1 << 7,  /* its count is of peaks kept, not of features (top-N) */
     KEEPS_SPECTRA = 1 << 8, /* its model embeds the training spectra */
-    SPREADS = 1 << 9,       /* can spread its n by n problem over train->spread */
+    DISTRIBUTES = 1 << 9,   /* can spread its n by n problem over train->spread */
     FREE_ORIGIN = 1 << 10,  /* its coordinates are centred before cosines are taken */
     MIXES = 1 << 11,        /* a spectrum is a non-negative mixture of its sources */
 } Trait;
@@ -31,7 +31,7 @@ typedef struct {
 } MethodOption;
 
 /** The ranks that share one symmetric eigenproblem; see linalg/distributed.h. */
-typedef struct Spread Spread;
+typedef struct Distribution Distribution;
 
 /** All that a fit may see. */
 typedef struct {
@@ -43,9 +43,9 @@ typedef struct {
     const double *options; /* in the order of Method.options */
     int iterations;
     Rng *rng;
-    const int *clusters;    /* if set, replaces the k-means start, for comparison with an oracle */
-    const Spread *spread;   /* NULL on one process; else every rank makes the same call */
-    const Monitor *monitor; /* long fits ask monitor_continue */
+    const int *clusters; /* if set, replaces the k-means start, for comparison with an oracle */
+    const Distribution *distribution; /* NULL on one process; else every rank makes the same call */
+    const Monitor *monitor;           /* long fits ask monitor_continue */
 } Training;
 
 typedef enum {
@@ -61,15 +61,15 @@ typedef struct {
     int components;
     double options[METHOD_MAX_OPTIONS];
     bool non_negative;  /* `projection: non-negative`, for methods that MIX */
-    GArray *parts;      /* ModelPart */
+    GArray *parts;      /* FitPart */
     Matrix diagnostics; /* DIAGNOSTIC_COUNT by components: column k - 1 is about k sources */
-} Model;
+} Fit;
 
 typedef struct {
     char *name;
     Matrix values;
     bool borrowed;
-} ModelPart;
+} FitPart;
 
 /** Spectra to project. */
 typedef struct {
@@ -93,10 +93,10 @@ typedef struct {
     /** Rough seconds on one core, to deal long tasks first; `plan` calibrates it. */
     double (*cost)(double points, double samples, double k, double iterations);
     /** Adds parts and diagnostics to an empty model. */
-    bool (*fit)(const Training *train, int k, Model *model, Error *err);
+    bool (*fit)(const Training *train, int k, Fit *fit, Error *err);
     /** One column of features per case, which never depends on the other cases. `k` is
      * model->components, or any smaller count if NESTED_IN_K. */
-    bool (*transform)(const Model *model, const Cases *cases, int k, Matrix *features, Error *err);
+    bool (*transform)(const Fit *fit, const Cases *cases, int k, Matrix *features, Error *err);
 } Method;
 
 #define METHOD(id) extern const Method method_##id;
@@ -109,21 +109,19 @@ extern const Method *const methods[];
 /** NULL, with the nearest name in the message, if there is none. Letter case is ignored. */
 const Method *method_find(const char *name, Error *err);
 /** Checks k, runs the method's fit and checks that the model is finite. Empty on failure. */
-MUST_USE bool method_fit(const Method *method, const Training *train, int k, Model *model,
-                         Error *err);
+MUST_USE bool method_fit(const Method *method, const Training *train, int k, Fit *fit, Error *err);
 /** train->gram if the caller had it; otherwise computed into `storage`. */
 MUST_USE bool training_gram(const Training *train, Matrix *storage, View *gram, Error *err);
 
 /** No parts, and NaN for every diagnostic. */
-MUST_USE bool model_init(Model *model, int components, Error *err);
+MUST_USE bool fit_init(Fit *fit, int components, Error *err);
 /** Takes the values and leaves `values` empty. */
-void model_put(Model *model, const char *name, Matrix *values);
+void fit_put(Fit *fit, const char *name, Matrix *values);
 /** The training spectra as a part: borrowed if they are lent, and otherwise copied. */
-MUST_USE bool model_put_spectra(Model *model, const char *name, View spectra, bool lent,
-                                Error *err);
+MUST_USE bool fit_put_spectra(Fit *fit, const char *name, View spectra, bool lent, Error *err);
 /** Data is NULL if there is no such part. */
-View model_part(const Model *model, const char *name);
+View fit_part(const Fit *fit, const char *name);
 /** Records a diagnostic of the model cut to k sources; k = 0 records it for every count. */
-void model_diagnose(Model *model, int k, Diagnostic which, double value);
-void model_free(Model *model);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Model, model_free)
+void fit_diagnose(Fit *fit, int k, Diagnostic which, double value);
+void fit_free(Fit *fit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fit, fit_free)

@@ -1,4 +1,4 @@
-/* A Predictor at work, on a block of cases at a time so that memory stays flat. */
+/* A Model at work, on a block of cases at a time so that memory stays flat. */
 #include <math.h>
 #include <string.h>
 
@@ -10,14 +10,14 @@
 enum { BLOCK_VALUES = 1 << 16, LEAST_BLOCK = 128 };
 
 typedef struct {
-    const Predictor *predictor;
+    const Model *model;
     const spectrial_predictions *into;
     ptrdiff_t first; /* among all the cases */
     Matrix spectra;
     bool *filled;
-} Block;
+} CaseBlock;
 
-static void put_columns(const Block *block, View values, double *all)
+static void put_columns(const CaseBlock *block, View values, double *all)
 {
     for (ptrdiff_t j = 0; all && j < values.cols; j++)
         for (ptrdiff_t i = 0; i < values.rows; i++)
@@ -25,11 +25,11 @@ static void put_columns(const Block *block, View values, double *all)
                 block->filled[j] ? view_column(values, j)[i] : NAN;
 }
 
-static bool put_classes(const Block *block, View features, Error *err)
+static bool put_classes(const CaseBlock *block, View features, Error *err)
 {
-    int classes = (int)block->predictor->classes->len, *predicted = block->into->predicted;
+    int classes = (int)block->model->classes->len, *predicted = block->into->predicted;
     g_auto(Matrix) scores = {0};
-    if (classes && !lda_scores(&block->predictor->lda, features, &scores, err))
+    if (classes && !lda_scores(&block->model->lda, features, &scores, err))
         return false;
     for (ptrdiff_t j = 0; predicted && j < features.cols; j++)
         predicted[block->first + j] =
@@ -45,13 +45,13 @@ static bool put_classes(const Block *block, View features, Error *err)
 }
 
 /* Proportions shown to people are never negative, whichever projection gives the features. */
-static bool put_proportions(const Block *block, Error *err)
+static bool put_proportions(const CaseBlock *block, Error *err)
 {
-    if (!block->into->proportions || !predictor_mixes(block->predictor))
+    if (!block->into->proportions || !model_mixes(block->model))
         return true;
     g_auto(Matrix) weights = {0};
-    if (!nnls_solve(model_part(&block->predictor->pipeline.model, "source"),
-                    view_of(&block->spectra), &weights, err))
+    if (!nnls_solve(fit_part(&block->model->pipeline.fit, "source"), view_of(&block->spectra),
+                    &weights, err))
         return false;
     for (ptrdiff_t j = 0; j < weights.cols; j++) {
         double *column = matrix_column(&weights, j), sum = 0;
@@ -64,32 +64,32 @@ static bool put_proportions(const Block *block, Error *err)
     return true;
 }
 
-static bool put_novelty(const Block *block, Error *err)
+static bool put_novelty(const CaseBlock *block, Error *err)
 {
     if (!block->into->novelty)
         return true;
     double *novelty = block->into->novelty + block->first;
-    if (!novelty_distances(&block->predictor->novelty, view_of(&block->spectra), novelty, err))
+    if (!novelty_distances(&block->model->novelty, view_of(&block->spectra), novelty, err))
         return false;
     for (ptrdiff_t j = 0; j < block->spectra.cols; j++)
-        novelty[j] = block->filled[j] ? novelty[j] / block->predictor->novelty_threshold : NAN;
+        novelty[j] = block->filled[j] ? novelty[j] / block->model->novelty_threshold : NAN;
     return true;
 }
 
-static bool apply_block(Block *block, const int *sites, Error *err)
+static bool apply_block(CaseBlock *block, const int *sites, Error *err)
 {
-    const Predictor *predictor = block->predictor;
-    const Pipeline *pipeline = &predictor->pipeline;
-    if (!preprocess_spectra(&block->spectra, predictor->frame->positive_start, predictor->settings,
+    const Model *model = block->model;
+    const Pipeline *pipeline = &model->pipeline;
+    if (!preprocess_spectra(&block->spectra, model->frame->positive_start, model->settings,
                             block->filled, err))
         return false;
-    if (predictor->site_label != LABEL_COUNT)
+    if (model->site_label != LABEL_COUNT)
         harmoniser_apply(&pipeline->harmoniser, &block->spectra, sites);
     g_auto(Matrix) features = {0};
     if (!put_novelty(block, err) || !sign_rule_apply(&pipeline->sign, &block->spectra, err)
-        || !pipeline->method->transform(&pipeline->model,
+        || !pipeline->method->transform(&pipeline->fit,
                                         &(Cases){.spectra = view_of(&block->spectra)},
-                                        pipeline->model.components, &features, err))
+                                        pipeline->fit.components, &features, err))
         return false;
     put_columns(block, view_of(&features), block->into->features);
     return put_classes(block, view_of(&features), err) && put_proportions(block, err);
@@ -108,23 +108,22 @@ static int find_site(const GPtrArray *sites, const char *name)
     return count == 1 ? similar : -1;
 }
 
-bool predictor_apply(const Predictor *predictor, const Cohort *cases,
-                     const spectrial_predictions *into, Error *err)
+bool model_apply(const Model *model, const Cohort *cases, const spectrial_predictions *into,
+                 Error *err)
 {
     int n = cohort_size(cases);
     g_autofree int *sites = g_new(int, n);
     for (int j = 0; j < n; j++) {
-        const char *site = predictor->site_label == LABEL_COUNT
-                               ? NULL
-                               : cohort_label(cases, predictor->site_label, j);
-        sites[j] = site ? find_site(predictor->sites, site) : -1;
+        const char *site =
+            model->site_label == LABEL_COUNT ? NULL : cohort_label(cases, model->site_label, j);
+        sites[j] = site ? find_site(model->sites, site) : -1;
         if (into->harmonised)
             into->harmonised[j] = sites[j] >= 0;
     }
     ptrdiff_t step = MAX(LEAST_BLOCK, BLOCK_VALUES / cases->intensity.rows);
     for (ptrdiff_t first = 0; first < n; first += step) {
         g_autofree bool *filled = g_new0(bool, step);
-        Block block = {predictor, into, first, .filled = filled};
+        CaseBlock block = {model, into, first, .filled = filled};
         bool ok = matrix_copy(view_columns(cases->intensity, first, MIN(step, n - first)),
                               &block.spectra, err)
                   && apply_block(&block, sites + first, err);

@@ -1,4 +1,4 @@
-/* Fitting a Predictor to all of a problem's spectra. */
+/* Fitting a Model to all of a problem's spectra. */
 #include <math.h>
 #include <string.h>
 
@@ -77,7 +77,7 @@ static bool learn_novelty(const Fitting *fitting, const int *fold_of, int fold, 
                                         &g_array_index(held_out, double, known), err)));
 }
 
-static bool calibrate_novelty(const Fitting *fitting, Predictor *predictor, Error *err)
+static bool calibrate_novelty(const Fitting *fitting, Model *model, Error *err)
 {
     int n = cohort_size(fitting->labelled);
     g_auto(Factor) patients = cohort_factor(fitting->labelled, LABEL_PATIENT);
@@ -92,29 +92,29 @@ static bool calibrate_novelty(const Fitting *fitting, Predictor *predictor, Erro
             return false;
     }
     if (held_out->len)
-        predictor->novelty_threshold = novelty_threshold((double *)held_out->data, n);
-    return learn_novelty(fitting, fold_of, folds, &predictor->novelty, held_out, err);
+        model->novelty_threshold = novelty_threshold((double *)held_out->data, n);
+    return learn_novelty(fitting, fold_of, folds, &model->novelty, held_out, err);
 }
 
-static bool fit_classifier(const Fitting *fitting, int count, Predictor *predictor, Error *err)
+static bool fit_classifier(const Fitting *fitting, int count, Model *model, Error *err)
 {
     g_auto(Matrix) features = {0};
-    if (!pipeline_features(&predictor->pipeline, &fitting->training, &count, 1, &features, err))
+    if (!pipeline_features(&model->pipeline, &fitting->training, &count, 1, &features, err))
         return false;
-    predictor->feature_count = (int)features.rows;
+    model->feature_count = (int)features.rows;
     if (!fitting->problem)
         return true;
     for (guint c = 0; c < fitting->problem->classes->len; c++)
-        g_ptr_array_add(predictor->classes, g_strdup(fitting->problem->classes->pdata[c]));
+        g_ptr_array_add(model->classes, g_strdup(fitting->problem->classes->pdata[c]));
     LdaOptions options = {fitting->training.class_count, fitting->settings->priors,
                           fitting->settings->shrinkage};
-    return lda_fit(view_of(&features), fitting->problem->labels, options, &predictor->lda, err);
+    return lda_fit(view_of(&features), fitting->problem->labels, options, &model->lda, err);
 }
 
 /* A site with too few spectra to learn from is as unknown to the model as a new one. */
-static void keep_seen_sites(const Factor *sites, Predictor *predictor)
+static void keep_seen_sites(const Factor *sites, Model *model)
 {
-    Harmoniser *harmoniser = &predictor->pipeline.harmoniser;
+    Harmoniser *harmoniser = &model->pipeline.harmoniser;
     size_t bytes = sizeof(double) * harmoniser->scale.rows;
     int kept = 0;
     for (int s = 0; s < sites->count; s++) {
@@ -125,58 +125,59 @@ static void keep_seen_sites(const Factor *sites, Predictor *predictor)
         memmove(matrix_column(&harmoniser->offset, kept), matrix_column(&harmoniser->offset, s),
                 bytes);
         harmoniser->seen[kept++] = true;
-        g_ptr_array_add(predictor->sites, g_strdup(sites->names->pdata[s]));
+        g_ptr_array_add(model->sites, g_strdup(sites->names->pdata[s]));
     }
     harmoniser->scale.cols = harmoniser->offset.cols = kept;
 }
 
-static bool fit_variant(Fitting fitting, const Variant *variant, const Spread *spread,
-                        Predictor *predictor, Error *err)
+static bool fit_variant(Fitting fitting, const Variant *variant, const Distribution *distribution,
+                        Model *model, Error *err)
 {
     PipelineRequest request = {.settings = fitting.settings,
                                .variant = variant,
                                .rng = rng_named(fitting.settings->seed, "model"),
-                               .spread = variant->method->traits & SPREADS ? spread : NULL,
+                               .distribution =
+                                   variant->method->traits & DISTRIBUTES ? distribution : NULL,
                                .monitor = fitting.monitor};
     if (!fitting.problem && variant->method->traits & SUPERVISED)
         return error_set(err, ERROR_INPUT, "%s: %s learns from classes, and the spectra have none",
                          variant->place, variant->label);
     if (!choose_count(&fitting, variant, &request.sources, err)
-        || !pipeline_site_label(fitting.settings, fitting.labelled, &predictor->site_label, err))
+        || !pipeline_site_label(fitting.settings, fitting.labelled, &model->site_label, err))
         return false;
-    if (fitting.problem && predictor->site_label != LABEL_COUNT
-        && !harmoniser_check_classes(fitting.labelled, predictor->site_label,
-                                     fitting.problem->labels, err))
+    if (fitting.problem && model->site_label != LABEL_COUNT
+        && !harmoniser_check_classes(fitting.labelled, model->site_label, fitting.problem->labels,
+                                     err))
         return false;
     g_auto(Factor) sites = {0};
-    if (predictor->site_label != LABEL_COUNT)
-        sites = cohort_factor(fitting.labelled, predictor->site_label);
+    if (model->site_label != LABEL_COUNT)
+        sites = cohort_factor(fitting.labelled, model->site_label);
     fitting.training.sites = sites.codes;
     fitting.training.site_count = sites.count;
-    predictor->label = g_strdup(variant->label);
-    predictor->training_count = cohort_size(fitting.labelled);
-    if (!pipeline_fit(&request, &fitting.training, &predictor->pipeline, err)
-        || !fit_classifier(&fitting, request.sources, predictor, err))
+    model->label = g_strdup(variant->label);
+    model->training_count = cohort_size(fitting.labelled);
+    if (!pipeline_fit(&request, &fitting.training, &model->pipeline, err)
+        || !fit_classifier(&fitting, request.sources, model, err))
         return false;
-    keep_seen_sites(&sites, predictor);
-    return calibrate_novelty(&fitting, predictor, err);
+    keep_seen_sites(&sites, model);
+    return calibrate_novelty(&fitting, model, err);
 }
 
 /* Keeps what new files need in order to be treated like the training files. */
-static bool remember_cohort(const Settings *settings, const Cohort *cohort, Predictor *predictor,
+static bool remember_cohort(const Settings *settings, const Cohort *cohort, Model *model,
                             Error *err)
 {
-    settings_override(predictor->settings, settings, GROUP_PREPROCESS | GROUP_MODEL | GROUP_RANDOM);
-    reading_inherit(predictor->settings, settings);
-    if (!reading_inherit_import(predictor->settings, cohort->import_job, err))
+    settings_override(model->settings, settings, GROUP_PREPROCESS | GROUP_MODEL | GROUP_RANDOM);
+    reading_inherit(model->settings, settings);
+    if (!reading_inherit_import(model->settings, cohort->import_job, err))
         return false;
     /* Files of one ion mode need no `polarity`, but the model must not score the other. */
-    if (cohort->ion_mode && predictor->settings->polarity < 0
-        && !settings_set(predictor->settings, "polarity",
+    if (cohort->ion_mode && model->settings->polarity < 0
+        && !settings_set(model->settings, "polarity",
                          cohort->ion_mode < 0 ? "negative" : "positive", err))
         return false;
-    provenance_add(predictor->provenance, predictor->settings, cohort);
-    Cohort *frame = predictor->frame;
+    provenance_add(model->provenance, model->settings, cohort);
+    Cohort *frame = model->frame;
     frame->intensity.rows = cohort->intensity.rows;
     cohort_set_axis(frame, cohort->axis);
     frame->axis_units = cohort->axis_units;
@@ -196,8 +197,9 @@ static GPtrArray *only_problem(const Settings *settings, const Cohort *cohort, E
     return g_steal_pointer(&problems);
 }
 
-static bool fit_cohort(const Settings *settings, const Cohort *cohort, const Spread *spread,
-                       const Monitor *monitor, Predictor *predictor, Error *err)
+static bool fit_cohort(const Settings *settings, const Cohort *cohort,
+                       const Distribution *distribution, const Monitor *monitor, Model *model,
+                       Error *err)
 {
     g_autoptr(GArray) variants = variants_resolve(settings, STUDY_USUAL_METHODS, err);
     if (!variants)
@@ -225,14 +227,14 @@ static bool fit_cohort(const Settings *settings, const Cohort *cohort, const Spr
         fitting.training.class_count = (int)problem->classes->len;
     }
     return study_check_signs(settings, cohort, variant->method, err)
-           && fit_variant(fitting, variant, spread, predictor, err);
+           && fit_variant(fitting, variant, distribution, model, err);
 }
 
-Predictor *predictor_fit(const Settings *settings, const Cohort *cohort, const Spread *spread,
-                         const Monitor *monitor, Error *err)
+Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribution *distribution,
+                 const Monitor *monitor, Error *err)
 {
-    g_autoptr(Predictor) predictor = predictor_new();
-    bool ok = fit_cohort(settings, cohort, spread, monitor, predictor, err)
-              && remember_cohort(settings, cohort, predictor, err);
-    return ok ? g_steal_pointer(&predictor) : NULL;
+    g_autoptr(Model) model = model_new();
+    bool ok = fit_cohort(settings, cohort, distribution, monitor, model, err)
+              && remember_cohort(settings, cohort, model, err);
+    return ok ? g_steal_pointer(&model) : NULL;
 }

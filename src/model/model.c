@@ -4,61 +4,61 @@
 
 #include "core/text.h"
 
-Predictor *predictor_new(void)
+Model *model_new(void)
 {
-    Predictor *predictor = g_new0(Predictor, 1);
-    *predictor = (Predictor){.settings = settings_new(),
-                             .frame = cohort_new(),
-                             .provenance = dataset_new("model"),
-                             .classes = g_ptr_array_new_with_free_func(g_free),
-                             .site_label = LABEL_COUNT,
-                             .sites = g_ptr_array_new_with_free_func(g_free),
-                             .novelty_threshold = NAN};
-    return predictor;
+    Model *model = g_new0(Model, 1);
+    *model = (Model){.settings = settings_new(),
+                     .frame = cohort_new(),
+                     .provenance = dataset_new("model"),
+                     .classes = g_ptr_array_new_with_free_func(g_free),
+                     .site_label = LABEL_COUNT,
+                     .sites = g_ptr_array_new_with_free_func(g_free),
+                     .novelty_threshold = NAN};
+    return model;
 }
 
-void predictor_free(Predictor *predictor)
+void model_free(Model *model)
 {
-    if (!predictor)
+    if (!model)
         return;
-    settings_free(predictor->settings);
-    cohort_free(predictor->frame);
-    dataset_free(predictor->provenance);
-    g_free(predictor->label);
-    pipeline_free(&predictor->pipeline);
-    g_ptr_array_unref(predictor->classes);
-    lda_free(&predictor->lda);
-    g_ptr_array_unref(predictor->sites);
-    novelty_free(&predictor->novelty);
-    g_free(predictor);
+    settings_free(model->settings);
+    cohort_free(model->frame);
+    dataset_free(model->provenance);
+    g_free(model->label);
+    pipeline_free(&model->pipeline);
+    g_ptr_array_unref(model->classes);
+    lda_free(&model->lda);
+    g_ptr_array_unref(model->sites);
+    novelty_free(&model->novelty);
+    g_free(model);
 }
 
-Axis predictor_axis(const Predictor *predictor)
+Axis model_axis(const Model *model)
 {
-    const Cohort *frame = predictor->frame;
+    const Cohort *frame = model->frame;
     return (Axis){frame->axis, frame->intensity.rows, frame->positive_start, frame->axis_units};
 }
 
-int predictor_mixes(const Predictor *predictor)
+int model_mixes(const Model *model)
 {
-    return predictor->pipeline.method->traits & MIXES ? predictor->pipeline.model.components : 0;
+    return model->pipeline.method->traits & MIXES ? model->pipeline.fit.components : 0;
 }
 
-char *predictor_describe(const Predictor *predictor)
+char *model_describe(const Model *model)
 {
     GString *out = g_string_new(NULL);
-    const Pipeline *pipeline = &predictor->pipeline;
-    g_string_printf(
-        out, "%s with %d %s%s, fitted to %d %sspectra of %td points\n", predictor->label,
-        pipeline->model.components, pipeline->method->traits & COUNTS_PEAKS ? "peak" : "source",
-        text_plural(pipeline->model.components), predictor->training_count,
-        predictor->frame->simulated ? "simulated " : "", predictor->frame->intensity.rows);
-    g_autofree char *classes = text_list(predictor->classes, 30);
-    g_autofree char *sites = text_list(predictor->sites, 30);
+    const Pipeline *pipeline = &model->pipeline;
+    g_string_printf(out, "%s with %d %s%s, fitted to %d %sspectra of %td points\n", model->label,
+                    pipeline->fit.components,
+                    pipeline->method->traits & COUNTS_PEAKS ? "peak" : "source",
+                    text_plural(pipeline->fit.components), model->training_count,
+                    model->frame->simulated ? "simulated " : "", model->frame->intensity.rows);
+    g_autofree char *classes = text_list(model->classes, 30);
+    g_autofree char *sites = text_list(model->sites, 30);
     g_string_append_printf(out, "Classes: %s\n",
                            *classes ? classes : "none; it gives features only");
-    if (predictor->site_label != LABEL_COUNT)
-        g_string_append_printf(out, "Harmonised by %s: %s\n", label_names[predictor->site_label],
+    if (model->site_label != LABEL_COUNT)
+        g_string_append_printf(out, "Harmonised by %s: %s\n", label_names[model->site_label],
                                *sites ? sites : "none has two training spectra");
     g_autofree char *signs = sign_rule_describe(&pipeline->sign);
     if (signs)

@@ -19,24 +19,24 @@ typedef struct spectrial_model {
     GPtrArray *sites;
     Novelty novelty;
     double novelty_threshold; /* NaN if there was no patient to hold out */
-} Predictor;
+} Model;
 
-Predictor *predictor_new(void);
-void predictor_free(Predictor *predictor);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictor, predictor_free)
+Model *model_new(void);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 
-Axis predictor_axis(const Predictor *predictor);
+Axis model_axis(const Model *model);
 /** How many sources a spectrum is a mixture of; 0 if the method does not mix. */
-int predictor_mixes(const Predictor *predictor);
-char *predictor_describe(const Predictor *predictor);
+int model_mixes(const Model *model);
+char *model_describe(const Model *model);
 
 /** Fits to a study_cohort. With a `spread`, every rank makes the call. */
-Predictor *predictor_fit(const Settings *settings, const Cohort *cohort, const Spread *spread,
-                         const Monitor *monitor, Error *err);
+Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribution *distribution,
+                 const Monitor *monitor, Error *err);
 
 /** `cases` are raw and on the predictor's axis. */
-MUST_USE bool predictor_apply(const Predictor *predictor, const Cohort *cases,
-                              const spectrial_predictions *into, Error *err);
+MUST_USE bool model_apply(const Model *model, const Cohort *cases,
+                          const spectrial_predictions *into, Error *err);
 
-MUST_USE bool predictor_save(const Predictor *predictor, const char *path, Error *err);
-Predictor *predictor_load(const char *path, Error *err);
+MUST_USE bool model_save(const Model *model, const char *path, Error *err);
+Model *model_load(const char *path, Error *err);

@@ -11,16 +11,14 @@ static const struct {
     const char *name, *meaning;
     size_t offset;
 } matrices[] = {
-    {"lda_weights", "per class, the weight of each feature", offsetof(Predictor, lda.weights)},
-    {"lda_centre", "subtracted from the features", offsetof(Predictor, lda.centre)},
-    {"lda_offsets", "added to each class's score", offsetof(Predictor, lda.offsets)},
-    {"site_scale", "per site, each point's factor", offsetof(Predictor, pipeline.harmoniser.scale)},
-    {"site_offset", "per site, added to each point",
-     offsetof(Predictor, pipeline.harmoniser.offset)},
-    {"novelty_mean", "mean training spectrum", offsetof(Predictor, novelty.mean)},
-    {"novelty_axes", "principal axes of the training spectra", offsetof(Predictor, novelty.axes)},
-    {"novelty_variances", "along each axis, then outside them",
-     offsetof(Predictor, novelty.variances)},
+    {"lda_weights", "per class, the weight of each feature", offsetof(Model, lda.weights)},
+    {"lda_centre", "subtracted from the features", offsetof(Model, lda.centre)},
+    {"lda_offsets", "added to each class's score", offsetof(Model, lda.offsets)},
+    {"site_scale", "per site, each point's factor", offsetof(Model, pipeline.harmoniser.scale)},
+    {"site_offset", "per site, added to each point", offsetof(Model, pipeline.harmoniser.offset)},
+    {"novelty_mean", "mean training spectrum", offsetof(Model, novelty.mean)},
+    {"novelty_axes", "principal axes of the training spectra", offsetof(Model, novelty.axes)},
+    {"novelty_variances", "along each axis, then outside them", offsetof(Model, novelty.variances)},
 };
 
 enum { COMPONENTS, TRAINING_COUNT, FEATURE_COUNT, THRESHOLD, SHIFT, CHANGED, VERSION, SCALARS };
@@ -71,16 +69,14 @@ static void put_own_matrix(Dataset *file, const char *name, const char *meaning,
     put_matrix(file, name, both, meaning, values);
 }
 
-static void put_pipeline(const Predictor *predictor, Dataset *file)
+static void put_pipeline(const Model *model, Dataset *file)
 {
-    const Pipeline *pipeline = &predictor->pipeline;
-    double values[SCALARS] = {[COMPONENTS] = pipeline->model.components,
-                              [TRAINING_COUNT] = predictor->training_count,
-                              [FEATURE_COUNT] = predictor->feature_count,
-                              [THRESHOLD] = predictor->novelty_threshold,
-                              [SHIFT] = pipeline->sign.shift,
-                              [CHANGED] = pipeline->sign.changed_share,
-                              [VERSION] = pipeline->method->version};
+    const Pipeline *pipeline = &model->pipeline;
+    double values[SCALARS] = {
+        [COMPONENTS] = pipeline->fit.components, [TRAINING_COUNT] = model->training_count,
+        [FEATURE_COUNT] = model->feature_count,  [THRESHOLD] = model->novelty_threshold,
+        [SHIFT] = pipeline->sign.shift,          [CHANGED] = pipeline->sign.changed_share,
+        [VERSION] = pipeline->method->version};
     for (int i = 0; i < SCALARS; i++)
         *dataset_add(file, scalars[i][0], TYPE_DOUBLE, "", scalars[i][1], NULL)->doubles =
             values[i];
@@ -88,41 +84,41 @@ static void put_pipeline(const Predictor *predictor, Dataset *file)
                                pipeline->sign.split_count,
                                "point, from 0, whose negative part has a row of its own");
     put_own_matrix(file, "options", "the method's options",
-                   (View){pipeline->model.options, METHOD_MAX_OPTIONS, 1, METHOD_MAX_OPTIONS});
+                   (View){pipeline->fit.options, METHOD_MAX_OPTIONS, 1, METHOD_MAX_OPTIONS});
     for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++) {
-        const Matrix *matrix = (const Matrix *)((const char *)predictor + matrices[i].offset);
+        const Matrix *matrix = (const Matrix *)((const char *)model + matrices[i].offset);
         if (matrix->data)
             put_own_matrix(file, matrices[i].name, matrices[i].meaning, view_of(matrix));
     }
-    for (guint p = 0; p < pipeline->model.parts->len; p++) {
-        const ModelPart *part = &g_array_index(pipeline->model.parts, ModelPart, p);
+    for (guint p = 0; p < pipeline->fit.parts->len; p++) {
+        const FitPart *part = &g_array_index(pipeline->fit.parts, FitPart, p);
         g_autofree char *name = g_strconcat(PART_PREFIX, part->name, NULL);
         put_own_matrix(file, name, "part of the fitted method", view_of(&part->values));
     }
 }
 
-bool predictor_save(const Predictor *predictor, const char *path, Error *err)
+bool model_save(const Model *model, const char *path, Error *err)
 {
-    const Pipeline *pipeline = &predictor->pipeline;
+    const Pipeline *pipeline = &model->pipeline;
     g_autoptr(Dataset) file = dataset_new("model");
     g_auto(Matrix) sources = {0};
-    if (!pipeline_sources(pipeline, pipeline->model.components, &sources, err))
+    if (!pipeline_sources(pipeline, pipeline->fit.components, &sources, err))
         return false;
-    dataset_inherit_attributes(file, predictor->provenance);
+    dataset_inherit_attributes(file, model->provenance);
     dataset_set_attribute(file, "method", pipeline->method->name);
-    dataset_set_attribute(file, "variant", predictor->label);
-    if (predictor->site_label != LABEL_COUNT)
-        dataset_set_attribute(file, "harmonised_by", label_names[predictor->site_label]);
-    provenance_add_axis(file, predictor->frame);
-    dataset_add_text_coordinate(file, "class", (const char *const *)predictor->classes->pdata,
-                                predictor->classes->len, "class");
-    dataset_add_text_coordinate(file, "site", (const char *const *)predictor->sites->pdata,
-                                predictor->sites->len, "centre or batch that is harmonised");
+    dataset_set_attribute(file, "variant", model->label);
+    if (model->site_label != LABEL_COUNT)
+        dataset_set_attribute(file, "harmonised_by", label_names[model->site_label]);
+    provenance_add_axis(file, model->frame);
+    dataset_add_text_coordinate(file, "class", (const char *const *)model->classes->pdata,
+                                model->classes->len, "class");
+    dataset_add_text_coordinate(file, "site", (const char *const *)model->sites->pdata,
+                                model->sites->len, "centre or batch that is harmonised");
     if (sources.data) {
         dataset_add_int_coordinate(file, "component", NULL, sources.cols, "source");
         put_matrix(file, "source", "component point", "source", view_of(&sources));
     }
-    put_pipeline(predictor, file);
+    put_pipeline(model, file);
     g_autofree char *hash = content_hash(file);
     dataset_set_attribute(file, "content_sha256", hash);
     return dataset_save(file, path, err);
@@ -145,28 +141,28 @@ static bool take_names(const Dataset *file, const char *name, GPtrArray *names, 
     return variable != NULL;
 }
 
-static bool take_frame(const Dataset *file, Predictor *predictor, Error *err)
+static bool take_frame(const Dataset *file, Model *model, Error *err)
 {
     const Variable *axis = dataset_need(file, "axis", TYPE_DOUBLE, "point", err);
     if (!axis)
         return false;
-    Cohort *frame = predictor->frame;
+    Cohort *frame = model->frame;
     frame->intensity.rows = axis->size;
     if (!provenance_read_axis(axis, frame, err))
         return false;
     frame->simulated = dataset_is_simulated(file);
     for (Label label = 0; label < LABEL_COUNT; label++)
         if (strcmp(dataset_attribute(file, "harmonised_by"), label_names[label]) == 0)
-            predictor->site_label = label;
-    predictor->label = g_strdup(dataset_attribute(file, "variant"));
-    dataset_inherit_attributes(predictor->provenance, file);
+            model->site_label = label;
+    model->label = g_strdup(dataset_attribute(file, "variant"));
+    dataset_inherit_attributes(model->provenance, file);
     const char *job = dataset_attribute(file, "settings");
-    return settings_parse(predictor->settings, job, strlen(job), "its settings", err)
-           && take_names(file, "class", predictor->classes, err)
-           && take_names(file, "site", predictor->sites, err);
+    return settings_parse(model->settings, job, strlen(job), "its settings", err)
+           && take_names(file, "class", model->classes, err)
+           && take_names(file, "site", model->sites, err);
 }
 
-static bool take_numbers(const Dataset *file, Predictor *predictor, Error *err)
+static bool take_numbers(const Dataset *file, Model *model, Error *err)
 {
     double values[SCALARS];
     for (int i = 0; i < SCALARS; i++) {
@@ -176,18 +172,18 @@ static bool take_numbers(const Dataset *file, Predictor *predictor, Error *err)
         values[i] = *variable->doubles;
     }
     const Variable *split = dataset_need(file, "split_point", TYPE_INT, "split_point", err);
-    Pipeline *pipeline = &predictor->pipeline;
+    Pipeline *pipeline = &model->pipeline;
     if (values[VERSION] > pipeline->method->version)
         return error_set(err, ERROR_INPUT, "its %s was fitted by a newer spectrial; please upgrade",
                          pipeline->method->name);
-    if (!split || !model_init(&pipeline->model, (int)values[COMPONENTS], err))
+    if (!split || !fit_init(&pipeline->fit, (int)values[COMPONENTS], err))
         return false;
-    predictor->training_count = (int)values[TRAINING_COUNT];
-    predictor->feature_count = (int)values[FEATURE_COUNT];
-    predictor->novelty_threshold = values[THRESHOLD];
-    pipeline->model.non_negative = predictor->settings->projection == PROJECTION_NON_NEGATIVE;
+    model->training_count = (int)values[TRAINING_COUNT];
+    model->feature_count = (int)values[FEATURE_COUNT];
+    model->novelty_threshold = values[THRESHOLD];
+    pipeline->fit.non_negative = model->settings->projection == PROJECTION_NON_NEGATIVE;
     pipeline->sign = (SignRule){
-        .rule = pipeline->method->traits & SIGNED ? NEGATIVES_RAW : predictor->settings->negatives,
+        .rule = pipeline->method->traits & SIGNED ? NEGATIVES_RAW : model->settings->negatives,
         .shift = values[SHIFT],
         .split_points = g_memdup2(split->ints, sizeof(int) * split->size),
         .split_count = (int)split->size,
@@ -195,50 +191,49 @@ static bool take_numbers(const Dataset *file, Predictor *predictor, Error *err)
     return true;
 }
 
-static void take_matrices(Dataset *file, Predictor *predictor)
+static void take_matrices(Dataset *file, Model *model)
 {
-    Pipeline *pipeline = &predictor->pipeline;
+    Pipeline *pipeline = &model->pipeline;
     g_auto(Matrix) options = take_matrix(dataset_find(file, "options"));
     for (ptrdiff_t i = 0; i < MIN(options.rows, METHOD_MAX_OPTIONS); i++)
-        pipeline->model.options[i] = options.data[i];
+        pipeline->fit.options[i] = options.data[i];
     for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
-        *(Matrix *)((char *)predictor + matrices[i].offset) =
+        *(Matrix *)((char *)model + matrices[i].offset) =
             take_matrix(dataset_find(file, matrices[i].name));
     for (guint v = 0; v < file->variables->len; v++) {
         Variable *variable = file->variables->pdata[v];
         if (!g_str_has_prefix(variable->name, PART_PREFIX))
             continue;
         Matrix part = take_matrix(variable);
-        model_put(&pipeline->model, variable->name + strlen(PART_PREFIX), &part);
+        fit_put(&pipeline->fit, variable->name + strlen(PART_PREFIX), &part);
     }
-    pipeline->harmoniser.seen = g_new(bool, predictor->sites->len);
-    for (guint s = 0; s < predictor->sites->len; s++)
+    pipeline->harmoniser.seen = g_new(bool, model->sites->len);
+    for (guint s = 0; s < model->sites->len; s++)
         pipeline->harmoniser.seen[s] = true;
 }
 
-static bool take_model(Dataset *file, Predictor *predictor, Error *err)
+static bool take_model(Dataset *file, Model *model, Error *err)
 {
     g_autofree char *hash = content_hash(file);
     if (strcmp(hash, dataset_attribute(file, "content_sha256")) != 0)
         return error_set(
             err, ERROR_INPUT,
             "the model is damaged or was edited: its contents do not match their hash");
-    predictor->pipeline.method = method_find(dataset_attribute(file, "method"), err);
-    if (!predictor->pipeline.method || !take_frame(file, predictor, err)
-        || !take_numbers(file, predictor, err))
+    model->pipeline.method = method_find(dataset_attribute(file, "method"), err);
+    if (!model->pipeline.method || !take_frame(file, model, err) || !take_numbers(file, model, err))
         return false;
-    take_matrices(file, predictor);
+    take_matrices(file, model);
     return true;
 }
 
-Predictor *predictor_load(const char *path, Error *err)
+Model *model_load(const char *path, Error *err)
 {
     g_autoptr(Dataset) file = dataset_load(path, "model", err);
     if (!file)
         return NULL;
-    g_autoptr(Predictor) predictor = predictor_new();
-    if (take_model(file, predictor, err))
-        return g_steal_pointer(&predictor);
+    g_autoptr(Model) model = model_new();
+    if (take_model(file, model, err))
+        return g_steal_pointer(&model);
     error_prefix(err, "%s", path);
     return NULL;
 }

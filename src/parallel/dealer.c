@@ -16,20 +16,20 @@ typedef struct {
     int threads, batches;
     double cost; /* of its batches */
     bool in_line;
-} Hand;
+} RankLoad;
 
 struct Dealer {
-    Task *tasks;
+    TaskCost *tasks;
     double *cost_from; /* per place: the cost of all tasks from there on */
     ptrdiff_t count, dealt, outstanding;
-    Hand *hands;
+    RankLoad *loads;
     int cores;
     GQueue line; /* the ranks that may want a batch */
 };
 
 static int longest_first(const void *left, const void *right)
 {
-    const Task *a = left, *b = right;
+    const TaskCost *a = left, *b = right;
     if (a->cost != b->cost)
         return a->cost < b->cost ? 1 : -1;
     return (a->id > b->id) - (a->id < b->id);
@@ -44,7 +44,7 @@ static void thin_the_tail(Dealer *dealer)
     while (first_short > 0 && dealer->tasks[first_short - 1].cost < MASTER_SECONDS * dealer->cores)
         first_short--;
     ptrdiff_t early = MIN((count - first_short) / 2, first_short), place = 0;
-    g_autofree Task *sorted = g_memdup2(dealer->tasks, count * sizeof(Task));
+    g_autofree TaskCost *sorted = g_memdup2(dealer->tasks, count * sizeof(TaskCost));
     for (ptrdiff_t i = 0; i < count; i++) {
         ptrdiff_t from_end = count - 1 - i;
         if (from_end % 2 == 0 || from_end >= 2 * early)
@@ -56,23 +56,23 @@ static void thin_the_tail(Dealer *dealer)
 
 static void join_line(Dealer *dealer, int rank)
 {
-    if (!dealer->hands[rank].in_line)
+    if (!dealer->loads[rank].in_line)
         g_queue_push_tail(&dealer->line, GINT_TO_POINTER(rank));
-    dealer->hands[rank].in_line = true;
+    dealer->loads[rank].in_line = true;
 }
 
-Dealer *dealer_new(const Task *tasks, ptrdiff_t count, const int *threads, int ranks)
+Dealer *dealer_new(const TaskCost *tasks, ptrdiff_t count, const int *threads, int ranks)
 {
     Dealer *dealer = g_new0(Dealer, 1);
     dealer->count = count;
-    dealer->tasks = g_new(Task, count + 1);
+    dealer->tasks = g_new(TaskCost, count + 1);
     for (ptrdiff_t i = 0; i < count; i++)
-        dealer->tasks[i] = (Task){tasks[i].id, fmax(tasks[i].cost, LEAST_COST)};
-    qsort(dealer->tasks, count, sizeof(Task), longest_first);
+        dealer->tasks[i] = (TaskCost){tasks[i].id, fmax(tasks[i].cost, LEAST_COST)};
+    qsort(dealer->tasks, count, sizeof(TaskCost), longest_first);
 
-    dealer->hands = g_new0(Hand, ranks);
+    dealer->loads = g_new0(RankLoad, ranks);
     for (int rank = 0; rank < ranks; rank++) {
-        dealer->hands[rank].threads = threads[rank];
+        dealer->loads[rank].threads = threads[rank];
         dealer->cores += threads[rank];
         join_line(dealer, rank);
     }
@@ -89,7 +89,7 @@ void dealer_free(Dealer *dealer)
     if (!dealer)
         return;
     g_queue_clear(&dealer->line);
-    g_free(dealer->hands);
+    g_free(dealer->loads);
     g_free(dealer->cost_from);
     g_free(dealer->tasks);
     g_free(dealer);
@@ -122,11 +122,11 @@ static double most_to_hold(const Dealer *dealer)
 
 /* A second batch per thread hides the wait for the master. Near the end it would instead sit behind
  * a long task while another core has nothing to do. */
-static bool wants_batch(const Dealer *dealer, const Hand *hand)
+static bool wants_batch(const Dealer *dealer, const RankLoad *load)
 {
-    return hand->batches < hand->threads
-           || (hand->batches < 2 * hand->threads
-               && hand->cost / hand->threads <= most_to_hold(dealer));
+    return load->batches < load->threads
+           || (load->batches < 2 * load->threads
+               && load->cost / load->threads <= most_to_hold(dealer));
 }
 
 static ptrdiff_t batch_size(const Dealer *dealer)
@@ -143,13 +143,13 @@ bool dealer_next(Dealer *dealer, Batch *batch)
 {
     while (dealer->dealt < dealer->count && !g_queue_is_empty(&dealer->line)) {
         int rank = GPOINTER_TO_INT(g_queue_pop_head(&dealer->line));
-        Hand *hand = &dealer->hands[rank];
-        hand->in_line = false;
-        if (!wants_batch(dealer, hand))
+        RankLoad *load = &dealer->loads[rank];
+        load->in_line = false;
+        if (!wants_batch(dealer, load))
             continue;
         *batch = (Batch){rank, dealer->dealt, batch_size(dealer)};
-        hand->batches++;
-        hand->cost += cost_of(dealer, batch->first, batch->count);
+        load->batches++;
+        load->cost += cost_of(dealer, batch->first, batch->count);
         dealer->dealt += batch->count;
         dealer->outstanding++;
         join_line(dealer, rank);
@@ -160,9 +160,9 @@ bool dealer_next(Dealer *dealer, Batch *batch)
 
 void dealer_take_back(Dealer *dealer, Batch batch)
 {
-    Hand *hand = &dealer->hands[batch.rank];
-    hand->batches--;
-    hand->cost -= cost_of(dealer, batch.first, batch.count);
+    RankLoad *load = &dealer->loads[batch.rank];
+    load->batches--;
+    load->cost -= cost_of(dealer, batch.first, batch.count);
     dealer->outstanding--;
     join_line(dealer, batch.rank);
 }

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct Dealer Dealer;
 
 /** Copies the tasks. Rank r has threads[r] compute threads. */
-Dealer *dealer_new(const Task *tasks, ptrdiff_t count, const int *threads, int ranks);
+Dealer *dealer_new(const TaskCost *tasks, ptrdiff_t count, const int *threads, int ranks);
 void dealer_free(Dealer *dealer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dealer, dealer_free)
 

@@ -37,36 +37,38 @@ static bool follow_orders(Team *team, Pool *pool)
     MPI_Message message;
     MPI_Status status;
     for (int size = 0; probe(team, 0, &message, &status, &size);) {
-        g_autofree Ticket *tickets = g_malloc(size);
-        MPI_Mrecv(tickets, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+        g_autofree TaskRef *refs = g_malloc(size);
+        MPI_Mrecv(refs, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
         if (status.MPI_TAG == TAG_DISMISS)
             return false;
         if (status.MPI_TAG == TAG_HALT)
             pool_halt(pool);
         else
-            pool_give(pool, tickets, size / (int)sizeof(Ticket));
+            pool_give(pool, refs, size / (int)sizeof(TaskRef));
     }
     return true;
 }
 
-void post_serve(Team *team, Pool *pool)
+void messages_serve(Team *team, Pool *pool)
 {
-    g_autoptr(GByteArray) parcel = NULL; /* on its way */
+    g_autoptr(GByteArray) results = NULL; /* on its way */
     MPI_Request sending = MPI_REQUEST_NULL;
     gint64 last_sent = g_get_monotonic_time();
     while (follow_orders(team, pool)) {
         while (is_done(&sending)) {
-            g_clear_pointer(&parcel, g_byte_array_unref);
-            parcel = pool_take(pool);
-            if (!parcel && g_get_monotonic_time() - last_sent > HEARTBEAT_US)
-                parcel = g_byte_array_new();
-            if (!parcel)
+            g_clear_pointer(&results, g_byte_array_unref);
+            results = pool_take(pool);
+            if (!results && g_get_monotonic_time() - last_sent > HEARTBEAT_US)
+                results = g_byte_array_new();
+            if (!results)
                 break;
-            MPI_Isend(parcel->data, (int)parcel->len, MPI_BYTE, 0, TAG_PARCEL, team->all, &sending);
+            MPI_Isend(results->data, (int)results->len, MPI_BYTE, 0, TAG_PARCEL, team->all,
+                      &sending);
             last_sent = g_get_monotonic_time();
         }
         /* Each poll takes the core from a compute thread, so a busy rank polls seldom. */
-        pool_wait(pool, parcel || pool_hungry(pool) ? team_pause(last_sent) : BUSY_WORKER_PAUSE_US);
+        pool_wait(pool,
+                  results || pool_hungry(pool) ? team_pause(last_sent) : BUSY_WORKER_PAUSE_US);
     }
     team_wait(&sending);
     MPI_Isend(NULL, 0, MPI_BYTE, 0, TAG_FAREWELL, team->all, &sending);
@@ -76,11 +78,11 @@ void post_serve(Team *team, Pool *pool)
 /* A large parcel moves only when its sender polls, so the master does not wait for it. */
 typedef struct {
     int rank;
-    GByteArray *parcel;
+    GByteArray *results;
     MPI_Request request;
 } Arrival;
 
-struct Post {
+struct Messages {
     Team *team;
     int workers, farewells;
     GQueue arrivals;
@@ -89,108 +91,108 @@ struct Post {
     bool halted;
 };
 
-Post *post_new(Team *team)
+Messages *messages_new(Team *team)
 {
-    Post *post = g_new0(Post, 1);
-    post->team = team;
-    post->workers = team_size(team) - 1;
-    post->silence = g_new0(gint64, team_size(team));
-    post->last_check = g_get_monotonic_time();
-    return post;
+    Messages *messages = g_new0(Messages, 1);
+    messages->team = team;
+    messages->workers = team_size(team) - 1;
+    messages->silence = g_new0(gint64, team_size(team));
+    messages->last_check = g_get_monotonic_time();
+    return messages;
 }
 
 /* Every order is answered, which proves that it was sent. */
-static void send_order(Post *post, int rank, int tag, const void *bytes, size_t size)
+static void send_order(Messages *messages, int rank, int tag, const void *bytes, size_t size)
 {
     MPI_Request request;
-    MPI_Isend(bytes, (int)size, MPI_BYTE, rank, tag, post->team->all, &request);
+    MPI_Isend(bytes, (int)size, MPI_BYTE, rank, tag, messages->team->all, &request);
     MPI_Request_free(&request);
 }
 
-void post_give(Post *post, int rank, const Ticket *tickets, int count)
+void messages_give(Messages *messages, int rank, const TaskRef *refs, int count)
 {
-    send_order(post, rank, TAG_BATCH, tickets, sizeof(Ticket) * count);
+    send_order(messages, rank, TAG_BATCH, refs, sizeof(TaskRef) * count);
 }
 
-void post_halt(Post *post)
+void messages_halt(Messages *messages)
 {
-    for (int rank = 1; rank <= post->workers && !post->halted; rank++)
-        send_order(post, rank, TAG_HALT, NULL, 0);
-    post->halted = true;
+    for (int rank = 1; rank <= messages->workers && !messages->halted; rank++)
+        send_order(messages, rank, TAG_HALT, NULL, 0);
+    messages->halted = true;
 }
 
 /* Heartbeats and farewells are only counted. */
-static void start_receiving(Post *post)
+static void start_receiving(Messages *messages)
 {
     MPI_Message message;
     MPI_Status status;
-    for (int size = 0; probe(post->team, MPI_ANY_SOURCE, &message, &status, &size);) {
-        post->silence[status.MPI_SOURCE] = status.MPI_TAG == TAG_FAREWELL ? G_MININT64 : 0;
-        post->farewells += status.MPI_TAG == TAG_FAREWELL;
+    for (int size = 0; probe(messages->team, MPI_ANY_SOURCE, &message, &status, &size);) {
+        messages->silence[status.MPI_SOURCE] = status.MPI_TAG == TAG_FAREWELL ? G_MININT64 : 0;
+        messages->farewells += status.MPI_TAG == TAG_FAREWELL;
         if (size == 0) {
             MPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);
             continue;
         }
         Arrival *arrival = g_new(Arrival, 1);
         arrival->rank = status.MPI_SOURCE;
-        arrival->parcel = g_byte_array_set_size(g_byte_array_new(), size);
-        MPI_Imrecv(arrival->parcel->data, size, MPI_BYTE, &message, &arrival->request);
-        g_queue_push_tail(&post->arrivals, arrival);
+        arrival->results = g_byte_array_set_size(g_byte_array_new(), size);
+        MPI_Imrecv(arrival->results->data, size, MPI_BYTE, &message, &arrival->request);
+        g_queue_push_tail(&messages->arrivals, arrival);
     }
 }
 
-GByteArray *post_take(Post *post, int *rank)
+GByteArray *messages_take(Messages *messages, int *rank)
 {
-    if (post->workers == 0)
+    if (messages->workers == 0)
         return NULL;
-    start_receiving(post);
-    for (GList *link = post->arrivals.head; link; link = link->next) {
+    start_receiving(messages);
+    for (GList *link = messages->arrivals.head; link; link = link->next) {
         Arrival *arrival = link->data;
         if (is_done(&arrival->request)) {
-            GByteArray *parcel = arrival->parcel;
+            GByteArray *results = arrival->results;
             *rank = arrival->rank;
-            g_queue_delete_link(&post->arrivals, link);
+            g_queue_delete_link(&messages->arrivals, link);
             g_free(arrival);
-            return parcel;
+            return results;
         }
     }
     return NULL;
 }
 
-bool post_check_workers(Post *post, Error *err)
+bool messages_check_workers(Messages *messages, Error *err)
 {
     /* Time that the master itself spent suspended or blocked is not held against them. */
-    gint64 now = g_get_monotonic_time(), passed = MIN(now - post->last_check, HEARTBEAT_US);
-    post->last_check = now;
-    for (int rank = 1; rank <= post->workers; rank++) {
-        post->silence[rank] += passed;
-        if (post->silence[rank] > (post->halted ? PATIENCE_HALTED_US : PATIENCE_US)) {
-            post->team->broken = true;
+    gint64 now = g_get_monotonic_time(), passed = MIN(now - messages->last_check, HEARTBEAT_US);
+    messages->last_check = now;
+    for (int rank = 1; rank <= messages->workers; rank++) {
+        messages->silence[rank] += passed;
+        if (messages->silence[rank] > (messages->halted ? PATIENCE_HALTED_US : PATIENCE_US)) {
+            messages->team->broken = true;
             return error_set(err, ERROR_SYSTEM, "rank %d has not answered for %d seconds", rank,
-                             (int)(post->silence[rank] / G_USEC_PER_SEC));
+                             (int)(messages->silence[rank] / G_USEC_PER_SEC));
         }
     }
     return true;
 }
 
 /* Waits for each worker's last message, so that none is left over for a later schedule. */
-bool post_dismiss(Post *post, Error *err)
+bool messages_dismiss(Messages *messages, Error *err)
 {
-    for (int rank = 1; rank <= post->workers; rank++)
-        send_order(post, rank, TAG_DISMISS, NULL, 0);
-    for (gint64 start = g_get_monotonic_time(); post->farewells < post->workers;) {
+    for (int rank = 1; rank <= messages->workers; rank++)
+        send_order(messages, rank, TAG_DISMISS, NULL, 0);
+    for (gint64 start = g_get_monotonic_time(); messages->farewells < messages->workers;) {
         g_usleep(team_pause(start));
-        start_receiving(post);
-        if (!post_check_workers(post, err))
+        start_receiving(messages);
+        if (!messages_check_workers(messages, err))
             return false;
     }
     return true;
 }
 
 /* Arrivals are left only if a rank was lost, and MPI may then still write to them. */
-void post_free(Post *post)
+void messages_free(Messages *messages)
 {
-    if (post)
-        g_free(post->silence);
-    g_free(post);
+    if (messages)
+        g_free(messages->silence);
+    g_free(messages);
 }

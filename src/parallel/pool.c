@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PARCEL_BYTES = 4 << 20, LARGEST_OUTCOME = INT_MAX - sizeof(Receipt) };
+enum { MESSAGE_BYTES = 4 << 20, LARGEST_OUTCOME = INT_MAX - sizeof(ResultHeader) };
 
 /* POSIX locks rather than GLib's, which thread sanitizers cannot follow. */
 struct Pool {
@@ -19,8 +19,8 @@ struct Pool {
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t has_work, has_news;
-    GQueue batches; /* GBytes of tickets */
-    GQueue parcels; /* GByteArray */
+    GQueue batches;      /* GBytes of tickets */
+    GQueue result_queue; /* GByteArray */
     int open_batches;
     bool news, ending;
 };
@@ -33,21 +33,21 @@ static bool should_stop(void *user)
            || (callers && callers->stop && callers->stop(callers->user));
 }
 
-static void post(Pool *pool, Receipt receipt, const void *bytes)
+static void queue_result(Pool *pool, ResultHeader header, const void *bytes)
 {
     pthread_mutex_lock(&pool->lock);
-    GByteArray *parcel = g_queue_peek_tail(&pool->parcels);
-    if (!parcel || parcel->len + receipt.size > PARCEL_BYTES)
-        g_queue_push_tail(&pool->parcels, parcel = g_byte_array_new());
-    g_byte_array_append(parcel, (const guint8 *)&receipt, sizeof receipt);
-    if (receipt.size)
-        g_byte_array_append(parcel, bytes, (guint)receipt.size);
-    if (receipt.closes) {
+    GByteArray *results = g_queue_peek_tail(&pool->result_queue);
+    if (!results || results->len + header.size > MESSAGE_BYTES)
+        g_queue_push_tail(&pool->result_queue, results = g_byte_array_new());
+    g_byte_array_append(results, (const guint8 *)&header, sizeof header);
+    if (header.size)
+        g_byte_array_append(results, bytes, (guint)header.size);
+    if (header.closes) {
         pool->open_batches--;
         pool->news = true;
     }
     pthread_mutex_unlock(&pool->lock);
-    if (receipt.closes)
+    if (header.closes)
         pthread_cond_signal(&pool->has_news);
 }
 
@@ -62,19 +62,21 @@ static bool compute(Pool *pool, ptrdiff_t id, GByteArray *outcome, Error *err)
 
 static void work_through(Pool *pool, GBytes *batch)
 {
-    const Ticket *tickets = g_bytes_get_data(batch, NULL);
-    int count = (int)(g_bytes_get_size(batch) / sizeof(Ticket));
+    const TaskRef *refs = g_bytes_get_data(batch, NULL);
+    int count = (int)(g_bytes_get_size(batch) / sizeof(TaskRef));
     g_autoptr(GByteArray) outcome = g_byte_array_new();
     Error err = {.code = ERROR_SYSTEM};
     for (int i = 0; i < count; i++) {
-        if (!compute(pool, tickets[i].id, outcome, &err)) {
-            post(pool, (Receipt){tickets[count - 1].place, strlen(err.message), count, err.code},
-                 err.message);
+        if (!compute(pool, refs[i].id, outcome, &err)) {
+            queue_result(
+                pool, (ResultHeader){refs[count - 1].place, strlen(err.message), count, err.code},
+                err.message);
             return;
         }
-        post(pool,
-             (Receipt){tickets[i].place, outcome->len, i == count - 1 ? count : 0, SPECTRIAL_OK},
-             outcome->data);
+        queue_result(
+            pool,
+            (ResultHeader){refs[i].place, outcome->len, i == count - 1 ? count : 0, SPECTRIAL_OK},
+            outcome->data);
     }
 }
 
@@ -134,7 +136,7 @@ void pool_free(Pool *pool)
     pthread_cond_broadcast(&pool->has_work);
     for (int i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
-    g_queue_clear_full(&pool->parcels, (GDestroyNotify)g_byte_array_unref);
+    g_queue_clear_full(&pool->result_queue, (GDestroyNotify)g_byte_array_unref);
     pthread_cond_destroy(&pool->has_news);
     pthread_cond_destroy(&pool->has_work);
     pthread_mutex_destroy(&pool->lock);
@@ -142,9 +144,9 @@ void pool_free(Pool *pool)
     g_free(pool);
 }
 
-void pool_give(Pool *pool, const Ticket *tickets, int count)
+void pool_give(Pool *pool, const TaskRef *refs, int count)
 {
-    GBytes *batch = g_bytes_new(tickets, sizeof(Ticket) * count);
+    GBytes *batch = g_bytes_new(refs, sizeof(TaskRef) * count);
     pthread_mutex_lock(&pool->lock);
     g_queue_push_tail(&pool->batches, batch);
     pool->open_batches++;
@@ -155,9 +157,9 @@ void pool_give(Pool *pool, const Ticket *tickets, int count)
 GByteArray *pool_take(Pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    GByteArray *parcel = g_queue_pop_head(&pool->parcels);
+    GByteArray *results = g_queue_pop_head(&pool->result_queue);
     pthread_mutex_unlock(&pool->lock);
-    return parcel;
+    return results;
 }
 
 void pool_wait(Pool *pool, gint64 microseconds)

@@ -6,7 +6,7 @@
 typedef struct {
     ptrdiff_t id;
     ptrdiff_t place; /* in the dealer's order */
-} Ticket;
+} TaskRef;
 
 /** A parcel is a run of receipts, each followed by its `size` bytes. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     int closes; /* the length of the batch that ends here, or 0 */
     /* Unless OK, the bytes are a message and the rest of the batch was dropped. */
     spectrial_status status;
-} Receipt;
+} ResultHeader;
 
 typedef struct Pool Pool;
 
@@ -26,7 +26,7 @@ void pool_free(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 
 /** Copies a batch. Exactly one receipt will close it, even after a halt. */
-void pool_give(Pool *pool, const Ticket *tickets, int count);
+void pool_give(Pool *pool, const TaskRef *refs, int count);
 /** The oldest parcel, for the caller to free, or NULL. It fits one MPI message. */
 GByteArray *pool_take(Pool *pool);
 /** Sleeps until a batch has closed since the last wait, or the time is up. */

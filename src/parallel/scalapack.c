@@ -24,41 +24,42 @@ void pdpotrs_(const char *triangle, const int *n, const int *count, const double
 enum { FEWEST_SAMPLES = 2000, PIECE_VALUES = 1 << 20 };
 
 typedef struct {
-    Spread spread;
+    Distribution distribution;
     Team *team;
     int handle, grid;
     bool failed; /* all ranks know, so there is nothing more to agree on */
-} Grid;
+} ProcessGrid;
 
 /* A ScaLAPACK array descriptor. */
 typedef struct {
     int words[9];
-} Layout;
+} Descriptor;
 
 static const int one = 1;
 
-static Layout layout(const Grid *g, ptrdiff_t rows, ptrdiff_t cols, ptrdiff_t column_block)
+static Descriptor layout(const ProcessGrid *g, ptrdiff_t rows, ptrdiff_t cols,
+                         ptrdiff_t column_block)
 {
-    return (Layout){
-        {1, g->grid, (int)rows, (int)cols, SPREAD_BLOCK, (int)column_block, 0, 0, (int)rows}};
+    return (Descriptor){
+        {1, g->grid, (int)rows, (int)cols, DISTRIBUTED_BLOCK, (int)column_block, 0, 0, (int)rows}};
 }
 
-static Layout dealt(const Grid *g, View columns)
+static Descriptor dealt(const ProcessGrid *g, View columns)
 {
     assert(columns.stride == columns.rows);
-    return layout(g, columns.rows, columns.rows, SPREAD_BLOCK);
+    return layout(g, columns.rows, columns.rows, DISTRIBUTED_BLOCK);
 }
 
 /* One block of columns, which therefore lies on rank 0. */
-static Layout on_first_rank(const Grid *g, View x)
+static Descriptor on_first_rank(const ProcessGrid *g, View x)
 {
     assert(x.stride == x.rows);
-    return layout(g, x.rows, x.cols, MAX(x.cols, SPREAD_BLOCK));
+    return layout(g, x.rows, x.cols, MAX(x.cols, DISTRIBUTED_BLOCK));
 }
 
 static bool agree(void *context, bool ok, bool last, Error *err)
 {
-    Grid *g = context;
+    ProcessGrid *g = context;
     ok = !g->failed && team_agree(g->team, ok, err);
     g->failed = !ok && !last;
     return ok;
@@ -66,7 +67,7 @@ static bool agree(void *context, bool ok, bool last, Error *err)
 
 static void combine(void *context, Combination how, double *values, ptrdiff_t count)
 {
-    const Grid *g = context;
+    const ProcessGrid *g = context;
     for (ptrdiff_t done = 0; done < count; done += PIECE_VALUES) {
         int piece = (int)MIN(count - done, PIECE_VALUES);
         if (how == COMBINE_FIRST_RANK)
@@ -80,14 +81,14 @@ static void combine(void *context, Combination how, double *values, ptrdiff_t co
 static void multiply(void *context, View columns, View x, Matrix *product)
 {
     int n = (int)x.rows, count = (int)x.cols;
-    Layout a = dealt(context, columns), b = on_first_rank(context, x);
+    Descriptor a = dealt(context, columns), b = on_first_rank(context, x);
     pdgemm_("T", "N", &n, &count, &n, &(double){1}, columns.data, &one, &one, a.words, x.data, &one,
             &one, b.words, &(double){0}, product->data, &one, &one, b.words);
 }
 
 static bool factor(void *context, Matrix *columns)
 {
-    const Grid *g = context;
+    const ProcessGrid *g = context;
     int n = (int)columns->rows, info = 0;
     pdpotrf_("L", &n, columns->data, &one, &one, dealt(g, view_of(columns)).words, &info, 1);
     return team_sum(g->team, info != 0) == 0;
@@ -96,31 +97,32 @@ static bool factor(void *context, Matrix *columns)
 static void solve(void *context, View lower, Matrix *x)
 {
     int n = (int)x->rows, count = (int)x->cols, info = 0;
-    Layout a = dealt(context, lower), b = on_first_rank(context, view_of(x));
+    Descriptor a = dealt(context, lower), b = on_first_rank(context, view_of(x));
     pdpotrs_("L", &n, &count, lower.data, &one, &one, a.words, x->data, &one, &one, b.words, &info,
              1);
     assert(info == 0);
 }
 
-Spread *spread_open(Team *team, const Settings *settings, ptrdiff_t samples)
+Distribution *scalapack_open(Team *team, const Settings *settings, ptrdiff_t samples)
 {
     if (team_size(team) == 1 || settings->eigensolver == EIGENSOLVER_SERIAL
         || (settings->eigensolver == EIGENSOLVER_AUTO && samples < FEWEST_SAMPLES))
         return NULL;
-    Grid *g = g_new(Grid, 1);
-    *g = (Grid){.spread = {team->size, team->rank, g, agree, combine, multiply, factor, solve},
-                .team = team,
-                .handle = Csys2blacs_handle(team->all)};
+    ProcessGrid *g = g_new(ProcessGrid, 1);
+    *g = (ProcessGrid){
+        .distribution = {team->size, team->rank, g, agree, combine, multiply, factor, solve},
+        .team = team,
+        .handle = Csys2blacs_handle(team->all)};
     g->grid = g->handle;
     Cblacs_gridinit(&g->grid, "R", 1, team->size);
-    return &g->spread;
+    return &g->distribution;
 }
 
-void spread_close(Spread *spread)
+void scalapack_close(Distribution *distribution)
 {
-    if (!spread)
+    if (!distribution)
         return;
-    Grid *g = spread->context;
+    ProcessGrid *g = distribution->context;
     Cblacs_gridexit(g->grid);
     Cfree_blacs_system_handle(g->handle);
     g_free(g);

@@ -14,9 +14,9 @@ typedef struct {
     const Schedule *schedule;
     const Monitor *monitor;
     Pool *pool;
-    Post *post;
+    Messages *messages;
     Dealer *dealer;
-    Ticket *tickets;
+    TaskRef *refs;
     ptrdiff_t collected;
     double share; /* of the cost, collected */
     gint64 last_tick, last_parcel;
@@ -31,53 +31,53 @@ static void fail(Master *master, const Error *cause)
         *master->err = *cause;
     master->ok = false;
     pool_halt(master->pool);
-    post_halt(master->post);
+    messages_halt(master->messages);
 }
 
 static void deal(Master *master)
 {
     for (Batch batch; master->ok && dealer_next(master->dealer, &batch);) {
-        const Ticket *tickets = master->tickets + batch.first;
+        const TaskRef *refs = master->refs + batch.first;
         if (batch.rank == 0)
-            pool_give(master->pool, tickets, (int)batch.count);
+            pool_give(master->pool, refs, (int)batch.count);
         else
-            post_give(master->post, batch.rank, tickets, (int)batch.count);
+            messages_give(master->messages, batch.rank, refs, (int)batch.count);
     }
 }
 
-static void collect(Master *master, Receipt receipt, const char *bytes)
+static void collect(Master *master, ResultHeader header, const char *bytes)
 {
     const Schedule *schedule = master->schedule;
     Error cause;
-    if (receipt.status != SPECTRIAL_OK) {
-        error_record(&cause, receipt.status, "%.*s", (int)receipt.size, bytes);
+    if (header.status != SPECTRIAL_OK) {
+        error_record(&cause, header.status, "%.*s", (int)header.size, bytes);
         fail(master, &cause);
     } else if (master->can_collect) {
-        master->can_collect = schedule->collect(schedule->user, master->tickets[receipt.place].id,
-                                                bytes, receipt.size, &cause);
+        master->can_collect = schedule->collect(schedule->user, master->refs[header.place].id,
+                                                bytes, header.size, &cause);
         if (!master->can_collect) {
             fail(master, &cause);
             return;
         }
         master->collected++;
-        master->share += dealer_weight(master->dealer, receipt.place);
+        master->share += dealer_weight(master->dealer, header.place);
     }
 }
 
 /* Frees the parcel; false if there is none. */
-static bool open_parcel(Master *master, int rank, GByteArray *parcel)
+static bool open_parcel(Master *master, int rank, GByteArray *results)
 {
-    if (!parcel)
+    if (!results)
         return false;
-    Receipt receipt;
-    for (size_t at = 0; at < parcel->len; at += sizeof receipt + receipt.size) {
-        memcpy(&receipt, parcel->data + at, sizeof receipt);
-        collect(master, receipt, (const char *)parcel->data + at + sizeof receipt);
-        if (receipt.closes)
+    ResultHeader header;
+    for (size_t at = 0; at < results->len; at += sizeof header + header.size) {
+        memcpy(&header, results->data + at, sizeof header);
+        collect(master, header, (const char *)results->data + at + sizeof header);
+        if (header.closes)
             dealer_take_back(master->dealer,
-                             (Batch){rank, receipt.place + 1 - receipt.closes, receipt.closes});
+                             (Batch){rank, header.place + 1 - header.closes, header.closes});
     }
-    g_byte_array_unref(parcel);
+    g_byte_array_unref(results);
     return true;
 }
 
@@ -101,7 +101,7 @@ static bool tick(Master *master)
     if ((schedule->tick && !schedule->tick(schedule->user, &cause))
         || !monitor_continue(master->monitor, &cause))
         fail(master, &cause);
-    if (post_check_workers(master->post, &cause))
+    if (messages_check_workers(master->messages, &cause))
         return true;
     fail(master, &cause);
     return false;
@@ -113,7 +113,7 @@ static void direct(Master *master)
         if (g_get_monotonic_time() - master->last_tick >= TICK_US && !tick(master))
             return;
         int rank = 0;
-        GByteArray *sent = post_take(master->post, &rank);
+        GByteArray *sent = messages_take(master->messages, &rank);
         bool from_worker = open_parcel(master, rank, sent);
         if (from_worker)
             master->last_parcel = g_get_monotonic_time();
@@ -122,7 +122,7 @@ static void direct(Master *master)
                       team_size(master->team) > 1 ? team_pause(master->last_parcel) : TICK_US);
     }
     Error cause;
-    if (!post_dismiss(master->post, &cause))
+    if (!messages_dismiss(master->messages, &cause))
         fail(master, &cause);
     if (master->ok)
         tell_progress(master);
@@ -133,17 +133,17 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
 {
     g_autoptr(Dealer) dealer =
         dealer_new(schedule->tasks, schedule->count, threads, team_size(team));
-    g_autofree Ticket *tickets = g_new0(Ticket, schedule->count);
+    g_autofree TaskRef *refs = g_new0(TaskRef, schedule->count);
     for (ptrdiff_t place = 0; place < schedule->count; place++)
-        tickets[place] = (Ticket){dealer_task(dealer, place), place};
-    g_autoptr(Post) post = post_new(team);
+        refs[place] = (TaskRef){dealer_task(dealer, place), place};
+    g_autoptr(Messages) messages = messages_new(team);
     Master master = {.team = team,
                      .schedule = schedule,
                      .monitor = monitor,
                      .pool = pool,
-                     .post = post,
+                     .messages = messages,
                      .dealer = dealer,
-                     .tickets = tickets,
+                     .refs = refs,
                      .last_parcel = g_get_monotonic_time(),
                      .ok = true,
                      .can_collect = true,
@@ -176,6 +176,6 @@ bool schedule_run(Team *team, const Schedule *schedule, const Monitor *monitor, 
     if (team_is_master(team))
         ok = lead(team, schedule, threads, pool, monitor, err);
     else
-        post_serve(team, pool);
+        messages_serve(team, pool);
     return team_agree(team, ok, err);
 }

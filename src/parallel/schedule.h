@@ -6,10 +6,10 @@
 typedef struct {
     ptrdiff_t id;
     double cost; /* rough seconds: orders the tasks, and lets tiny ones travel together */
-} Task;
+} TaskCost;
 
 typedef struct {
-    const Task *tasks; /* only the master's count */
+    const TaskCost *tasks; /* only the master's count */
     ptrdiff_t count;
     ptrdiff_t reused; /* finished earlier; progress counts them as done */
     int threads;      /* this rank's: see team_threads */

@@ -109,7 +109,7 @@ bool pipeline_fit(const PipelineRequest *request, const Selection *training, Pip
                       .options = request->variant->options,
                       .iterations = request->variant->iterations,
                       .rng = &rng,
-                      .spread = request->spread,
+                      .distribution = request->distribution,
                       .monitor = request->monitor};
     g_auto(Matrix) gram = {0}, copy = {0};
     if (training->gram.data && pipeline_can_share_gram(request->settings, method)) {
@@ -127,8 +127,8 @@ bool pipeline_fit(const PipelineRequest *request, const Selection *training, Pip
         pipeline->gram_only
         || learn_corrections(request->settings, training, pipeline, &copy, &train.spectra, err);
     train.lent = request->lends_spectra && !copy.data;
-    ok = ok && method_fit(method, &train, request->sources, &pipeline->model, err);
-    pipeline->model.non_negative = request->settings->projection == PROJECTION_NON_NEGATIVE;
+    ok = ok && method_fit(method, &train, request->sources, &pipeline->fit, err);
+    pipeline->fit.non_negative = request->settings->projection == PROJECTION_NON_NEGATIVE;
     if (!ok)
         pipeline_free(pipeline);
     return ok;
@@ -174,14 +174,14 @@ bool pipeline_features(const Pipeline *pipeline, const Selection *cases, const i
     if (!pipeline->gram_only && !apply_corrections(pipeline, cases, &copy, &given.spectra, err))
         return false;
     for (int i = 0; i < count_total; i++)
-        if (!pipeline->method->transform(&pipeline->model, &given, counts[i], &features[i], err))
+        if (!pipeline->method->transform(&pipeline->fit, &given, counts[i], &features[i], err))
             return false;
     return true;
 }
 
 bool pipeline_sources(const Pipeline *pipeline, int k, Matrix *sources, Error *err)
 {
-    View all = model_part(&pipeline->model, "source");
+    View all = fit_part(&pipeline->fit, "source");
     return !all.data || sign_rule_display(&pipeline->sign, view_columns(all, 0, k), sources, err);
 }
 
@@ -189,6 +189,6 @@ void pipeline_free(Pipeline *pipeline)
 {
     harmoniser_free(&pipeline->harmoniser);
     sign_rule_free(&pipeline->sign);
-    model_free(&pipeline->model);
+    fit_free(&pipeline->fit);
     g_clear_pointer(&pipeline->gram_members, g_free);
 }

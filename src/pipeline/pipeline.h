@@ -24,7 +24,7 @@ typedef struct {
     const Method *method;
     Harmoniser harmoniser;
     SignRule sign;
-    Model model;
+    Fit fit;
     int *gram_members; /* the training rows of Selection.gram, if projections use it */
     int gram_count;
     bool gram_only; /* the fit saw no spectra */
@@ -35,9 +35,9 @@ typedef struct {
     const Variant *variant;
     int sources;
     Rng rng;
-    bool needs_sources;   /* even where the Gram matrix would do for features */
-    bool lends_spectra;   /* they outlive the pipeline, which then need not copy them */
-    const Spread *spread; /* optional */
+    bool needs_sources;               /* even where the Gram matrix would do for features */
+    bool lends_spectra;               /* they outlive the pipeline, which then need not copy them */
+    const Distribution *distribution; /* optional */
     const Monitor *monitor;
 } PipelineRequest;
 

@@ -13,7 +13,7 @@ enum { ITERATIONS = METHOD_MAX_OPTIONS, AXES };
 typedef struct {
     Variant common;
     GArray *values[AXES]; /* double; NULL keeps the default */
-} Family;
+} MethodEntry;
 
 static void variant_clear(gpointer item)
 {
@@ -22,13 +22,13 @@ static void variant_clear(gpointer item)
     g_clear_pointer(&variant->counts, g_array_unref);
 }
 
-static void family_clear(Family *family)
+static void family_clear(MethodEntry *family)
 {
     variant_clear(&family->common);
     for (int axis = 0; axis < AXES; axis++)
         g_clear_pointer(&family->values[axis], g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Family, family_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MethodEntry, family_clear)
 
 static bool read_values(const Node *entry, const MethodOption *option, GArray **values, Error *err)
 {
@@ -48,7 +48,7 @@ static bool read_values(const Node *entry, const MethodOption *option, GArray **
     return (*values)->len > 0 || node_error(entry, err, "%s has no value", option->name);
 }
 
-static bool read_option(const Node *entry, Family *family, Error *err)
+static bool read_option(const Node *entry, MethodEntry *family, Error *err)
 {
     static const MethodOption iterations = {"iterations", .low = 1, .high = MAX_ITERATIONS,
                                             .whole = true};
@@ -91,7 +91,7 @@ static GString *option_text(const Variant *variant, bool all)
 }
 
 /* The variant whose values are the digits of `combination`. */
-static Variant family_member(const Family *family, guint combination)
+static Variant family_member(const MethodEntry *family, guint combination)
 {
     Variant variant = family->common;
     for (int axis = AXES - 1; axis >= 0; axis--) {
@@ -116,7 +116,8 @@ static Variant family_member(const Family *family, guint combination)
     return variant;
 }
 
-static bool expand_family(const Family *family, const Node *where, GArray *variants, Error *err)
+static bool expand_family(const MethodEntry *family, const Node *where, GArray *variants,
+                          Error *err)
 {
     double size = 1;
     for (int axis = 0; axis < AXES; axis++)
@@ -142,7 +143,7 @@ static bool add_method(const Settings *settings, const char *name, const Node *w
     const Method *method = method_find(name, err);
     if (!method)
         return error_wrap(err, "%s", where->place);
-    g_auto(Family) family = {.common = {.method = method, .iterations = method->iterations}};
+    g_auto(MethodEntry) family = {.common = {.method = method, .iterations = method->iterations}};
     family.common.place = g_intern_string(where->place);
     if (method->iterations && settings->iterations)
         family.common.iterations = settings->iterations;

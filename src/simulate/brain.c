@@ -61,7 +61,7 @@ static void brain_draw(Specimen *specimen, int points, double *intensity)
     }
 }
 
-const Population population_brain = {
+const SpectrumKind population_brain = {
     .description = "long-echo brain MR spectra",
     .classes = {"A2", "GL", "ME", "MM", "NO"},
     .shares = {20, 78, 31, 55, 15},

@@ -7,7 +7,7 @@
 #include "core/text.h"
 
 /* The population's class sizes, with zero for those that `only-classes` leaves out. */
-static bool choose_shares(const Settings *settings, const Population *population, int *shares,
+static bool choose_shares(const Settings *settings, const SpectrumKind *population, int *shares,
                           Error *err)
 {
     if (!settings->only_classes || !*settings->only_classes) {
@@ -42,7 +42,7 @@ static int pick_site(int site_count, int class_count, int diagnosis, bool confou
     return diagnosis + class_count * (member % own_sites);
 }
 
-static void enrol(const int *shares, double confounding, Design *design)
+static void enrol(const int *shares, double confounding, Enrolment *design)
 {
     int total = 0, class_count = 0, centre_turn = 0;
     for (int c = 0; c < POPULATION_MAX_CLASSES; c++) {
@@ -60,7 +60,7 @@ static void enrol(const int *shares, double confounding, Design *design)
             int batch = pick_site(design->batches, class_count, rank,
                                   confounded && design->centres == 1, member, &batch_turns[centre]);
             design->patients[first + member] =
-                (Patient){.diagnosis = c, .centre = centre, .batch = batch};
+                (SimulatedPatient){.diagnosis = c, .centre = centre, .batch = batch};
         }
         first += count;
         rank += shares[c] > 0;
@@ -69,14 +69,14 @@ static void enrol(const int *shares, double confounding, Design *design)
 
 static int compare_arrivals(const void *left, const void *right)
 {
-    const Patient *a = left, *b = right;
+    const SimulatedPatient *a = left, *b = right;
     if (a->centre != b->centre)
         return a->centre - b->centre;
     return a->batch != b->batch ? a->batch - b->batch : a->arrival - b->arrival;
 }
 
 /* Within a batch, patients arrive in no order of class. */
-static void order_by_site(int seed, Design *design)
+static void order_by_site(int seed, Enrolment *design)
 {
     Rng rng = rng_named(seed, "simulate/order");
     g_autofree int *arrivals = g_new(int, design->patient_count);
@@ -85,7 +85,7 @@ static void order_by_site(int seed, Design *design)
     rng_shuffle(&rng, arrivals, design->patient_count);
     for (int i = 0; i < design->patient_count; i++)
         design->patients[i].arrival = arrivals[i];
-    qsort(design->patients, design->patient_count, sizeof(Patient), compare_arrivals);
+    qsort(design->patients, design->patient_count, sizeof(SimulatedPatient), compare_arrivals);
 }
 
 static int given_or(int given, int fallback)
@@ -93,16 +93,16 @@ static int given_or(int given, int fallback)
     return given ? given : fallback;
 }
 
-bool design_make(const Settings *settings, Design *design, Error *err)
+bool design_make(const Settings *settings, Enrolment *design, Error *err)
 {
-    const Population *population =
+    const SpectrumKind *population =
         settings->kind == KIND_MS ? &population_tissue : &population_brain;
     int shares[POPULATION_MAX_CLASSES] = {0};
     if (settings->polarity >= 0 && !population->has_polarity)
         return error_set(err, ERROR_INPUT, "MR spectra have no polarity; add --kind ms");
     if (!choose_shares(settings, population, shares, err))
         return false;
-    *design = (Design){
+    *design = (Enrolment){
         .population = population,
         .size = given_or(settings->size, population->size),
         .points = given_or(settings->points, population->points),
@@ -114,13 +114,13 @@ bool design_make(const Settings *settings, Design *design, Error *err)
         .mode_count = settings->polarity == POLARITY_BOTH ? 2 : 1,
     };
     design->patient_count = (design->size + design->fragments - 1) / design->fragments;
-    design->patients = g_new(Patient, design->patient_count);
+    design->patients = g_new(SimulatedPatient, design->patient_count);
     enrol(shares, settings->confounding, design);
     order_by_site(settings->seed, design);
     return true;
 }
 
-void design_free(Design *design)
+void design_free(Enrolment *design)
 {
     g_clear_pointer(&design->patients, g_free);
 }

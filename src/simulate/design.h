@@ -6,16 +6,16 @@
 typedef struct {
     int diagnosis, centre, batch; /* from 0 */
     int arrival;
-} Patient;
+} SimulatedPatient;
 
 typedef struct {
-    const Population *population;
+    const SpectrumKind *population;
     int size, points, fragments, centres, batches;
     int first_polarity, mode_count;
-    Patient *patients; /* by centre, then batch; the last may have fewer fragments */
+    SimulatedPatient *patients; /* by centre, then batch; the last may have fewer fragments */
     int patient_count;
-} Design;
+} Enrolment;
 
-MUST_USE bool design_make(const Settings *settings, Design *design, Error *err);
-void design_free(Design *design);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Design, design_free)
+MUST_USE bool design_make(const Settings *settings, Enrolment *design, Error *err);
+void design_free(Enrolment *design);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Enrolment, design_free)

@@ -9,7 +9,7 @@ enum { POPULATION_MAX_CLASSES = 5 };
 
 /** One spectrum to draw. */
 typedef struct {
-    int diagnosis;        /* an index into Population.classes */
+    int diagnosis;        /* an index into SpectrumKind.classes */
     int polarity;         /* POLARITY_NEGATIVE or POLARITY_POSITIVE */
     const double *traits; /* its departures from its class, in patients' standard deviations */
     double class_effect, noise;
@@ -26,9 +26,9 @@ typedef struct {
     bool has_polarity;
     double (*position)(int point, int points);
     void (*draw)(Specimen *specimen, int points, double *intensity);
-} Population;
+} SpectrumKind;
 
-extern const Population population_brain, population_tissue;
+extern const SpectrumKind population_brain, population_tissue;
 
 /** Close to standard normal, and many times cheaper: the sum of four uniform numbers. */
 static inline double detector_noise(Rng *rng)

@@ -13,7 +13,7 @@ enum { NUMBER_ROOM = 24, DAYS_PER_BATCH = 14, MEASURING_DAYS = 5 };
 
 typedef struct {
     const Settings *settings;
-    const Design *design;
+    const Enrolment *design;
     double *shared; /* the current patient's traits, for each ion mode */
     double *traits, *intensity;
     GString *line;
@@ -32,7 +32,7 @@ static bool names_batches(const Writer *writer)
 
 static void append_header(const Writer *writer)
 {
-    const Design *design = writer->design;
+    const Enrolment *design = writer->design;
     g_string_append_printf(writer->line,
                            SIMULATED_MARK " %s (spectrial simulate; seed %d): no real patient or "
                                           "measurement\nid,class,patient%s%s",
@@ -77,7 +77,7 @@ static void append_intensities(const Writer *writer)
     g_string_truncate(writer->line, at - writer->line->str);
 }
 
-static void append_labels(const Writer *writer, const Patient *patient, const char *name,
+static void append_labels(const Writer *writer, const SimulatedPatient *patient, const char *name,
                           int fragment)
 {
     GString *line = writer->line;
@@ -105,7 +105,7 @@ static void add_variation(double *traits, int count, double spread, Rng rng)
 }
 
 /* Centres and batches ignore the seed, so that another seed makes more cases of the same centre. */
-static void draw_patient(const Writer *writer, const Patient *patient, const char *name)
+static void draw_patient(const Writer *writer, const SimulatedPatient *patient, const char *name)
 {
     const Settings *settings = writer->settings;
     int count = writer->design->population->trait_count;
@@ -123,11 +123,11 @@ static void draw_patient(const Writer *writer, const Patient *patient, const cha
     }
 }
 
-static void append_spectrum(const Writer *writer, const Patient *patient, const char *name,
+static void append_spectrum(const Writer *writer, const SimulatedPatient *patient, const char *name,
                             int fragment)
 {
     const Settings *settings = writer->settings;
-    const Population *population = writer->design->population;
+    const SpectrumKind *population = writer->design->population;
     int count = population->trait_count;
     append_labels(writer, patient, name, fragment);
     for (int mode = 0; mode < writer->design->mode_count; mode++) {
@@ -159,9 +159,9 @@ static bool flush_line(GString *line, FILE *out, Error *err)
 
 static bool write_patients(const Writer *writer, FILE *out, const Monitor *monitor, Error *err)
 {
-    const Design *design = writer->design;
+    const Enrolment *design = writer->design;
     for (int p = 0, number = 0; p < design->patient_count; p++) {
-        const Patient *patient = &design->patients[p];
+        const SimulatedPatient *patient = &design->patients[p];
         number = p > 0 && patient[-1].centre == patient->centre ? number + 1 : 1;
         g_autofree char *name =
             g_strdup_printf("sim%d-C%d-P%03d", writer->settings->seed,
@@ -179,7 +179,7 @@ static bool write_patients(const Writer *writer, FILE *out, const Monitor *monit
 bool simulate_table(const Settings *settings, FILE *out, const Monitor *monitor, GString *summary,
                     Error *err)
 {
-    g_auto(Design) design = {0};
+    g_auto(Enrolment) design = {0};
     if (!design_make(settings, &design, err))
         return false;
     g_autofree double *shared = g_new(double, design.mode_count *design.population->trait_count);

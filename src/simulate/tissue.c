@@ -75,7 +75,7 @@ static void tissue_draw(Specimen *specimen, int points, double *intensity)
     }
 }
 
-const Population population_tissue = {
+const SpectrumKind population_tissue = {
     .description = "mass spectra of brain tissue",
     .classes = {"A2", "A3", "GL", "NO"},
     .shares = {22, 20, 41, 18},

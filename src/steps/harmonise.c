@@ -15,19 +15,19 @@ typedef struct {
     Matrix grand_mean;    /* points by 1 */
     int *sizes;
     int total, seen_count;
-} Moments;
+} SiteMoments;
 
-static void moments_free(Moments *moments)
+static void moments_free(SiteMoments *moments)
 {
     matrix_free(&moments->mean);
     matrix_free(&moments->squares);
     matrix_free(&moments->grand_mean);
     g_free(moments->sizes);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Moments, moments_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SiteMoments, moments_free)
 
 /* Deviations are taken from the site's first spectrum, so a constant point gives exactly zero. */
-static void measure_site(View training, const int *sites, int site, Moments *moments)
+static void measure_site(View training, const int *sites, int site, SiteMoments *moments)
 {
     double *mean = matrix_column(&moments->mean, site);
     double *squares = matrix_column(&moments->squares, site);
@@ -49,8 +49,8 @@ static void measure_site(View training, const int *sites, int site, Moments *mom
 
 /* One spectrum cannot tell its site from its patient, and centring it would erase it, so a site
  * needs two to count as seen. */
-static bool measure(View training, const int *sites, int site_count, bool *seen, Moments *moments,
-                    Error *err)
+static bool measure(View training, const int *sites, int site_count, bool *seen,
+                    SiteMoments *moments, Error *err)
 {
     if (!matrix_alloc(&moments->mean, training.rows, site_count, err)
         || !matrix_alloc(&moments->squares, training.rows, site_count, err)
@@ -71,7 +71,7 @@ static bool measure(View training, const int *sites, int site_count, bool *seen,
     return true;
 }
 
-static void centre_site(const Moments *moments, int site, Harmoniser *harmoniser)
+static void centre_site(const SiteMoments *moments, int site, Harmoniser *harmoniser)
 {
     for (ptrdiff_t i = 0; i < moments->mean.rows; i++)
         matrix_column(&harmoniser->offset, site)[i] =
@@ -80,7 +80,7 @@ static void centre_site(const Moments *moments, int site, Harmoniser *harmoniser
 
 /* The pooled deviation of each point. Zero marks a point that is constant within some site: its
  * scale cannot be estimated, so it is left as it is, as in the sva package. */
-static bool pool_deviations(const Moments *moments, const bool *seen, double *sigma, Error *err)
+static bool pool_deviations(const SiteMoments *moments, const bool *seen, double *sigma, Error *err)
 {
     for (ptrdiff_t i = 0; i < moments->mean.rows; i++) {
         double sum = 0;
@@ -108,7 +108,7 @@ typedef struct {
     Effect mean, spread;
 } Prior;
 
-static Effect observed_effect(const Moments *moments, int site, ptrdiff_t i, double sigma)
+static Effect observed_effect(const SiteMoments *moments, int site, ptrdiff_t i, double sigma)
 {
     double gap = matrix_column(&moments->mean, site)[i] - moments->grand_mean.data[i];
     double squares = matrix_column(&moments->squares, site)[i];
@@ -122,7 +122,7 @@ static void update_moments(double value, double count, double *mean, double *squ
     *squares += gap * (value - *mean);
 }
 
-static Prior estimate_prior(const Moments *moments, int site, const double *sigma)
+static Prior estimate_prior(const SiteMoments *moments, int site, const double *sigma)
 {
     Prior prior = {0};
     double count = 0;
@@ -158,7 +158,7 @@ static Effect shrink_effect(Effect observed, const Prior *prior, double n)
     return effect;
 }
 
-static void combat_site(const Moments *moments, int site, const double *sigma,
+static void combat_site(const SiteMoments *moments, int site, const double *sigma,
                         Harmoniser *harmoniser)
 {
     Prior prior = estimate_prior(moments, site, sigma);
@@ -177,7 +177,7 @@ static void combat_site(const Moments *moments, int site, const double *sigma,
 static bool learn(int method, View training, const int *sites, int site_count,
                   Harmoniser *harmoniser, Error *err)
 {
-    g_auto(Moments) moments = {0};
+    g_auto(SiteMoments) moments = {0};
     g_autofree double *sigma = g_new0(double, training.rows);
     harmoniser->seen = g_new0(bool, site_count);
     if (!matrix_alloc(&harmoniser->scale, training.rows, site_count, err)

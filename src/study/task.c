@@ -53,7 +53,7 @@ static void record_numbers(const Trial *trial, const Pipeline *pipeline, int k, 
     numbers[LDA_FLOORED] = lda->floored;
     size_t size = sizeof(double) * DIAGNOSTIC_COUNT;
     memcpy(outcome_reserve(outcome, PART_DIAGNOSTICS, size),
-           matrix_column(&pipeline->model.diagnostics, k - 1), size);
+           matrix_column(&pipeline->fit.diagnostics, k - 1), size);
 }
 
 static bool record_count(const Trial *trial, const Decomposition *decomposition, int c, Error *err)

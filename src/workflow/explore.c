@@ -47,10 +47,10 @@ static bool prepare_output(Job *job, const char *path, Error *err)
 
 static bool fit_across_ranks(Job *job, Error *err)
 {
-    g_autoptr(Spread) spread =
-        spread_open(job->team, job->inputs.settings, cohort_size(job->inputs.shared.cohort));
+    g_autoptr(Distribution) distribution =
+        scalapack_open(job->team, job->inputs.settings, cohort_size(job->inputs.shared.cohort));
 
-    return embed_early(job->exploration, spread, job->monitor, err);
+    return embed_early(job->exploration, distribution, job->monitor, err);
 }
 
 static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArray *outcome,
@@ -75,7 +75,7 @@ static bool collect(void *user, ptrdiff_t task, const void *outcome, G_GNUC_UNUS
 static bool run_tasks(Job *job, Error *err)
 {
     ptrdiff_t count = job->exploration->tasks->len;
-    g_autofree Task *tasks = g_new0(Task, count);
+    g_autofree TaskCost *tasks = g_new0(TaskCost, count);
     Schedule schedule = {.tasks = tasks,
                          .count = count,
                          .threads = team_threads(job->team, job->inputs.settings->threads),
@@ -84,7 +84,7 @@ static bool run_tasks(Job *job, Error *err)
                          .user = job};
 
     for (ptrdiff_t t = 0; t < count; t++)
-        tasks[t] = (Task){t, exploration_task(job->exploration, t)->cost};
+        tasks[t] = (TaskCost){t, exploration_task(job->exploration, t)->cost};
     return schedule_run(job->team, &schedule, job->monitor, err);
 }
 

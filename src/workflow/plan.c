@@ -13,17 +13,17 @@ static const double PROCESS_BYTES = 50e6;
 typedef struct {
     int nodes, ranks_per_node, threads;
     int cores;
-} Layout;
+} Allocation;
 
-static Layout layout_of(const Settings *settings)
+static Allocation layout_of(const Settings *settings)
 {
     int nodes = MAX(settings->nodes, 1), ranks = MAX(settings->ntasks, nodes);
     int threads = settings->threads         ? settings->threads
                   : settings->cpus_per_task ? settings->cpus_per_task
                   : settings->ntasks        ? 1
                                             : team_threads(NULL, 0);
-    return (Layout){nodes, (ranks + nodes - 1) / nodes, threads,
-                    (int)MIN((gint64)ranks * threads, G_MAXINT)};
+    return (Allocation){nodes, (ranks + nodes - 1) / nodes, threads,
+                        (int)MIN((gint64)ranks * threads, G_MAXINT)};
 }
 
 /* About two significant digits, and never an exponent. */
@@ -51,7 +51,7 @@ static void append_bytes(GString *text, double bytes)
     append_rough(text, bytes / (bytes < 1e9 ? 1e6 : 1e9), bytes < 1e9 ? "MB" : "GB");
 }
 
-static void append_time(GString *text, Calibration measured, Layout layout)
+static void append_time(GString *text, Calibration measured, Allocation layout)
 {
     const char *hedge = measured.at_least ? "at least " : "about ";
     g_string_append_printf(text, "\nWork:    %s", hedge);
@@ -66,7 +66,7 @@ static void append_time(GString *text, Calibration measured, Layout layout)
     g_string_append_c(text, '\n');
 }
 
-static void append_memory(GString *text, StudyMemory memory, Layout layout)
+static void append_memory(GString *text, StudyMemory memory, Allocation layout)
 {
     double per_rank = PROCESS_BYTES + memory.process + layout.threads * memory.thread;
     double node = memory.cohort + layout.ranks_per_node * per_rank;

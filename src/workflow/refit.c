@@ -95,7 +95,7 @@ static GHashTable *input_hashes(const Dataset *file)
     return hashes;
 }
 
-bool winner_check_inputs(const char *folder, const spectrial_model *model, Error *err)
+bool refit_check_inputs(const char *folder, const spectrial_model *model, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, FOLDER_RESULTS, NULL);
     g_autoptr(Dataset) results = dataset_load(path, "results", err);

@@ -13,12 +13,12 @@ typedef struct {
     Inputs inputs;
     Study *study;
     Folder *folder; /* the master's */
-    Ledger *ledger; /* likewise */
+    Resume *resume; /* likewise */
 } Run;
 
 static void run_free(Run *run)
 {
-    ledger_close(run->ledger);
+    resume_close(run->resume);
     folder_close(run->folder);
     study_free(run->study);
     inputs_free(&run->inputs);
@@ -40,7 +40,7 @@ static bool open_folder(Run *run, const char *path, Error *err)
 {
     bool ok = !team_is_master(run->team)
               || ((run->folder = folder_open(path, FOR_STUDY, run->monitor, err))
-                  && (run->ledger = ledger_open(run->study, run->folder, run->monitor, err)));
+                  && (run->resume = resume_open(run->study, run->folder, run->monitor, err)));
     return team_agree(run->team, ok, err);
 }
 
@@ -52,12 +52,12 @@ static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArr
 
 static bool collect(void *user, ptrdiff_t task, const void *outcome, size_t size, Error *err)
 {
-    return ledger_record(((Run *)user)->ledger, task, outcome, size, err);
+    return resume_record(((Run *)user)->resume, task, outcome, size, err);
 }
 
 static bool tick(void *user, Error *err)
 {
-    return ledger_tend(((Run *)user)->ledger, err);
+    return resume_tick(((Run *)user)->resume, err);
 }
 
 static void tell_resources(const Run *run, int threads)
@@ -78,12 +78,12 @@ static bool compute_missing(Run *run, Error *err)
                          .collect = collect,
                          .tick = tick,
                          .user = run};
-    g_autofree Task *tasks = run->ledger ? ledger_missing(run->ledger, &schedule.count) : NULL;
+    g_autofree TaskCost *tasks = run->resume ? resume_missing(run->resume, &schedule.count) : NULL;
     schedule.tasks = tasks;
-    schedule.reused = run->ledger ? ledger_finished(run->ledger) : 0;
+    schedule.reused = run->resume ? resume_finished(run->resume) : 0;
     tell_resources(run, schedule.threads);
     bool ok = schedule_run(run->team, &schedule, run->monitor, err);
-    return (!run->ledger || ledger_sync(run->ledger, err)) && ok;
+    return (!run->resume || resume_sync(run->resume, err)) && ok;
 }
 
 static bool save_job(const Run *run, Error *err)
@@ -95,7 +95,7 @@ static bool save_job(const Run *run, Error *err)
 static bool publish(Run *run, const char *folder, char **summary, Error *err)
 {
     g_autofree char *path = folder_file(run->folder, FOLDER_RESULTS);
-    Dataset *results = ledger_results(run->ledger, err);
+    Dataset *results = resume_results(run->resume, err);
     if (!results || !monitor_continue(run->monitor, err) || !statistics_add(results, err)
         || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
         return false;
@@ -110,7 +110,7 @@ static bool publish(Run *run, const char *folder, char **summary, Error *err)
 static void say_what_is_saved(const Run *run, const char *folder, Error *err)
 {
     error_record(err, err->code, "%s\n%td of %td tasks are saved in %s; the same command resumes",
-                 err->message, ledger_finished(run->ledger), study_task_count(run->study), folder);
+                 err->message, resume_finished(run->resume), study_task_count(run->study), folder);
 }
 
 bool spectrial_run(spectrial_team *team, const spectrial_settings *settings,
@@ -124,7 +124,7 @@ bool spectrial_run(spectrial_team *team, const spectrial_settings *settings,
     bool ok = MASTER_GIVES(team, folder, err) && lay_out(&run, settings, cohort, err)
               && open_folder(&run, folder, err) && compute_missing(&run, err)
               && (!team_is_master(team) || publish(&run, folder, summary, err));
-    if (!ok && run.ledger)
+    if (!ok && run.resume)
         say_what_is_saved(&run, folder, err);
     ok = team_agree(team, ok, err);
     run_free(&run);

@@ -70,25 +70,25 @@ static bool fit_and_project(char **argv, Error *err)
     for (ptrdiff_t j = 0; labels && j < train.spectra.cols; j++)
         train.class_count = MAX(train.class_count, labels[j] + 1);
 
-    g_auto(Model) model = {0};
+    g_auto(Fit) fit = {0};
     g_auto(Matrix) features = {0};
     Cases cases = {.spectra = others ? (View){others, d, (ptrdiff_t)cases_size / column_bytes, d}
                                      : train.spectra};
     gint64 start = g_get_monotonic_time();
-    if (!method_fit(method, &train, k, &model, err))
+    if (!method_fit(method, &train, k, &fit, err))
         return false;
     gint64 fitted = g_get_monotonic_time();
-    model.non_negative = option_value(argv + 7, "non-negative", 0) != 0;
-    if (!method->transform(&model, &cases, k, &features, err))
+    fit.non_negative = option_value(argv + 7, "non-negative", 0) != 0;
+    if (!method->transform(&fit, &cases, k, &features, err))
         return false;
     printf("%g %g\n", 1e-6 * (double)(fitted - start),
            1e-6 * (double)(g_get_monotonic_time() - fitted));
 
-    for (guint p = 0; p < model.parts->len; p++) {
-        const ModelPart *part = &g_array_index(model.parts, ModelPart, p);
+    for (guint p = 0; p < fit.parts->len; p++) {
+        const FitPart *part = &g_array_index(fit.parts, FitPart, p);
         write_matrix(folder, part->name, view_of(&part->values));
     }
-    write_matrix(folder, "diagnostics", view_of(&model.diagnostics));
+    write_matrix(folder, "diagnostics", view_of(&fit.diagnostics));
     write_matrix(folder, "features", view_of(&features));
     return true;
 }

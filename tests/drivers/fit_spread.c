@@ -35,13 +35,13 @@ static bool countdown(void *polls)
     return --*(int *)polls < 0;
 }
 
-static void save(char **job, int rank, const Model *model, const Matrix *features)
+static void save(char **job, int rank, const Fit *fit, const Matrix *features)
 {
     g_autofree char *path = g_strdup_printf("%s.%s.%d", job[FILE_NAME], job[METHOD_NAME], rank);
     FILE *file = fopen(path, "wb");
     g_assert(file);
-    fwrite(matrix_column(&model->diagnostics, model->components - 1), sizeof(double),
-           DIAGNOSTIC_COUNT, file);
+    fwrite(matrix_column(&fit->diagnostics, fit->components - 1), sizeof(double), DIAGNOSTIC_COUNT,
+           file);
     fwrite(features->data, sizeof(double), features->rows * features->cols, file);
     fclose(file);
 }
@@ -61,25 +61,25 @@ static bool run_job(Team *team, const Settings *settings, char **job, Error *err
     bool stops = job[STOPPING_RANK] && integer(job[STOPPING_RANK]) == rank;
     Monitor monitor = {.stop = countdown, .user = &(int){stops ? integer(job[POLLS]) : G_MAXINT}};
 
-    g_autoptr(Spread) spread = spread_open(team, settings, integer(job[SAMPLES]));
+    g_autoptr(Distribution) distribution = scalapack_open(team, settings, integer(job[SAMPLES]));
     Training train = {.spectra = view_columns(cases.spectra, 0, integer(job[SAMPLES])),
                       .lent = true,
                       .options = options,
-                      .spread = spread,
+                      .distribution = distribution,
                       .monitor = &monitor};
-    g_auto(Model) model = {0};
+    g_auto(Fit) fit = {0};
     g_auto(Matrix) features = {0};
     gint64 start = g_get_monotonic_time();
-    bool done = method_fit(method, &train, k, &model, err)
-                && method->transform(&model, &cases, k, &features, err);
+    bool done = method_fit(method, &train, k, &fit, err)
+                && method->transform(&fit, &cases, k, &features, err);
     if (!done && err->code != ERROR_STOPPED)
         return false;
-    printf("%d %s %s %s %g %ld\n", rank, method->name, spread ? "spread" : "alone",
+    printf("%d %s %s %s %g %ld\n", rank, method->name, distribution ? "spread" : "alone",
            done ? "done" : "stopped", 1e-6 * (double)(g_get_monotonic_time() - start),
            peak_kilobytes());
     fflush(stdout);
     if (done)
-        save(job, rank, &model, &features);
+        save(job, rank, &fit, &features);
     return true;
 }
 

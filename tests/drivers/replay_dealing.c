@@ -62,11 +62,11 @@ int main(int argc, char **argv)
 {
     g_assert(argc == 5);
     int cores = (int)strtol(argv[1], NULL, 10), threads = (int)strtol(argv[2], NULL, 10);
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(TaskCost));
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
     double work = 0;
     for (char line[128], *rest = NULL; fgets(line, sizeof line, stdin);) {
-        g_array_append_vals(tasks, &(Task){tasks->len, strtod(line, &rest)}, 1);
+        g_array_append_vals(tasks, &(TaskCost){tasks->len, strtod(line, &rest)}, 1);
         double seconds = strtod(rest, NULL);
         g_array_append_val(times, seconds);
         work += seconds;
@@ -74,7 +74,8 @@ int main(int argc, char **argv)
     g_autofree int *ranks = g_new(int, cores / threads);
     for (int rank = 0; rank < cores / threads; rank++)
         ranks[rank] = threads;
-    g_autoptr(Dealer) dealer = dealer_new((Task *)tasks->data, tasks->len, ranks, cores / threads);
+    g_autoptr(Dealer) dealer =
+        dealer_new((TaskCost *)tasks->data, tasks->len, ranks, cores / threads);
     g_autofree double *free_at = g_new0(double, cores);
     g_autoptr(GSequence) returns = g_sequence_new(g_free);
     Cluster cluster = {dealer, (double *)times->data, threads, strtod(argv[3], NULL), free_at,

@@ -10,7 +10,7 @@
 #include "study/tasks.h"
 
 /* Takes the place of a method's fit, so it gets the very spectra and stream that the fit would. */
-static bool print_start(const Training *train, int k, G_GNUC_UNUSED Model *model, Error *err)
+static bool print_start(const Training *train, int k, G_GNUC_UNUSED Fit *model, Error *err)
 {
     g_auto(Matrix) membership = {0};
     if (!start_clusters(train, k, NULL, &membership, NULL, err))

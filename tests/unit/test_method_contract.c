@@ -91,7 +91,7 @@ static void offer_gram(Trial *trial)
     trial->train.spectra.data = trial->cases.spectra.data = NULL;
 }
 
-static bool try_fit(const Trial *trial, int k, Model *model, Error *err)
+static bool try_fit(const Trial *trial, int k, Fit *model, Error *err)
 {
     Rng rng = rng_named(trial->seed, "fit");
     Training train = trial->train;
@@ -99,15 +99,15 @@ static bool try_fit(const Trial *trial, int k, Model *model, Error *err)
     return method_fit(trial->method, &train, k, model, err);
 }
 
-static Model fitted(const Trial *trial, int k)
+static Fit fitted(const Trial *trial, int k)
 {
     Error err = {0};
-    Model model = {0};
+    Fit model = {0};
     assert_ok(try_fit(trial, k, &model, &err));
     return model;
 }
 
-static Matrix projected(const Trial *trial, const Model *model, Cases cases, int k)
+static Matrix projected(const Trial *trial, const Fit *model, Cases cases, int k)
 {
     Error err = {0};
     Matrix features = {0};
@@ -122,7 +122,7 @@ static Matrix projected(const Trial *trial, const Model *model, Cases cases, int
 
 static Matrix features_of(const Trial *trial, int k)
 {
-    g_auto(Model) model = fitted(trial, k);
+    g_auto(Fit) model = fitted(trial, k);
     return projected(trial, &model, trial->cases, k);
 }
 
@@ -197,14 +197,14 @@ static void reads_labels_only_if_supervised(Trial *trial)
 
 static void serves_smaller_counts_from_one_fit(Trial *trial)
 {
-    g_auto(Model) large = fitted(trial, SOURCES);
+    g_auto(Fit) large = fitted(trial, SOURCES);
     for (int k = 1; k < SOURCES; k++) {
         g_auto(Matrix) cut = projected(trial, &large, trial->cases, k), own = features_of(trial, k);
         assert_agree(view_of(&cut), view_of(&own), AGREEMENT);
     }
 }
 
-static void assert_companions_do_not_matter(const Trial *trial, const Model *model)
+static void assert_companions_do_not_matter(const Trial *trial, const Fit *model)
 {
     static const int shuffled[] = {7, 2, 10, 2, 0, 9, 4};
     Error err = {0};
@@ -224,7 +224,7 @@ static void projects_a_case_alike_whatever_comes_with_it(Trial *trial)
     /* Off the grid, so that a changed order of summation shows. */
     for (int i = 0; i < POINTS * CASES; i++)
         trial->others.data[i] *= G_PI / 3;
-    g_auto(Model) model = fitted(trial, SOURCES);
+    g_auto(Fit) model = fitted(trial, SOURCES);
     assert_companions_do_not_matter(trial, &model);
     model.non_negative = has(trial, MIXES);
     assert_companions_do_not_matter(trial, &model);
@@ -233,17 +233,17 @@ static void projects_a_case_alike_whatever_comes_with_it(Trial *trial)
 static void projects_the_same_bits_when_rebuilt_from_its_parts(Trial *trial)
 {
     Error err = {0};
-    g_auto(Model) model = fitted(trial, SOURCES), rebuilt = {0};
+    g_auto(Fit) model = fitted(trial, SOURCES), rebuilt = {0};
     g_auto(Matrix) expected = projected(trial, &model, trial->cases, SOURCES);
-    assert_ok(model_init(&rebuilt, model.components, &err));
+    assert_ok(fit_init(&rebuilt, model.components, &err));
     memcpy(rebuilt.options, model.options, sizeof model.options);
     for (guint p = model.parts->len; p-- > 0;) {
-        const ModelPart *part = &g_array_index(model.parts, ModelPart, p);
+        const FitPart *part = &g_array_index(model.parts, FitPart, p);
         g_auto(Matrix) copy = {0};
         assert_ok(matrix_copy(view_of(&part->values), &copy, &err));
-        model_put(&rebuilt, part->name, &copy);
+        fit_put(&rebuilt, part->name, &copy);
     }
-    model_free(&model);
+    fit_free(&model);
     matrix_free(&trial->spectra);
     g_auto(Matrix) actual = projected(trial, &rebuilt, trial->cases, SOURCES);
     assert_agree(view_of(&actual), view_of(&expected), 0);
@@ -301,8 +301,8 @@ static void leaves_its_inputs_unchanged(Trial *trial)
 
 static void gives_unit_sources_and_non_negative_mixtures(Trial *trial)
 {
-    g_auto(Model) model = fitted(trial, SOURCES);
-    View sources = model_part(&model, "source");
+    g_auto(Fit) model = fitted(trial, SOURCES);
+    View sources = fit_part(&model, "source");
     assert_true(sources.rows == POINTS && sources.cols == SOURCES);
     for (int k = 0; k < SOURCES; k++) {
         assert_near(dense_norm(view_column(sources, k), POINTS), 1, 1e-12);
@@ -319,7 +319,7 @@ static void gives_unit_sources_and_non_negative_mixtures(Trial *trial)
 /* Fits, and projects new and training spectra; both check that all is finite. */
 static void assert_stays_finite(Trial *trial)
 {
-    g_auto(Model) model = fitted(trial, SOURCES);
+    g_auto(Fit) model = fitted(trial, SOURCES);
     g_auto(Matrix) others = projected(trial, &model, trial->cases, SOURCES);
     g_auto(Matrix) own =
         projected(trial, &model, (Cases){.spectra = trial->train.spectra}, SOURCES);
@@ -362,7 +362,7 @@ static void fits_or_refuses_as_many_sources_as_spectra(Trial *trial)
 {
     for (int n = CLASSES; n <= 2 * CLASSES; n++) {
         Error err = {0};
-        g_auto(Model) model = {0};
+        g_auto(Fit) model = {0};
         trial->train.spectra.cols = n;
         if (try_fit(trial, n, &model, &err)) {
             g_auto(Matrix) features = projected(trial, &model, trial->cases, n);
@@ -375,7 +375,7 @@ static void fits_or_refuses_as_many_sources_as_spectra(Trial *trial)
 static void refuses_too_many_sources(Trial *trial)
 {
     Error err = {0};
-    g_auto(Model) model = {0};
+    g_auto(Fit) model = {0};
     assert_false(try_fit(trial, 1 + (has(trial, COUNTS_PEAKS) ? POINTS : SAMPLES), &model, &err));
     assert_int_equal(err.code, ERROR_INPUT);
     assert_non_null(strstr(err.message, trial->method->name));
@@ -394,7 +394,7 @@ static void stops_a_long_fit_when_asked(Trial *trial)
     Error err = {0};
     int questions = 0;
     Monitor monitor = {.stop = stop_after_a_while, .user = &questions};
-    g_auto(Model) model = {0};
+    g_auto(Fit) model = {0};
     trial->train.monitor = &monitor;
     trial->train.iterations = trial->method->iterations ? 3000000 : 0;
     if (try_fit(trial, SOURCES, &model, &err)) {

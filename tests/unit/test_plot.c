@@ -51,8 +51,8 @@ UNIT_TEST(any_span_gets_distinct_ticks_within_its_limits)
 
 UNIT_TEST(a_reversed_axis_runs_from_right_to_left)
 {
-    g_autoptr(Figure) figure =
-        figure_new((Layout){.x = {.span = {0.5, 4.2}, .reversed = true}, .y = {.span = {0, 1}}});
+    g_autoptr(Figure) figure = figure_new(
+        (FigureLayout){.x = {.span = {0.5, 4.2}, .reversed = true}, .y = {.span = {0, 1}}});
     Panel panel = figure_panel(figure, NULL);
     assert_near(panel_point(&panel, 4.2, 1).x, panel.box.left, 1e-9);
     assert_near(panel_point(&panel, 0.5, 1).x, panel.box.left + panel.box.width, 1e-9);

@@ -65,9 +65,9 @@ static void progress(void *user, size_t done, size_t total, double share)
 /* Costs fall with the id, from tasks that travel alone to those that are batched. */
 static bool run(Trial *trial, int count, int threads, Error *err)
 {
-    g_autofree Task *tasks = g_new(Task, count);
+    g_autofree TaskCost *tasks = g_new(TaskCost, count);
     for (int i = 0; i < count; i++)
-        tasks[i] = (Task){i, 1.0 / (i + 1)};
+        tasks[i] = (TaskCost){i, 1.0 / (i + 1)};
     trial->caller = pthread_self();
     Schedule schedule = {tasks, count, 7, threads, compute, collect, NULL, trial};
     Monitor monitor = {.progress = progress, .stop = stop_once_stuck, .user = trial};
@@ -114,15 +114,15 @@ UNIT_TEST(a_failure_is_reported_rather_than_the_stops_it_causes)
 
 static Dealer *dealer_of_equal_tasks(int count, double cost, const int *threads, int ranks)
 {
-    g_autofree Task *tasks = g_new(Task, count);
+    g_autofree TaskCost *tasks = g_new(TaskCost, count);
     for (int i = 0; i < count; i++)
-        tasks[i] = (Task){i, cost};
+        tasks[i] = (TaskCost){i, cost};
     return dealer_new(tasks, count, threads, ranks);
 }
 
 UNIT_TEST(the_longest_task_is_dealt_first)
 {
-    g_autoptr(Dealer) dealer = dealer_new((Task[]){{7, 1}, {8, 3}, {9, 2}}, 3, (int[]){1}, 1);
+    g_autoptr(Dealer) dealer = dealer_new((TaskCost[]){{7, 1}, {8, 3}, {9, 2}}, 3, (int[]){1}, 1);
     const ptrdiff_t order[] = {8, 9, 7};
     for (int place = 0; place < 3; place++)
         assert_int_equal(dealer_task(dealer, place), order[place]);
@@ -130,7 +130,7 @@ UNIT_TEST(the_longest_task_is_dealt_first)
 
 UNIT_TEST(on_many_cores_half_of_the_short_tasks_are_dealt_among_the_first)
 {
-    const Task tasks[] = {{0, 9}, {1, 8}, {2, 7}, {3, 4e-3}, {4, 3e-3}, {5, 2e-3}, {6, 1e-3}};
+    const TaskCost tasks[] = {{0, 9}, {1, 8}, {2, 7}, {3, 4e-3}, {4, 3e-3}, {5, 2e-3}, {6, 1e-3}};
     g_autoptr(Dealer) dealer = dealer_new(tasks, 7, (int[]){1000}, 1);
     const ptrdiff_t order[] = {0, 5, 1, 3, 2, 4, 6};
     for (int place = 0; place < 7; place++)

@@ -104,8 +104,8 @@ static Digest fit_digest(const Settings *settings, const Variant *variant, uint6
     Hasher *hasher = hasher_new();
     hasher_add(hasher, &pipeline.sign.shift, sizeof(double));
     hasher_add(hasher, &pipeline.sign.split_count, sizeof(int));
-    for (guint p = 0; p < pipeline.model.parts->len; p++) {
-        View part = view_of(&g_array_index(pipeline.model.parts, ModelPart, p).values);
+    for (guint p = 0; p < pipeline.fit.parts->len; p++) {
+        View part = view_of(&g_array_index(pipeline.fit.parts, FitPart, p).values);
         for (ptrdiff_t j = 0; j < part.cols; j++)
             hasher_add(hasher, view_column(part, j), sizeof(double) * part.rows);
     }

@@ -72,7 +72,7 @@ static void draw_mean(const Report *report, const Panel *panel, int class, doubl
 static void add_overlaid_means(const Report *report)
 {
     Figure *figure = spectra_figure(
-        report, (Layout){.height = 190, .y = intensity_axis(report, report->class_mean)});
+        report, (FigureLayout){.height = 190, .y = intensity_axis(report, report->class_mean)});
     Panel panel = figure_panel(figure, NULL);
     mark_metabolites(report, &panel);
     for (int place = 0; place < report->classes; place++) {
@@ -93,11 +93,12 @@ static void add_class_spectra(const Report *report)
     g_autofree double *values = g_new(double, report->spectral.points + 1);
     int panels = MIN(report->classes, STYLE_COUNT);
     Figure *figure = spectra_figure(
-        report, (Layout){.panels = panels,
-                         .columns = spectra_columns(report, panels),
-                         .height = report->classes > 12 ? 85 : 120,
-                         .titled = true,
-                         .y = intensity_axis(report, examples ? examples : report->class_mean)});
+        report,
+        (FigureLayout){.panels = panels,
+                       .columns = spectra_columns(report, panels),
+                       .height = report->classes > 12 ? 85 : 120,
+                       .titled = true,
+                       .y = intensity_axis(report, examples ? examples : report->class_mean)});
     for (int place = 0; place < panels; place++) {
         int c = report->class_order[place];
         Panel panel = figure_panel(figure, class_name(report, c));

@@ -114,7 +114,7 @@ SpectralAxis spectral_axis_read(Reader file, Page *page, bool metabolites);
 /** How many panels of spectra go side by side. */
 int spectra_columns(const Report *report, int panels);
 /** Panels of spectra with room for any metabolites' names. */
-Figure *spectra_figure(const Report *report, Layout layout);
+Figure *spectra_figure(const Report *report, FigureLayout layout);
 void mark_metabolites(const Report *report, const Panel *panel);
 /** Draws base + scale * values. */
 void draw_spectrum(const Report *report, const Panel *panel, const double *values, double base,

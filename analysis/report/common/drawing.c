@@ -52,7 +52,7 @@ int spectra_columns(const Report *report, int panels)
     return panels > 12 ? 4 : panels == 4 || (panels <= 8 && report->spectral.points > 1000) ? 2 : 3;
 }
 
-Figure *spectra_figure(const Report *report, Layout layout)
+Figure *spectra_figure(const Report *report, FigureLayout layout)
 {
     layout.x = report->spectral.axis;
     layout.headroom = report->spectral.metabolites ? METABOLITE_HEADROOM : 0;

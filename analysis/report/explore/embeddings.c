@@ -35,13 +35,14 @@ static Figure *scatter_figure(const Embeddings *all, const int *group, Palette p
         panels += has_coordinates(all, m, exploration->shown[m]);
     if (!panels)
         return NULL;
-    Figure *figure = figure_new((Layout){.panels = panels,
-                                         .columns = panels == 4 ? 2 : 3,
-                                         .width = panels == 1 ? 440 : 0,
-                                         .height = panels > 12 ? 130 : 0,
-                                         .titled = true,
-                                         .x = {.label = "First component (a.u.)", .own = true},
-                                         .y = {.label = "Second component (a.u.)", .own = true}});
+    Figure *figure =
+        figure_new((FigureLayout){.panels = panels,
+                                  .columns = panels == 4 ? 2 : 3,
+                                  .width = panels == 1 ? 440 : 0,
+                                  .height = panels > 12 ? 130 : 0,
+                                  .titled = true,
+                                  .x = {.label = "First component (a.u.)", .own = true},
+                                  .y = {.label = "Second component (a.u.)", .own = true}});
     for (int m = 0; m < exploration->report->methods; m++)
         if (has_coordinates(all, m, exploration->shown[m]))
             add_panel(all, figure, m, group, palette);

@@ -138,7 +138,7 @@ static void add_plane(const ExplorationReport *exploration)
 {
     const Report *report = exploration->report;
     Point raw = place_of(exploration, RAW, 0);
-    Layout layout = {
+    FigureLayout layout = {
         .width = 600,
         .height = 360,
         .x = {.label = page_format(report->page, "Separation by %s (AUC)", exploration->batch),
@@ -176,12 +176,12 @@ static void add_strip(const ExplorationReport *exploration, const char *label)
     const Report *report = exploration->report;
     const char *name = g_str_equal(label, "class") ? label : exploration->batch;
     double raw = separated(exploration, label, RAW, 0).auc;
-    Layout layout = {.width = 560,
-                     .height = 20 * MAX(report->methods, 2),
-                     .x = {.label = page_format(report->page, "Separation by %s (AUC)", name),
-                           .span = {fmin(raw, 0.5), fmax(raw, 0.55)},
-                           .pad = 0.04},
-                     .y = method_axis(report)};
+    FigureLayout layout = {.width = 560,
+                           .height = 20 * MAX(report->methods, 2),
+                           .x = {.label = page_format(report->page, "Separation by %s (AUC)", name),
+                                 .span = {fmin(raw, 0.5), fmax(raw, 0.55)},
+                                 .pad = 0.04},
+                           .y = method_axis(report)};
     layout.y.ruled = true;
     EACH_EMBEDDING (m, k, exploration)
         span_add(&layout.x.span, separated(exploration, label, m, k).auc);

@@ -102,13 +102,13 @@ static void add_figure(const Matrices *all, int method, int count)
         .label = "Spectrum, in order", .span = {0, exploration->report->samples}, .whole = true};
     PlotAxis y = x;
     y.reversed = true;
-    Figure *figure = figure_new((Layout){.panels = orders,
-                                         .columns = 2,
-                                         .width = orders > 1 ? 640 : FIGURE_WIDTH / 2,
-                                         .headroom = BAND,
-                                         .titled = true,
-                                         .x = x,
-                                         .y = y});
+    Figure *figure = figure_new((FigureLayout){.panels = orders,
+                                               .columns = 2,
+                                               .width = orders > 1 ? 640 : FIGURE_WIDTH / 2,
+                                               .headroom = BAND,
+                                               .titled = true,
+                                               .x = x,
+                                               .y = y});
     const char *title = embedding_title(exploration, method, count);
     Span span = colour_span(all, method, count);
     for (int order = 0; order < orders; order++) {

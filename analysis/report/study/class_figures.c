@@ -46,7 +46,7 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
                                      {"share", NULL, CELL_PERCENT, false},
                                      {0}};
     g_autofree double *counts = confusion(study, problem);
-    Layout layout = {
+    FigureLayout layout = {
         .width = width, .height = CLAMP(22 * classes.count, 135, 560), .x = classes, .y = classes};
     layout.x.label = "Predicted class";
     layout.y.label = "True class";
@@ -85,13 +85,13 @@ void roc_figure(const StudyReport *study, const SavedProblem *problem, double wi
     g_autofree double *x = g_new(double, problem->spectra + 1);
     g_autofree double *y = g_new(double, problem->spectra + 1);
     Figure *figure =
-        figure_new((Layout){.panels = apart ? problem->class_count : 1,
-                            .columns = 5,
-                            .width = apart ? width : fmin(width, 440),
-                            .height = width < FIGURE_WIDTH ? 250 : 0,
-                            .titled = apart,
-                            .x = {.label = "1 − specificity", .span = {0, 1}, .pad = 0.02},
-                            .y = {.label = "Sensitivity", .span = {0, 1}, .pad = 0.02}});
+        figure_new((FigureLayout){.panels = apart ? problem->class_count : 1,
+                                  .columns = 5,
+                                  .width = apart ? width : fmin(width, 440),
+                                  .height = width < FIGURE_WIDTH ? 250 : 0,
+                                  .titled = apart,
+                                  .x = {.label = "1 − specificity", .span = {0, 1}, .pad = 0.02},
+                                  .y = {.label = "Sensitivity", .span = {0, 1}, .pad = 0.02}});
     Panel panel = {0};
     for (int c = 0; c < problem->class_count; c++) {
         int class = problem->classes[c];
@@ -128,7 +128,7 @@ void plane_figure(const StudyReport *study, const SavedProblem *problem, PlotAxi
     g_autofree double *x = g_new(double, n + 1), *y = g_new(double, n + 1);
     variable_slice(plane, PLACE(problem->index, problem->method, problem->count, 0, 0), 3, n, x);
     variable_slice(plane, PLACE(problem->index, problem->method, problem->count, 0, 1), 3, n, y);
-    Layout layout = {
+    FigureLayout layout = {
         .width = width,
         .height = width < FIGURE_WIDTH ? 250 : 380,
         .x = {.label = "First discriminant (a.u.)", .span = span_of(x, n), .pad = 0.05},

@@ -99,13 +99,13 @@ static void add_score_figure(const StudyReport *study, const SavedProblem *probl
         span_add(&x.span, fmin(scores[c].train_auc.value, scores[c].train_auc.low));
     }
     classes.ruled = true;
-    Figure *figure = figure_new((Layout){.panels = 2,
-                                         .columns = 2,
-                                         .width = width,
-                                         .height = MAX(130, 24 * classes.count),
-                                         .titled = true,
-                                         .x = x,
-                                         .y = classes});
+    Figure *figure = figure_new((FigureLayout){.panels = 2,
+                                               .columns = 2,
+                                               .width = width,
+                                               .height = MAX(130, 24 * classes.count),
+                                               .titled = true,
+                                               .x = x,
+                                               .y = classes});
     for (int auc = 0; auc < 2; auc++) {
         Panel panel = figure_panel(figure, auc ? "AUC" : "Accuracy");
         for (int c = 0; c < problem->class_count; c++) {

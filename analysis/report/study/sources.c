@@ -139,12 +139,12 @@ static bool add_method(const Gallery *gallery, int method)
         traces = MAX(traces, source_total(gallery, method, chosen[i]));
         heights[i / columns] = MIN(traces, MOST_TRACES) * TRACE_HEIGHT;
     }
-    Figure *figure = spectra_figure(report, (Layout){.panels = panels,
-                                                     .columns = columns,
-                                                     .width = panels == 1 ? 440 : 0,
-                                                     .heights = heights,
-                                                     .titled = true,
-                                                     .y = {.hidden = true}});
+    Figure *figure = spectra_figure(report, (FigureLayout){.panels = panels,
+                                                           .columns = columns,
+                                                           .width = panels == 1 ? 440 : 0,
+                                                           .heights = heights,
+                                                           .titled = true,
+                                                           .y = {.hidden = true}});
     for (int k = 0, i = 0; k < report->counts; k++) {
         bool drawn = i < panels && chosen[i] == k;
         add_fit(gallery, drawn ? figure : NULL, method, k);

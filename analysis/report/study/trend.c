@@ -126,13 +126,13 @@ static void add_panel_per_problem(const Chart *chart)
     const StudyReport *study = chart->study;
     guint lines = chart->methods->len;
     int panels = study->problem_count;
-    Figure *figure = figure_new((Layout){.panels = panels,
-                                         .columns = panels == 4 ? 2 : 3,
-                                         .width = panels == 1 ? 520 : 0,
-                                         .height = panels > 2 ? 170 : 230,
-                                         .titled = panels > 1,
-                                         .x = chart->axis,
-                                         .y = value_axis(chart, 0, panels)});
+    Figure *figure = figure_new((FigureLayout){.panels = panels,
+                                               .columns = panels == 4 ? 2 : 3,
+                                               .width = panels == 1 ? 520 : 0,
+                                               .height = panels > 2 ? 170 : 230,
+                                               .titled = panels > 1,
+                                               .x = chart->axis,
+                                               .y = value_axis(chart, 0, panels)});
     EACH_PROBLEM (problem, study) {
         Panel panel = figure_panel(figure, panels > 1 ? problem->title : NULL);
         panel_rule_y(&panel, NUMBER(chart->trend->marks, problem->index), reference_line);
@@ -151,12 +151,12 @@ static void add_panel_per_problem(const Chart *chart)
 static void add_panel_per_method(const Chart *chart, const SavedProblem *problem)
 {
     const StudyReport *study = chart->study;
-    Figure *figure = figure_new((Layout){.panels = (int)chart->methods->len,
-                                         .columns = chart->methods->len == 6 ? 3 : 4,
-                                         .height = 100,
-                                         .titled = true,
-                                         .x = chart->axis,
-                                         .y = value_axis(chart, problem->index, 1)});
+    Figure *figure = figure_new((FigureLayout){.panels = (int)chart->methods->len,
+                                               .columns = chart->methods->len == 6 ? 3 : 4,
+                                               .height = 100,
+                                               .titled = true,
+                                               .x = chart->axis,
+                                               .y = value_axis(chart, problem->index, 1)});
     for (guint i = 0; i < chart->methods->len; i++) {
         Panel panel = figure_panel(figure, method_name(study->report, method_at(chart, i)));
         panel_rule_y(&panel, NUMBER(chart->trend->marks, problem->index), reference_line);

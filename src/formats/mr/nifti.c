@@ -12,15 +12,15 @@ enum { TIME_UNIT_MASK = 56, MILLISECONDS = 16, MICROSECONDS = 24, TIME = 4, DIME
 typedef struct {
     int offset, size;
     bool real;
-} Field;
+} HeaderField;
 
 typedef struct {
     int header_size, magic_offset;
     const char *magic;
-    Field datatype, dim, pixdim, vox_offset, scaling, units;
-} Layout;
+    HeaderField datatype, dim, pixdim, vox_offset, scaling, units;
+} HeaderLayout;
 
-static const Layout layouts[] = {
+static const HeaderLayout layouts[] = {
     {348,
      344,
      "n+1",
@@ -43,7 +43,7 @@ static const Layout layouts[] = {
 
 typedef struct {
     Bytes bytes;
-    const Layout *layout;
+    const HeaderLayout *layout;
     bool big_endian;
 } Nifti;
 
@@ -51,7 +51,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* Item `index` of an array of the field. Whole numbers are read as unsigned: a negative one, which
  * no field here may hold, then fails its upper limit. */
-static double field_value(const Nifti *file, Field field, size_t index)
+static double field_value(const Nifti *file, HeaderField field, size_t index)
 {
     const unsigned char *at =
         (const unsigned char *)file->bytes.data + field.offset + index * field.size;
@@ -78,10 +78,10 @@ static Nifti nifti_from(const Nifti *file, size_t offset)
 static bool identify(Bytes bytes, Nifti *file)
 {
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(layouts); i++) {
-        const Layout *layout = &layouts[i / 2];
+        const HeaderLayout *layout = &layouts[i / 2];
         *file = (Nifti){bytes, layout, i % 2};
         if (bytes.size >= (size_t)layout->header_size
-            && field_value(file, (Field){0, 4, false}, 0) == layout->header_size
+            && field_value(file, (HeaderField){0, 4, false}, 0) == layout->header_size
             && memcmp(bytes.data + layout->magic_offset, layout->magic, 4) == 0)
             return true;
     }
@@ -107,10 +107,10 @@ static json_t *read_extension(const Nifti *file, size_t data_offset, Error *err)
 {
     for (size_t at = file->layout->header_size + 4; at + 8 <= data_offset;) {
         Nifti extension = nifti_from(file, at);
-        size_t size = (size_t)field_value(&extension, (Field){0, 4, false}, 0);
+        size_t size = (size_t)field_value(&extension, (HeaderField){0, 4, false}, 0);
         if (size < 8 || size > data_offset - at)
             break;
-        if (field_value(&extension, (Field){0, 4, false}, 1) == MRS_EXTENSION)
+        if (field_value(&extension, (HeaderField){0, 4, false}, 1) == MRS_EXTENSION)
             return parse_json(extension.bytes.data + 8, size - 8, err);
         at += size;
     }
@@ -167,8 +167,8 @@ static bool read_shape(const Nifti *file, const json_t *header, Shape *shape, Er
 }
 
 /* Voxels vary fastest in the file, then time, then repeats. */
-static bool read_samples(const Nifti *file, size_t offset, Field sample, Shape shape, Fids *fids,
-                         Error *err)
+static bool read_samples(const Nifti *file, size_t offset, HeaderField sample, Shape shape,
+                         Fids *fids, Error *err)
 {
     Nifti data = nifti_from(file, offset);
     double needed = 2 * shape.voxels * shape.points * shape.repeats * sample.size;
@@ -229,8 +229,8 @@ static bool read_fids(Bytes bytes, Fids *fids, Error *err)
     if (!header || !read_shape(&file, header, &shape, err))
         return false;
     read_acquisition(&file, header, fids);
-    return read_samples(&file, (size_t)offset, (Field){0, type == COMPLEX64 ? 4 : 8, true}, shape,
-                        fids, err);
+    return read_samples(&file, (size_t)offset, (HeaderField){0, type == COMPLEX64 ? 4 : 8, true},
+                        shape, fids, err);
 }
 
 static Cohort *nifti_read(Source *source, const Settings *settings, const Monitor *monitor,

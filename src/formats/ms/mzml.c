@@ -24,7 +24,7 @@ typedef struct {
     Spectrum spectrum;
     ptrdiff_t spectrum_count;
     Encoded *gathering; /* inside a binary element that is wanted */
-} Reader;
+} MzmlReader;
 
 static char *attribute_copy(const XmlElement *element, const char *name)
 {
@@ -32,7 +32,7 @@ static char *attribute_copy(const XmlElement *element, const char *name)
     return g_strndup(value.data ? value.data : "", value.size);
 }
 
-static bool start_group(Reader *reader, const XmlElement *element, Error *err)
+static bool start_group(MzmlReader *reader, const XmlElement *element, Error *err)
 {
     if (g_hash_table_size(reader->groups) >= MAX_GROUPS)
         return error_set(err, ERROR_INPUT, "has more than %d parameter groups", MAX_GROUPS);
@@ -41,7 +41,7 @@ static bool start_group(Reader *reader, const XmlElement *element, Error *err)
     return true;
 }
 
-static bool apply_group(Reader *reader, const XmlElement *element, Error *err)
+static bool apply_group(MzmlReader *reader, const XmlElement *element, Error *err)
 {
     g_autofree char *id = attribute_copy(element, "ref");
     const Terms *group = g_hash_table_lookup(reader->groups, id);
@@ -52,7 +52,7 @@ static bool apply_group(Reader *reader, const XmlElement *element, Error *err)
     return true;
 }
 
-static bool start_spectrum(Reader *reader, const XmlElement *element, Error *err)
+static bool start_spectrum(MzmlReader *reader, const XmlElement *element, Error *err)
 {
     Spectrum *spectrum = &reader->spectrum;
     if (spectrum->open)
@@ -70,7 +70,7 @@ static bool start_spectrum(Reader *reader, const XmlElement *element, Error *err
 }
 
 /* Everything that selects a scan comes before its arrays, so the others are never decoded. */
-static bool judge_spectrum(Reader *reader, Error *err)
+static bool judge_spectrum(MzmlReader *reader, Error *err)
 {
     static const int usual_level[] = {
         [CONTENT_UNSTATED] = 1, [CONTENT_MS1] = 1, [CONTENT_MSN] = 2, [CONTENT_LIGHT] = 0};
@@ -88,7 +88,7 @@ static bool judge_spectrum(Reader *reader, Error *err)
     return scans_judge(reader->scans, &spectrum->scan, &spectrum->kept, err);
 }
 
-static bool start_array(Reader *reader, const XmlElement *element, Error *err)
+static bool start_array(MzmlReader *reader, const XmlElement *element, Error *err)
 {
     Spectrum *spectrum = &reader->spectrum;
     spectrum->array = (Terms){0};
@@ -99,7 +99,7 @@ static bool start_array(Reader *reader, const XmlElement *element, Error *err)
                            &spectrum->array_count, err);
 }
 
-static bool start_binary(Reader *reader, Error *err)
+static bool start_binary(MzmlReader *reader, Error *err)
 {
     const Terms *array = &reader->spectrum.array;
     if (!reader->spectrum.kept || array->array == ARRAY_OTHER)
@@ -118,7 +118,7 @@ static bool start_binary(Reader *reader, Error *err)
     return true;
 }
 
-static bool end_spectrum(Reader *reader, Error *err)
+static bool end_spectrum(MzmlReader *reader, Error *err)
 {
     Spectrum *spectrum = &reader->spectrum;
     if (!judge_spectrum(reader, err))
@@ -131,7 +131,7 @@ static bool end_spectrum(Reader *reader, Error *err)
     return !spectrum->kept || scan_queue_push(reader->queue, &spectrum->scan);
 }
 
-static bool start_inside_spectrum(Reader *reader, const XmlElement *element, Error *err)
+static bool start_inside_spectrum(MzmlReader *reader, const XmlElement *element, Error *err)
 {
     if (strcmp(element->name, "binaryDataArray") == 0)
         return start_array(reader, element, err);
@@ -145,7 +145,7 @@ static bool start_inside_spectrum(Reader *reader, const XmlElement *element, Err
 
 static bool on_start(void *user, const XmlElement *element, Error *err)
 {
-    Reader *reader = user;
+    MzmlReader *reader = user;
     const char *name = element->name;
     if (reader->gathering)
         return error_set(err, ERROR_INPUT, "an element starts inside base64 text");
@@ -167,7 +167,7 @@ static bool on_start(void *user, const XmlElement *element, Error *err)
 
 static bool on_end(void *user, const char *name, Error *err)
 {
-    Reader *reader = user;
+    MzmlReader *reader = user;
     reader->gathering = NULL;
     if (strcmp(name, "spectrum") == 0)
         return end_spectrum(reader, err);
@@ -178,7 +178,7 @@ static bool on_end(void *user, const char *name, Error *err)
 
 static bool on_text(void *user, Bytes text, Error *err)
 {
-    Reader *reader = user;
+    MzmlReader *reader = user;
     return !reader->gathering || encoded_append(reader->gathering, text, err)
            || error_wrap(err, "%s array", array_names[reader->spectrum.array.array]);
 }
@@ -189,7 +189,7 @@ static Cohort *mzml_read(Source *source, const Settings *settings, const Monitor
     g_autoptr(Scans) scans = scans_new(settings);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(ScanQueue) queue = scan_queue_new(scans, settings);
-    Reader reader = {.scans = scans, .queue = queue, .groups = groups};
+    MzmlReader reader = {.scans = scans, .queue = queue, .groups = groups};
     bool ok = xml_parse(source, &(XmlHandler){on_start, on_end, on_text, &reader}, monitor, err);
     if (!ok && reader.spectrum.open && err->code != ERROR_STOPPED)
         error_prefix(err, "%s", reader.spectrum.scan.name);

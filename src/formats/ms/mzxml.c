@@ -14,7 +14,7 @@ typedef struct {
     bool awaits_peaks;
     ptrdiff_t count;
     Encoded *gathering; /* inside a peaks element that is wanted */
-} Reader;
+} MzxmlReader;
 
 static bool is_profile(const XmlElement *element, bool fallback)
 {
@@ -25,7 +25,7 @@ static bool is_profile(const XmlElement *element, bool fallback)
 }
 
 /* Closes a scan that turned out to have no peaks element. */
-static bool settle_scan(Reader *reader, Error *err)
+static bool settle_scan(MzxmlReader *reader, Error *err)
 {
     if (reader->awaits_peaks && reader->count > 0)
         return error_set(err, ERROR_INPUT, "declares %td peaks but holds none", reader->count);
@@ -35,7 +35,7 @@ static bool settle_scan(Reader *reader, Error *err)
     return true;
 }
 
-static bool start_scan(Reader *reader, const XmlElement *element, Error *err)
+static bool start_scan(MzxmlReader *reader, const XmlElement *element, Error *err)
 {
     if (!settle_scan(reader, err))
         return false;
@@ -73,7 +73,7 @@ static bool check_attribute(const XmlElement *element, const char *name, const c
                      (int)MIN(value.size, SCAN_NAME_SIZE), value.data);
 }
 
-static bool start_peaks(Reader *reader, const XmlElement *element, Error *err)
+static bool start_peaks(MzxmlReader *reader, const XmlElement *element, Error *err)
 {
     if (!check_attribute(element, "precision", "32", "64", err)
         || !check_attribute(element, "compressionType", "none", "zlib", err)
@@ -92,7 +92,7 @@ static bool start_peaks(Reader *reader, const XmlElement *element, Error *err)
     return true;
 }
 
-static bool end_peaks(Reader *reader)
+static bool end_peaks(MzxmlReader *reader)
 {
     reader->gathering = NULL;
     reader->awaits_peaks = false;
@@ -101,7 +101,7 @@ static bool end_peaks(Reader *reader)
 
 static bool on_start(void *user, const XmlElement *element, Error *err)
 {
-    Reader *reader = user;
+    MzxmlReader *reader = user;
     if (reader->gathering)
         return error_set(err, ERROR_INPUT, "an element starts inside base64 text");
     if (strcmp(element->name, "scan") == 0)
@@ -115,7 +115,7 @@ static bool on_start(void *user, const XmlElement *element, Error *err)
 
 static bool on_end(void *user, const char *name, Error *err)
 {
-    Reader *reader = user;
+    MzxmlReader *reader = user;
     if (reader->gathering)
         return end_peaks(reader);
     return strcmp(name, "scan") != 0 || settle_scan(reader, err);
@@ -123,7 +123,7 @@ static bool on_end(void *user, const char *name, Error *err)
 
 static bool on_text(void *user, Bytes text, Error *err)
 {
-    Reader *reader = user;
+    MzxmlReader *reader = user;
     return !reader->gathering || encoded_append(reader->gathering, text, err);
 }
 
@@ -132,7 +132,7 @@ static Cohort *mzxml_read(Source *source, const Settings *settings, const Monito
 {
     g_autoptr(Scans) scans = scans_new(settings);
     g_autoptr(ScanQueue) queue = scan_queue_new(scans, settings);
-    Reader reader = {.scans = scans, .queue = queue};
+    MzxmlReader reader = {.scans = scans, .queue = queue};
     bool ok = xml_parse(source, &(XmlHandler){on_start, on_end, on_text, &reader}, monitor, err);
     if (!ok && reader.open && err->code != ERROR_STOPPED)
         error_prefix(err, "%s", reader.scan.name);

@@ -18,13 +18,13 @@ typedef struct {
     size_t bytes;    /* of text */
     bool done, ok;
     Error error;
-} Job;
+} ScanJob;
 
 struct ScanQueue {
     /* The caller's alone. */
     Scans *scans;
-    Job *next;
-    GQueue pending, spare; /* Job; the pending ones in the file's order */
+    ScanJob *next;
+    GQueue pending, spare; /* ScanJob; the pending ones in the file's order */
     size_t pending_bytes;
     Decoder decoder;
     bool failed;
@@ -41,7 +41,7 @@ struct ScanQueue {
 
 static void job_free(gpointer item)
 {
-    Job *job = item;
+    ScanJob *job = item;
     for (ArrayKind kind = 0; job && kind < ARRAY_KIND_COUNT; kind++) {
         buffer_free(&job->arrays[kind].text);
         buffer_free(&job->values[kind]);
@@ -49,7 +49,7 @@ static void job_free(gpointer item)
     g_free(job);
 }
 
-static bool split_pairs(Job *job, Error *err)
+static bool split_pairs(ScanJob *job, Error *err)
 {
     job->count = job->arrays[ARRAY_PAIRS].encoding.count / 2;
     if (!buffer_reserve(&job->values[ARRAY_MZ], sizeof(double) * job->count, err)
@@ -64,7 +64,7 @@ static bool split_pairs(Job *job, Error *err)
     return true;
 }
 
-static bool decode_job(Job *job, Decoder *decoder, Error *err)
+static bool decode_job(ScanJob *job, Decoder *decoder, Error *err)
 {
     for (ArrayKind kind = ARRAY_MZ; kind < ARRAY_KIND_COUNT; kind++)
         if (job->arrays[kind].encoding.type
@@ -81,7 +81,7 @@ static bool decode_job(Job *job, Decoder *decoder, Error *err)
 /* Called with the lock, which it gives up meanwhile. False if no job is waiting. */
 static bool work_once(ScanQueue *queue, Decoder *decoder)
 {
-    Job *job = g_queue_pop_head(&queue->unstarted);
+    ScanJob *job = g_queue_pop_head(&queue->unstarted);
     if (!job)
         return false;
     queue->unstarted_bytes -= job->bytes;
@@ -122,7 +122,7 @@ static void wake_helper(ScanQueue *queue)
 /* Passes on the oldest scan, decoding others while it waits for it. */
 static void retire_oldest(ScanQueue *queue)
 {
-    Job *job = g_queue_pop_head(&queue->pending);
+    ScanJob *job = g_queue_pop_head(&queue->pending);
     queue->pending_bytes -= job->bytes;
     g_mutex_lock(&queue->lock);
     while (!job->done)
@@ -142,7 +142,7 @@ static void retire_oldest(ScanQueue *queue)
 
 static void start_next(ScanQueue *queue)
 {
-    queue->next = queue->spare.length ? g_queue_pop_head(&queue->spare) : g_new0(Job, 1);
+    queue->next = queue->spare.length ? g_queue_pop_head(&queue->spare) : g_new0(ScanJob, 1);
     queue->next->done = false;
     queue->next->bytes = 0;
     queue->next->count = 0;
@@ -198,7 +198,7 @@ static bool is_full(const ScanQueue *queue)
 
 bool scan_queue_push(ScanQueue *queue, const Scan *scan)
 {
-    Job *job = queue->next;
+    ScanJob *job = queue->next;
     job->scan = *scan;
     for (ArrayKind kind = 0; kind < ARRAY_KIND_COUNT; kind++)
         job->bytes += job->arrays[kind].size;

@@ -56,7 +56,7 @@ static bool joins_modes(const Scans *scans)
 
 static bool take_waiting(Scans *scans, Error *err)
 {
-    Span span = g_array_index(scans->waiting.spans, Span, scans->paired_strips++);
+    BinRun span = g_array_index(scans->waiting.spans, BinRun, scans->paired_strips++);
     double *copy = strips_add(&scans->spectra, span, err);
     if (!copy)
         return false;
@@ -71,7 +71,7 @@ static bool take_waiting(Scans *scans, Error *err)
 
 /* Where the next spectrum of a mode is to be written. The nth of one mode joins the nth of the
  * other. */
-static double *next_spectrum(Scans *scans, int mode, Span span, Error *err)
+static double *next_spectrum(Scans *scans, int mode, BinRun span, Error *err)
 {
     bool ahead = scans->made[mode]++ >= scans->made[!mode];
     if (!joins_modes(scans))
@@ -101,7 +101,7 @@ static bool close_window(Scans *scans, int mode, Error *err)
     return median != NULL;
 }
 
-static double *next_scan(Scans *scans, int mode, Span span, Error *err)
+static double *next_scan(Scans *scans, int mode, BinRun span, Error *err)
 {
     return scans->settings->scan_window > 1 ? strips_add(&scans->windows[mode], span, err)
                                             : next_spectrum(scans, mode, span, err);
@@ -121,7 +121,7 @@ static bool add_binned(Scans *scans, int mode, const double *mz, const double *i
             return false;
         scans->bins = bins;
     }
-    double *sums = next_scan(scans, mode, (Span){bins.first, bins.count}, err);
+    double *sums = next_scan(scans, mode, (BinRun){bins.first, bins.count}, err);
     if (sums)
         bins_add(&bins, mz, intensity, count, sums);
     return sums != NULL;
@@ -156,7 +156,7 @@ static bool add_ascending(Scans *scans, int mode, const double *mz, const double
         return error_set(err, ERROR_INPUT,
                          "its m/z values differ from those of the scans before it; set `bin-width` "
                          "to sum the peaks into common bins");
-    double *copy = next_scan(scans, mode, (Span){0, count}, err);
+    double *copy = next_scan(scans, mode, (BinRun){0, count}, err);
     if (copy && count > 0)
         memcpy(copy, intensity, size);
     return copy != NULL;

@@ -20,17 +20,17 @@ static bool reserve(Strips *strips, ptrdiff_t needed, Error *err)
     return true;
 }
 
-static Span span_union(Span a, Span b)
+static BinRun span_union(BinRun a, BinRun b)
 {
     if (a.count == 0 || b.count == 0)
         return a.count ? a : b;
     int64_t first = MIN(a.first, b.first);
-    return (Span){first, MAX(a.first + a.count, b.first + b.count) - first};
+    return (BinRun){first, MAX(a.first + a.count, b.first + b.count) - first};
 }
 
-double *strips_add(Strips *strips, Span span, Error *err)
+double *strips_add(Strips *strips, BinRun span, Error *err)
 {
-    Span all = span_union(strips->all, span);
+    BinRun all = span_union(strips->all, span);
     ptrdiff_t count = strips_count(strips) + 1;
     if (all.count > BIN_MAX_COUNT || count * MAX(all.count, 1) > FORMAT_MAX_VALUES) {
         error_record(err, ERROR_INPUT,
@@ -42,7 +42,7 @@ double *strips_add(Strips *strips, Span span, Error *err)
     if (!reserve(strips, strips->used + span.count, err))
         return NULL;
     if (!strips->spans)
-        strips->spans = g_array_new(FALSE, FALSE, sizeof(Span));
+        strips->spans = g_array_new(FALSE, FALSE, sizeof(BinRun));
     g_array_append_val(strips->spans, span);
     strips->all = all;
     strips->used += span.count;
@@ -56,7 +56,7 @@ bool strips_align(Strips *strips, View *aligned, Error *err)
         return false;
     /* Last first, so that no strip is overwritten before it has moved. */
     for (ptrdiff_t j = cols - 1, end = strips->used; end < (j + 1) * rows; j--) {
-        Span span = g_array_index(strips->spans, Span, j);
+        BinRun span = g_array_index(strips->spans, BinRun, j);
         ptrdiff_t before = span.count ? span.first - strips->all.first : 0;
         double *column = strips->values + j * rows;
         end -= span.count;
@@ -73,7 +73,7 @@ void strips_clear(Strips *strips)
     if (strips->spans)
         g_array_set_size(strips->spans, 0);
     strips->used = 0;
-    strips->all = (Span){0};
+    strips->all = (BinRun){0};
 }
 
 void strips_free(Strips *strips)

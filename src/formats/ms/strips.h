@@ -10,18 +10,18 @@
 typedef struct {
     int64_t first;
     ptrdiff_t count;
-} Span;
+} BinRun;
 
 /** Starts zeroed. */
 typedef struct {
     double *values; /* one strip after another */
     ptrdiff_t used, room;
-    GArray *spans; /* Span */
-    Span all;      /* covers every strip */
+    GArray *spans; /* BinRun */
+    BinRun all;    /* covers every strip */
 } Strips;
 
 /** Adds a strip of zeros and returns it, valid until the next call; NULL on failure. */
-double *strips_add(Strips *strips, Span span, Error *err);
+double *strips_add(Strips *strips, BinRun span, Error *err);
 /** Pads every strip with zeros to cover `all`, making one column each. Only strips_clear or
  * strips_free may follow. */
 MUST_USE bool strips_align(Strips *strips, View *aligned, Error *err);

@@ -6,7 +6,7 @@
 
 enum { LETTERS = 26, NARROW = 3 };
 
-void grid_free(Grid *grid)
+void cell_table_free(CellTable *grid)
 {
     if (!grid)
         return;
@@ -17,76 +17,76 @@ void grid_free(Grid *grid)
     g_free(grid);
 }
 
-Bytes grid_cell(const Grid *grid, int row, int column)
+Bytes cell_table_cell(const CellTable *grid, int row, int column)
 {
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     Bytes cell;
     while (cells_next(&cells, &cell) && column > 0)
         column--;
     return cell;
 }
 
-GPtrArray *grid_row_texts(const Grid *grid, int row)
+GPtrArray *cell_table_row_texts(const CellTable *grid, int row)
 {
-    guint count = grid_row(grid, row)->filled;
+    guint count = cell_table_row(grid, row)->filled;
     GPtrArray *texts = g_ptr_array_new_full(count, g_free);
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     for (Bytes cell; texts->len < count && cells_next(&cells, &cell);)
         g_ptr_array_add(texts, cell_text(cell));
     return texts;
 }
 
-GPtrArray *grid_column_texts(const Grid *grid, int column, int first, int end)
+GPtrArray *cell_table_column_texts(const CellTable *grid, int column, int first, int end)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     for (int row = first; row < end; row++)
-        g_ptr_array_add(texts, cell_text(grid_cell(grid, row, column)));
+        g_ptr_array_add(texts, cell_text(cell_table_cell(grid, row, column)));
     return texts;
 }
 
-int grid_count_numbers(const Grid *grid, int row)
+int cell_table_count_numbers(const CellTable *grid, int row)
 {
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     int count = 0;
     double value;
     for (Bytes cell; cells_next(&cells, &cell);)
-        count += grid_number(grid, cell, &value) || cell_is_ambiguous(cell);
+        count += cell_table_number(grid, cell, &value) || cell_is_ambiguous(cell);
     return count;
 }
 
-bool grid_has_fraction(const Grid *grid, int row)
+bool cell_table_has_fraction(const CellTable *grid, int row)
 {
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     double value;
     for (Bytes cell; cells_next(&cells, &cell);)
-        if (grid_number(grid, cell, &value) && !axis_is_whole(&value, 1))
+        if (cell_table_number(grid, cell, &value) && !axis_is_whole(&value, 1))
             return true;
     return false;
 }
 
-bool grid_row_is_wide(const Grid *grid, int row)
+bool cell_table_row_is_wide(const CellTable *grid, int row)
 {
-    int filled = grid_row(grid, row)->filled;
+    int filled = cell_table_row(grid, row)->filled;
     /* R leaves out the heading of its row names. Spaces split a title into any number of cells. */
     return filled >= grid->width - (grid->width > NARROW)
            && (grid->separator != ' ' || filled <= grid->width + (grid->width > NARROW));
 }
 
-static int count_texts(const Grid *grid, int row)
+static int count_texts(const CellTable *grid, int row)
 {
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     int count = 0;
     for (Bytes cell; cells_next(&cells, &cell);)
         count += cell.size > 0 && !cell_is_missing(cell);
-    return count - grid_count_numbers(grid, row);
+    return count - cell_table_count_numbers(grid, row);
 }
 
-int grid_header(const Grid *grid)
+int cell_table_header(const CellTable *grid)
 {
     int header = -1;
-    for (int row = 0; row < grid_height(grid); row++) {
-        int numbers = grid_count_numbers(grid, row), texts = count_texts(grid, row);
-        bool wide = grid_row_is_wide(grid, row);
+    for (int row = 0; row < cell_table_height(grid); row++) {
+        int numbers = cell_table_count_numbers(grid, row), texts = count_texts(grid, row);
+        bool wide = cell_table_row_is_wide(grid, row);
         if ((numbers > texts || (numbers > 1 && header >= 0)) && (wide || header >= 0))
             break;
         if (wide && (numbers == 0 || header < 0))
@@ -95,17 +95,17 @@ int grid_header(const Grid *grid)
     return header;
 }
 
-void grid_uncomment_header(Grid *grid)
+void cell_table_uncomment_header(CellTable *grid)
 {
     int top = 0;
-    while (top < grid_height(grid) && !grid_row_is_wide(grid, top))
+    while (top < cell_table_height(grid) && !cell_table_row_is_wide(grid, top))
         top++;
-    for (guint i = 0; top < grid_height(grid) && i < grid->comments->len; i++) {
-        GridRow row = g_array_index(grid->comments, GridRow, i);
-        if (*row.text != '#' || row.line + 1 != grid_row(grid, top)->line)
+    for (guint i = 0; top < cell_table_height(grid) && i < grid->comments->len; i++) {
+        CellRow row = g_array_index(grid->comments, CellRow, i);
+        if (*row.text != '#' || row.line + 1 != cell_table_row(grid, top)->line)
             continue;
         int lone_mark = grid->separator == ' ' && g_ascii_isspace(row.text[1]);
-        row = (GridRow){row.text + 1, row.size - 1, row.line, row.fields - lone_mark,
+        row = (CellRow){row.text + 1, row.size - 1, row.line, row.fields - lone_mark,
                         row.filled - lone_mark};
         if (row.filled >= grid->width && (grid->separator != ' ' || row.filled == grid->width)) {
             g_array_insert_val(grid->rows, top, row);
@@ -115,9 +115,9 @@ void grid_uncomment_header(Grid *grid)
     }
 }
 
-char *grid_place(const Grid *grid, int row, int column)
+char *cell_table_place(const CellTable *grid, int row, int column)
 {
-    int line = grid_row(grid, row)->line;
+    int line = cell_table_row(grid, row)->line;
     if (!grid->sheet)
         return column < 0 ? g_strdup_printf("line %d", line)
                           : g_strdup_printf("line %d, column %d", line, column + 1);
@@ -128,7 +128,7 @@ char *grid_place(const Grid *grid, int row, int column)
                            line);
 }
 
-char *grid_why_not_number(Bytes cell)
+char *cell_table_why_not_number(Bytes cell)
 {
     enum { SHOWN = 40 };
     double value;

@@ -4,7 +4,7 @@
 #include "io/cells.h"
 #include "settings/settings.h"
 
-enum { GRID_MAX_ROWS = 10000000, GRID_MAX_COLUMNS = 2000000, GRID_MAX_LINE = 256 << 20 };
+enum { TABLE_MAX_ROWS = 10000000, TABLE_MAX_COLUMNS = 2000000, TABLE_MAX_LINE = 256 << 20 };
 
 typedef struct {
     const char *text;
@@ -12,11 +12,11 @@ typedef struct {
     int line;   /* from 1 */
     int fields; /* cells, blank or not */
     int filled; /* cells up to the last that is not blank */
-} GridRow;
+} CellRow;
 
 /** Empty rows and comments are not among the rows. Rows and columns count from 0. */
 typedef struct {
-    GArray *rows, *comments; /* GridRow */
+    GArray *rows, *comments; /* CellRow */
     int width;               /* `filled` in a typical row */
     char separator, decimal;
     bool decimal_certain; /* a setting gave it */
@@ -24,65 +24,66 @@ typedef struct {
     char *sheet;          /* NULL for a text file */
     bool dates_from_1904;
     char *storage;
-} Grid;
+} CellTable;
 
 /** Says whether a worksheet holds what the caller looks for: 0 for no, and more for likelier. */
-typedef int (*GridJudge)(Grid *grid, const Settings *settings);
+typedef int (*CellJudge)(CellTable *grid, const Settings *settings);
 
 typedef struct {
     const char *name;    /* of the worksheet, or NULL for the one that `judge` prefers */
     const char *setting; /* that gives the name, for messages */
-    GridJudge judge;     /* NULL prefers a sheet with numbers under a header */
+    CellJudge judge;     /* NULL prefers a sheet with numbers under a header */
 } SheetChoice;
 
 /** Reads text or XLSX under the settings `encoding`, `separator` and `decimal`. The grid has at
  * least one row and needs the source while it lasts. A NULL `choice` follows `sheet`. Errors do
  * not name the file. */
-Grid *grid_read(Source *source, const Settings *settings, const SheetChoice *choice, Error *err);
-void grid_free(Grid *grid);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
+CellTable *cell_table_read(Source *source, const Settings *settings, const SheetChoice *choice,
+                           Error *err);
+void cell_table_free(CellTable *grid);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellTable, cell_table_free)
 
-static inline int grid_height(const Grid *grid)
+static inline int cell_table_height(const CellTable *grid)
 {
     return (int)grid->rows->len;
 }
 
-static inline const GridRow *grid_row(const Grid *grid, int row)
+static inline const CellRow *cell_table_row(const CellTable *grid, int row)
 {
-    return &g_array_index(grid->rows, GridRow, row);
+    return &g_array_index(grid->rows, CellRow, row);
 }
 
 /** A row's cells, for cells_next. */
-static inline Cells grid_cells(const Grid *grid, int row)
+static inline Cells cell_table_cells(const CellTable *grid, int row)
 {
-    const GridRow *line = grid_row(grid, row);
+    const CellRow *line = cell_table_row(grid, row);
     return (Cells){line->text, line->text + line->size, grid->separator};
 }
 
-static inline bool grid_number(const Grid *grid, Bytes cell, double *value)
+static inline bool cell_table_number(const CellTable *grid, Bytes cell, double *value)
 {
     return cell_number(cell, grid->decimal, grid->decimal_certain, value);
 }
 
 /** Blank beyond the row's end. Walks the row from its start. */
-Bytes grid_cell(const Grid *grid, int row, int column);
+Bytes cell_table_cell(const CellTable *grid, int row, int column);
 /** The text of each cell up to the last filled one. The caller frees the array. */
-GPtrArray *grid_row_texts(const Grid *grid, int row);
+GPtrArray *cell_table_row_texts(const CellTable *grid, int row);
 /** The same down a column, from row `first` to before `end`. */
-GPtrArray *grid_column_texts(const Grid *grid, int column, int first, int end);
-int grid_count_numbers(const Grid *grid, int row);
+GPtrArray *cell_table_column_texts(const CellTable *grid, int column, int first, int end);
+int cell_table_count_numbers(const CellTable *grid, int row);
 /** Intensities mostly do; ids and class codes never. */
-bool grid_has_fraction(const Grid *grid, int row);
+bool cell_table_has_fraction(const CellTable *grid, int row);
 /** Whether the row is about as wide as the table, unlike a title or a footnote. */
-bool grid_row_is_wide(const Grid *grid, int row);
+bool cell_table_row_is_wide(const CellTable *grid, int row);
 /** The row of names over a table of numbers, below any title; -1 if numbers come first. */
-int grid_header(const Grid *grid);
+int cell_table_header(const CellTable *grid);
 /** Makes a comment that has the table's width and lies just above it into the first wide row, as
  * NumPy's savetxt means it. */
-void grid_uncomment_header(Grid *grid);
+void cell_table_uncomment_header(CellTable *grid);
 
 /** "line 3, column 2" or "sheet 'A', cell B3"; the row alone for a negative column. The caller
  * frees it. */
-char *grid_place(const Grid *grid, int row, int column);
-/** Why grid_number refused the cell, with any remedy. The caller frees it. */
-char *grid_why_not_number(Bytes cell);
+char *cell_table_place(const CellTable *grid, int row, int column);
+/** Why cell_table_number refused the cell, with any remedy. The caller frees it. */
+char *cell_table_why_not_number(Bytes cell);

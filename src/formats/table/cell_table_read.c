@@ -48,7 +48,7 @@ static const char *find_row_end(const char *row, const char *end, char separator
 }
 
 /* Counting separators is enough unless quotes hide some, or hold nothing. */
-static void count_cells(GridRow *row, char separator, bool quoted)
+static void count_cells(CellRow *row, char separator, bool quoted)
 {
     const char *end = row->text + row->size;
     if (quoted || separator == ' ') {
@@ -69,7 +69,7 @@ static bool is_remark(const char *line, char separator)
            || strncmp(line, "```", 3) == 0;
 }
 
-static bool split_rows(Grid *grid, Bytes text, Error *err)
+static bool split_rows(CellTable *grid, Bytes text, Error *err)
 {
     const char *at = text.data, *end = at + text.size;
     for (int line = 1; at < end; line++) {
@@ -78,14 +78,14 @@ static bool split_rows(Grid *grid, Bytes text, Error *err)
         const char *stop = remark || !memchr(at, '"', line_end - at)
                                ? line_end
                                : find_row_end(at, end, grid->separator, &quoted);
-        if (stop - at > GRID_MAX_LINE || line > GRID_MAX_ROWS)
+        if (stop - at > TABLE_MAX_LINE || line > TABLE_MAX_ROWS)
             return error_set(err, ERROR_INPUT, "line %d: the limits are %d lines of %d MiB", line,
-                             GRID_MAX_ROWS, GRID_MAX_LINE >> 20);
-        GridRow row = {.text = at, .size = (int)(stop - at), .line = line};
+                             TABLE_MAX_ROWS, TABLE_MAX_LINE >> 20);
+        CellRow row = {.text = at, .size = (int)(stop - at), .line = line};
         count_cells(&row, grid->separator, quoted);
-        if (row.fields > GRID_MAX_COLUMNS)
+        if (row.fields > TABLE_MAX_COLUMNS)
             return error_set(err, ERROR_INPUT, "line %d has more than the limit of %d cells", line,
-                             GRID_MAX_COLUMNS);
+                             TABLE_MAX_COLUMNS);
         if (row.filled)
             g_array_append_val(remark ? grid->comments : grid->rows, row);
         line += count_byte(line_end, stop, '\n');
@@ -95,11 +95,12 @@ static bool split_rows(Grid *grid, Bytes text, Error *err)
 }
 
 /* The median over cells rather than rows, so that short titles hardly count. */
-static int typical_width(const Grid *grid)
+static int typical_width(const CellTable *grid)
 {
-    int widths[WIDTH_SAMPLES], count = MIN(grid_height(grid), WIDTH_SAMPLES), total = 0;
+    int widths[WIDTH_SAMPLES], count = MIN(cell_table_height(grid), WIDTH_SAMPLES), total = 0;
     for (int i = 0; i < count; i++) {
-        const GridRow *row = grid_row(grid, (int)((gint64)i * grid_height(grid) / count));
+        const CellRow *row =
+            cell_table_row(grid, (int)((gint64)i * cell_table_height(grid) / count));
         total += widths[i] = row->filled;
     }
     qsort(widths, count, sizeof *widths, compare_ints);
@@ -120,18 +121,19 @@ static bool is_spreadsheet_error(const char *cell)
 }
 
 /* "#12" is an id where most rows start that way, and otherwise a comment. */
-static void set_comments_aside(Grid *grid)
+static void set_comments_aside(CellTable *grid)
 {
     int hashed = 0, kept = 0;
-    for (int i = 0; i < grid_height(grid); i++)
-        hashed += *grid_row(grid, i)->text == '#' && grid_row(grid, i)->filled == grid->width;
-    bool ids = hashed > 1 && 2 * hashed > grid_height(grid);
-    for (int i = 0; i < grid_height(grid); i++) {
-        GridRow row = *grid_row(grid, i);
+    for (int i = 0; i < cell_table_height(grid); i++)
+        hashed +=
+            *cell_table_row(grid, i)->text == '#' && cell_table_row(grid, i)->filled == grid->width;
+    bool ids = hashed > 1 && 2 * hashed > cell_table_height(grid);
+    for (int i = 0; i < cell_table_height(grid); i++) {
+        CellRow row = *cell_table_row(grid, i);
         if (*row.text == '#' && !ids && !is_spreadsheet_error(row.text))
             g_array_append_val(grid->comments, row);
         else
-            g_array_index(grid->rows, GridRow, kept++) = row;
+            g_array_index(grid->rows, CellRow, kept++) = row;
     }
     g_array_set_size(grid->rows, kept);
 }
@@ -147,11 +149,12 @@ static char declared_separator(Bytes *text)
     return line[4];
 }
 
-static Grid *grid_from_text(Bytes text, char separator, const Settings *settings, Error *err)
+static CellTable *cell_table_from_text(Bytes text, char separator, const Settings *settings,
+                                       Error *err)
 {
-    g_autoptr(Grid) grid = g_new0(Grid, 1);
-    grid->rows = g_array_new(FALSE, FALSE, sizeof(GridRow));
-    grid->comments = g_array_new(FALSE, FALSE, sizeof(GridRow));
+    g_autoptr(CellTable) grid = g_new0(CellTable, 1);
+    grid->rows = g_array_new(FALSE, FALSE, sizeof(CellRow));
+    grid->comments = g_array_new(FALSE, FALSE, sizeof(CellRow));
     grid->separator = separator;
     grid->simulated = g_str_has_prefix(text.data + strspn(text.data, "\"\r\n"), "# simulated");
     if (!split_rows(grid, text, err))
@@ -164,7 +167,7 @@ static Grid *grid_from_text(Bytes text, char separator, const Settings *settings
     return g_steal_pointer(&grid);
 }
 
-static Grid *read_text(Source *source, const Settings *settings, Error *err)
+static CellTable *read_text(Source *source, const Settings *settings, Error *err)
 {
     Bytes text;
     if (!source_text(source, settings->encoding, &text, err))
@@ -173,13 +176,14 @@ static Grid *read_text(Source *source, const Settings *settings, Error *err)
     if (!separator)
         separator = (char)(settings->separator >= 0 ? "\t;, "[settings->separator]
                                                     : dialect_separator(text));
-    return grid_from_text(text, separator, settings, err);
+    return cell_table_from_text(text, separator, settings, err);
 }
 
-static Grid *read_sheet(Workbook *book, guint index, const Settings *settings, Error *err)
+static CellTable *read_sheet(Workbook *book, guint index, const Settings *settings, Error *err)
 {
     g_autofree char *text = workbook_sheet_text(book, index, err);
-    Grid *grid = text ? grid_from_text((Bytes){text, strlen(text)}, '\t', settings, err) : NULL;
+    CellTable *grid =
+        text ? cell_table_from_text((Bytes){text, strlen(text)}, '\t', settings, err) : NULL;
     if (!grid)
         return NULL;
     grid->storage = g_steal_pointer(&text);
@@ -193,8 +197,8 @@ static Grid *read_sheet(Workbook *book, guint index, const Settings *settings, E
     return grid;
 }
 
-static Grid *read_named_sheet(Workbook *book, const char *name, const Settings *settings,
-                              Error *err)
+static CellTable *read_named_sheet(Workbook *book, const char *name, const Settings *settings,
+                                   Error *err)
 {
     const GPtrArray *names = workbook_sheet_names(book);
     for (guint i = 0; i < names->len; i++)
@@ -205,33 +209,34 @@ static Grid *read_named_sheet(Workbook *book, const char *name, const Settings *
     return NULL;
 }
 
-static int judge_numbers(Grid *grid, G_GNUC_UNUSED const Settings *settings)
+static int judge_numbers(CellTable *grid, G_GNUC_UNUSED const Settings *settings)
 {
-    int header = grid_header(grid);
-    return header >= 0 && header + 1 < grid_height(grid) && grid->width > 1
-           && grid_count_numbers(grid, header + 1) > 0;
+    int header = cell_table_header(grid);
+    return header >= 0 && header + 1 < cell_table_height(grid) && grid->width > 1
+           && cell_table_count_numbers(grid, header + 1) > 0;
 }
 
 /* If no sheet suits, the largest is returned, so that the caller can say what is wrong with it. */
-static Grid *read_best_sheet(Workbook *book, const SheetChoice *choice, const Settings *settings,
-                             Error *err)
+static CellTable *read_best_sheet(Workbook *book, const SheetChoice *choice,
+                                  const Settings *settings, Error *err)
 {
     const GPtrArray *names = workbook_sheet_names(book);
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
-    g_autoptr(Grid) best = NULL;
-    GridJudge judge = choice->judge ? choice->judge : judge_numbers;
+    g_autoptr(CellTable) best = NULL;
+    CellJudge judge = choice->judge ? choice->judge : judge_numbers;
     int best_score = 0;
     for (guint i = 0; i < names->len; i++) {
-        g_autoptr(Grid) grid = read_sheet(book, i, settings, err);
+        g_autoptr(CellTable) grid = read_sheet(book, i, settings, err);
         if (!grid)
             return NULL;
-        int score = names->len > 1 && grid_height(grid) ? judge(grid, settings) : 0;
+        int score = names->len > 1 && cell_table_height(grid) ? judge(grid, settings) : 0;
         if (score > best_score)
             g_ptr_array_set_size(rivals, 0);
         if (score > 0 && score >= best_score)
             g_ptr_array_add(rivals, names->pdata[i]);
-        if (!best || score > best_score || (!best_score && grid_height(grid) > grid_height(best))) {
-            grid_free(best);
+        if (!best || score > best_score
+            || (!best_score && cell_table_height(grid) > cell_table_height(best))) {
+            cell_table_free(best);
             best = g_steal_pointer(&grid);
             best_score = score;
         }
@@ -244,8 +249,8 @@ static Grid *read_best_sheet(Workbook *book, const SheetChoice *choice, const Se
     return NULL;
 }
 
-static Grid *read_workbook(Source *source, const Settings *settings, const SheetChoice *choice,
-                           Error *err)
+static CellTable *read_workbook(Source *source, const Settings *settings, const SheetChoice *choice,
+                                Error *err)
 {
     g_autoptr(Workbook) book = workbook_open(source, err);
     if (!book)
@@ -254,11 +259,12 @@ static Grid *read_workbook(Source *source, const Settings *settings, const Sheet
                         : read_best_sheet(book, choice, settings, err);
 }
 
-Grid *grid_read(Source *source, const Settings *settings, const SheetChoice *choice, Error *err)
+CellTable *cell_table_read(Source *source, const Settings *settings, const SheetChoice *choice,
+                           Error *err)
 {
     SheetChoice usual = {settings->sheet, "sheet", NULL};
     Bytes head = source_head(source);
-    g_autoptr(Grid) grid = NULL;
+    g_autoptr(CellTable) grid = NULL;
     if (bytes_start_with(head, "\xd0\xcf\x11\xe0"))
         error_record(err, ERROR_INPUT,
                      "is an old XLS workbook, or one with a password; save it as XLSX or CSV");
@@ -266,7 +272,7 @@ Grid *grid_read(Source *source, const Settings *settings, const SheetChoice *cho
         grid = read_workbook(source, settings, choice ? choice : &usual, err);
     else
         grid = read_text(source, settings, err);
-    if (!grid || grid_height(grid) > 0)
+    if (!grid || cell_table_height(grid) > 0)
         return g_steal_pointer(&grid);
     error_record(err, ERROR_INPUT, "is empty");
     return NULL;

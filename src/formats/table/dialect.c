@@ -77,19 +77,19 @@ static void vote(Bytes cell, char decimal, Votes *votes)
         votes->sure++;
 }
 
-static bool may_hold_decimals(const GridRow *row, char separator)
+static bool may_hold_decimals(const CellRow *row, char separator)
 {
     return memchr(row->text, '.', row->size)
            || memchr(row->text, separator == ',' ? '"' : ',', row->size);
 }
 
-char dialect_decimal(const Grid *grid)
+char dialect_decimal(const CellTable *grid)
 {
     Votes point = {0}, comma = {0};
-    for (int row = grid_height(grid); row-- && point.sure + comma.sure < ENOUGH_VOTES;) {
-        if (!may_hold_decimals(grid_row(grid, row), grid->separator))
+    for (int row = cell_table_height(grid); row-- && point.sure + comma.sure < ENOUGH_VOTES;) {
+        if (!may_hold_decimals(cell_table_row(grid, row), grid->separator))
             continue;
-        Cells cells = grid_cells(grid, row);
+        Cells cells = cell_table_cells(grid, row);
         for (Bytes cell; cells_next(&cells, &cell);) {
             vote(cell, '.', &point);
             vote(cell, ',', &comma);

@@ -7,19 +7,19 @@
 enum { MOST_COLUMNS = 1000, MOST_CELLS = 100000000 };
 enum { LABELS = -1, NAMELESS = -2 };
 
-static bool refuse_cell(const Grid *grid, int row, int column, const char *cause, Error *err)
+static bool refuse_cell(const CellTable *grid, int row, int column, const char *cause, Error *err)
 {
-    g_autofree char *place = grid_place(grid, row, column);
+    g_autofree char *place = cell_table_place(grid, row, column);
 
     return error_set(err, ERROR_INPUT, "%s: %s", place, cause);
 }
 
 /** Groups share their measure, so a row of units repeats one word. */
-static bool is_units_row(const Grid *grid, int row)
+static bool is_units_row(const CellTable *grid, int row)
 {
-    if (row < 1 || !grid_row_is_wide(grid, row - 1))
+    if (row < 1 || !cell_table_row_is_wide(grid, row - 1))
         return false;
-    g_autoptr(GPtrArray) texts = grid_row_texts(grid, row);
+    g_autoptr(GPtrArray) texts = cell_table_row_texts(grid, row);
     bool same = texts->len > 1;
 
     for (guint i = 0; same && i < texts->len; i++)
@@ -29,15 +29,15 @@ static bool is_units_row(const Grid *grid, int row)
 }
 
 /** The first row of values. `header` is the row of names, or -1 if there is none. */
-static bool find_body(Grid *grid, const Settings *settings, int *header, int *body, Error *err)
+static bool find_body(CellTable *grid, const Settings *settings, int *header, int *body, Error *err)
 {
     int top = 0;
 
-    if (settings->header != HEADER_NO && grid_header(grid) < 0)
-        grid_uncomment_header(grid);
-    while (top + 1 < grid_height(grid) && !grid_row_is_wide(grid, top))
+    if (settings->header != HEADER_NO && cell_table_header(grid) < 0)
+        cell_table_uncomment_header(grid);
+    while (top + 1 < cell_table_height(grid) && !cell_table_row_is_wide(grid, top))
         top++;
-    *header = settings->header == HEADER_NO ? -1 : grid_header(grid);
+    *header = settings->header == HEADER_NO ? -1 : cell_table_header(grid);
     if (*header < 0 && settings->header != HEADER_NO) {
         if (settings->header != HEADER_YES)
             return refuse_cell(grid, top, -1,
@@ -49,30 +49,30 @@ static bool find_body(Grid *grid, const Settings *settings, int *header, int *bo
     *body = *header < 0 ? top : *header + 1;
     if (is_units_row(grid, *header))
         --*header;
-    return *body < grid_height(grid)
+    return *body < cell_table_height(grid)
            || refuse_cell(grid, *header, -1, "there are no values below these names", err);
 }
 
-static GPtrArray *column_names(const Grid *grid, int header)
+static GPtrArray *column_names(const CellTable *grid, int header)
 {
     if (header >= 0)
-        return grid_row_texts(grid, header);
+        return cell_table_row_texts(grid, header);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 
-    for (int row = 0; row < grid_height(grid); row++)
-        while ((int)names->len < grid_row(grid, row)->filled)
+    for (int row = 0; row < cell_table_height(grid); row++)
+        while ((int)names->len < cell_table_row(grid, row)->filled)
             g_ptr_array_add(names, g_strdup_printf("column %u", names->len + 1));
     return names;
 }
 
 /** A cell that does not open with a letter may be a mistyped number, and must not be passed over.
  */
-static bool holds_only_words(const Grid *grid, int body, int column)
+static bool holds_only_words(const CellTable *grid, int body, int column)
 {
     bool any = false;
 
-    for (int row = body; row < grid_height(grid); row++) {
-        Bytes cell = grid_cell(grid, row, column);
+    for (int row = body; row < cell_table_height(grid); row++) {
+        Bytes cell = cell_table_cell(grid, row, column);
 
         if (cell_is_missing(cell))
             continue;
@@ -84,7 +84,7 @@ static bool holds_only_words(const Grid *grid, int body, int column)
 }
 
 /** Each column's group, LABELS or NAMELESS. Adds the groups' names to `names`. */
-static int *assign_columns(const Grid *grid, int body, const GPtrArray *headings,
+static int *assign_columns(const CellTable *grid, int body, const GPtrArray *headings,
                            const Monitor *monitor, GPtrArray *names)
 {
     int *groups = g_new0(int, headings->len + 1);
@@ -106,12 +106,12 @@ static int *assign_columns(const Grid *grid, int body, const GPtrArray *headings
 }
 
 /** Fills row `place` of `values`. */
-static bool read_row(const Grid *grid, int row, const int *groups, int columns, Matrix *values,
+static bool read_row(const CellTable *grid, int row, const int *groups, int columns, Matrix *values,
                      int place, Error *err)
 {
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
 
-    for (int column = 0; column < MAX(columns, grid_row(grid, row)->filled); column++) {
+    for (int column = 0; column < MAX(columns, cell_table_row(grid, row)->filled); column++) {
         int group = column < columns ? groups[column] : NAMELESS;
         double value;
         Bytes cell;
@@ -121,10 +121,10 @@ static bool read_row(const Grid *grid, int row, const int *groups, int columns, 
             return refuse_cell(grid, row, column, "this value has no name above it", err);
         if (group < 0)
             continue;
-        bool is_number = grid_number(grid, cell, &value);
+        bool is_number = cell_table_number(grid, cell, &value);
 
         if (!is_number && !cell_is_missing(cell)) {
-            g_autofree char *cause = grid_why_not_number(cell);
+            g_autofree char *cause = cell_table_why_not_number(cell);
 
             return refuse_cell(grid, row, column, cause, err);
         }
@@ -133,7 +133,7 @@ static bool read_row(const Grid *grid, int row, const int *groups, int columns, 
     return true;
 }
 
-static bool read_groups(Grid *grid, const Settings *settings, const Monitor *monitor,
+static bool read_groups(CellTable *grid, const Settings *settings, const Monitor *monitor,
                         GroupTable *table, Error *err)
 {
     int header, body;
@@ -141,7 +141,7 @@ static bool read_groups(Grid *grid, const Settings *settings, const Monitor *mon
     if (!find_body(grid, settings, &header, &body, err))
         return false;
     g_autoptr(GPtrArray) headings = column_names(grid, header);
-    int rows = grid_height(grid) - body, columns = (int)headings->len;
+    int rows = cell_table_height(grid) - body, columns = (int)headings->len;
 
     if (columns > MOST_COLUMNS || (double)rows * columns > MOST_CELLS)
         return error_set(err, ERROR_INPUT, "more than %d columns or %d cells", MOST_COLUMNS,
@@ -164,7 +164,7 @@ bool group_table_read(const char *path, const Settings *settings, const Monitor 
                       GroupTable *table, Error *err)
 {
     g_autoptr(Source) source = source_open(path, err);
-    g_autoptr(Grid) grid = source ? grid_read(source, settings, NULL, err) : NULL;
+    g_autoptr(CellTable) grid = source ? cell_table_read(source, settings, NULL, err) : NULL;
 
     return (grid && read_groups(grid, settings, monitor, table, err))
            || error_wrap(err, "%s", path);

@@ -104,12 +104,12 @@ static bool parse_bucket(Bytes name, double *middle)
     return true;
 }
 
-static bool parse_heading(const char *name, const Grid *grid, Heading *heading)
+static bool parse_heading(const char *name, const CellTable *grid, Heading *heading)
 {
     Bytes whole = {name, strlen(name)};
     heading->marked = heading->positive_mode = false;
     memcpy(heading->family, "|", 2);
-    if (grid_number(grid, whole, &heading->value)
+    if (cell_table_number(grid, whole, &heading->value)
         || number_parse(name, whole.size, '.', &heading->value)
         || parse_bucket(whole, &heading->value))
         return true;
@@ -137,7 +137,7 @@ static bool parse_heading(const char *name, const Grid *grid, Heading *heading)
 typedef struct {
     int members, unmarked;
     char name[LONGEST_HEADING + 2];
-} Family;
+} HeadSeries;
 
 static const char *family_units(const char *family)
 {
@@ -154,10 +154,10 @@ static const char *family_units(const char *family)
 }
 
 /* Bare numbers and axis words outrank families such as week1, week2. */
-static Family largest_family(const Heads *heads, const Grid *grid, int first, int last)
+static HeadSeries largest_family(const Heads *heads, const CellTable *grid, int first, int last)
 {
     g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Family *family = NULL, *best[2] = {NULL, NULL};
+    HeadSeries *family = NULL, *best[2] = {NULL, NULL};
     bool evident = false;
     for (int i = first; i <= last; i++) {
         Heading heading;
@@ -168,7 +168,7 @@ static Family largest_family(const Heads *heads, const Grid *grid, int first, in
             family = g_hash_table_lookup(families, heading.family);
         }
         if (!family) {
-            family = g_new0(Family, 1);
+            family = g_new0(HeadSeries, 1);
             g_strlcpy(family->name, heading.family, sizeof family->name);
             g_hash_table_insert(families, family->name, family);
         }
@@ -179,18 +179,19 @@ static Family largest_family(const Heads *heads, const Grid *grid, int first, in
     }
     bool take_evident =
         best[true] && (!best[false] || 4 * best[true]->members > best[false]->members);
-    return best[take_evident] ? *best[take_evident] : (Family){0};
+    return best[take_evident] ? *best[take_evident] : (HeadSeries){0};
 }
 
 /* ppm-1.3 has a hyphen where all headings do; ppm_-0.5 and R's X.0.5 are negative. */
-static bool mark_is_minus(const Family *family)
+static bool mark_is_minus(const HeadSeries *family)
 {
     size_t stem = strcspn(family->name, "|");
     return family->unmarked > 0 || stem == 0 || !g_ascii_isalpha(family->name[stem - 1])
            || g_str_has_prefix(family->name, "x|");
 }
 
-static void take_family(Heads *heads, const Grid *grid, const Family *family, int first, int last)
+static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *family, int first,
+                        int last)
 {
     const char *units = family_units(family->name);
     bool minus = mark_is_minus(family);
@@ -218,16 +219,16 @@ static int count_unassigned(const Heads *heads, int first, int last)
     return count;
 }
 
-void heads_find_points(Heads *heads, const Grid *grid)
+void heads_find_points(Heads *heads, const CellTable *grid)
 {
     int last = heads->count - 1;
-    Family family = largest_family(heads, grid, 0, last);
+    HeadSeries family = largest_family(heads, grid, 0, last);
     bool most = 2 * family.members > count_unassigned(heads, 0, last);
     if (family.members > 0 && (family_units(family.name) || (most && family.members > 1)))
         take_family(heads, grid, &family, 0, last);
 }
 
-void heads_set_points(Heads *heads, const Grid *grid, int first, int last)
+void heads_set_points(Heads *heads, const CellTable *grid, int first, int last)
 {
     for (int i = 0; i < heads->count; i++)
         if (heads->roles[i] == ROLE_POINT)
@@ -235,7 +236,7 @@ void heads_set_points(Heads *heads, const Grid *grid, int first, int last)
     g_clear_pointer(&heads->axis, g_free);
     heads->points = heads->positive_start = 0;
     heads->units = "";
-    Family family = largest_family(heads, grid, first, last);
+    HeadSeries family = largest_family(heads, grid, first, last);
     if (family.members > 0 && family.members == count_unassigned(heads, first, last))
         take_family(heads, grid, &family, first, last);
     for (int i = first; i <= last; i++) {

@@ -23,9 +23,9 @@ typedef struct {
 /** Takes the names and finds the labels among them. */
 void heads_init(Heads *heads, GPtrArray *names, const Settings *settings);
 /** Makes points of the largest family of headings such as 3.21, ppm_3.21 or X3.21. */
-void heads_find_points(Heads *heads, const Grid *grid);
+void heads_find_points(Heads *heads, const CellTable *grid);
 /** Makes points of the headings from `first` to `last` that are not labels, and of no others. */
-void heads_set_points(Heads *heads, const Grid *grid, int first, int last);
+void heads_set_points(Heads *heads, const CellTable *grid, int first, int last);
 void heads_set_role(Heads *heads, int index, int role, Claim claim);
 /** Beside spectra, a list of file names can stand in for the ids. */
 void heads_use_files_as_ids(Heads *heads);

@@ -18,11 +18,11 @@ static const char *head_name(const Heads *heads, int index)
 
 /* Finding the table */
 
-static int first_row_with_numbers(const Grid *grid)
+static int first_row_with_numbers(const CellTable *grid)
 {
     int fallback = -1;
-    for (int row = 0; row < grid_height(grid); row++) {
-        int numbers = grid_row_is_wide(grid, row) ? grid_count_numbers(grid, row) : 0;
+    for (int row = 0; row < cell_table_height(grid); row++) {
+        int numbers = cell_table_row_is_wide(grid, row) ? cell_table_count_numbers(grid, row) : 0;
         if (numbers > 1)
             return row;
         if (numbers > 0 && fallback < 0)
@@ -31,9 +31,9 @@ static int first_row_with_numbers(const Grid *grid)
     return fallback;
 }
 
-static bool names_something(const Grid *grid, int row, const Settings *settings)
+static bool names_something(const CellTable *grid, int row, const Settings *settings)
 {
-    g_autoptr(GPtrArray) names = grid_row_texts(grid, row);
+    g_autoptr(GPtrArray) names = cell_table_row_texts(grid, row);
     for (guint i = 0; i < names->len; i++)
         if (name_meaning(names->pdata[i], settings).claim || name_axis_units(names->pdata[i]))
             return true;
@@ -43,12 +43,12 @@ static bool names_something(const Grid *grid, int row, const Settings *settings)
 /* The first wide row that names a label or the axis, or else the start of the wide rows just above
  * the numbers. Over two columns, "Name, Smith" is the instrument's remark, so only the rows nearest
  * the numbers count. */
-static int find_top(const Grid *grid, int numbers, const Settings *settings)
+static int find_top(const CellTable *grid, int numbers, const Settings *settings)
 {
     int highest = MAX(numbers - MAX_HEADER_ROWS, 0), top = numbers;
     if (grid->width <= 2) {
-        for (; top > highest && grid_row(grid, top - 1)->filled == 2; top--) {
-            g_autofree char *name = cell_text(grid_cell(grid, top - 1, 0));
+        for (; top > highest && cell_table_row(grid, top - 1)->filled == 2; top--) {
+            g_autofree char *name = cell_text(cell_table_cell(grid, top - 1, 0));
             if (name_meaning(name, settings).claim < CLAIM_USUAL && !name_axis_units(name))
                 return top == numbers ? top - 1 : top;
             if (name_meaning(name, settings).role == LABEL_ID)
@@ -57,42 +57,43 @@ static int find_top(const Grid *grid, int numbers, const Settings *settings)
         return MAX(top, numbers - 1);
     }
     for (int row = highest; row <= numbers; row++)
-        if (grid_row_is_wide(grid, row) && names_something(grid, row, settings))
+        if (cell_table_row_is_wide(grid, row) && names_something(grid, row, settings))
             return row;
-    while (top > highest && grid_row_is_wide(grid, top - 1)
-           && (top == numbers || grid_row(grid, top - 1)->line + 1 == grid_row(grid, top)->line))
+    while (top > highest && cell_table_row_is_wide(grid, top - 1)
+           && (top == numbers
+               || cell_table_row(grid, top - 1)->line + 1 == cell_table_row(grid, top)->line))
         top--;
     return top;
 }
 
-static int first_filled(const Grid *grid, int row)
+static int first_filled(const CellTable *grid, int row)
 {
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     int column = 0;
     for (Bytes cell; cells_next(&cells, &cell) && cell.size == 0;)
         column++;
     return column;
 }
 
-static int find_left(const Grid *grid, int top)
+static int find_left(const CellTable *grid, int top)
 {
     int left = G_MAXINT;
-    for (int row = top; row < MIN(top + MAX_HEADER_ROWS, grid_height(grid)); row++)
-        if (grid_row_is_wide(grid, row))
+    for (int row = top; row < MIN(top + MAX_HEADER_ROWS, cell_table_height(grid)); row++)
+        if (cell_table_row_is_wide(grid, row))
             left = MIN(left, first_filled(grid, row));
     return left < grid->width ? left : 0;
 }
 
-static bool lacks_corner(const Grid *grid, int top, const Settings *settings)
+static bool lacks_corner(const CellTable *grid, int top, const Settings *settings)
 {
-    const GridRow *row = grid_row(grid, top);
+    const CellRow *row = cell_table_row(grid, top);
     return !grid->sheet && row->fields == grid->width - 1
            && (*row->text == '"' || !names_something(grid, top, settings));
 }
 
-static void read_across(const Grid *grid, int top, const Settings *settings, Heads *across)
+static void read_across(const CellTable *grid, int top, const Settings *settings, Heads *across)
 {
-    GPtrArray *names = grid_row_texts(grid, top);
+    GPtrArray *names = cell_table_row_texts(grid, top);
     if (lacks_corner(grid, top, settings))
         g_ptr_array_insert(names, 0, g_strdup(""));
     heads_init(across, names, settings);
@@ -155,7 +156,7 @@ static Orientation judge_two_axes(const Heads *across, const Heads *down, bool c
     return EITHER;
 }
 
-static Orientation judge_edges(const Grid *grid, const Layout *layout, const Heads *across,
+static Orientation judge_edges(const CellTable *grid, const Layout *layout, const Heads *across,
                                const Heads *down)
 {
     const char *corner = head_name(across, layout->axis);
@@ -179,14 +180,14 @@ static Orientation judge_edges(const Grid *grid, const Layout *layout, const Hea
                    ? IN_ROWS
                    : IN_COLUMNS;
     /* No header: the first column is an axis, or ids, or the first point. */
-    if (grid_count_numbers(grid, layout->top) < grid->width - layout->left
+    if (cell_table_count_numbers(grid, layout->top) < grid->width - layout->left
         || (is_axis(across) && across->points >= LONG_RUN && down->points < LONG_RUN))
         return IN_ROWS;
     bool could_be_ids = axis_counts(down->axis, down->points) && down->points < grid->width;
     return down->points >= LONG_RUN && !could_be_ids ? IN_COLUMNS : EITHER;
 }
 
-static bool refuse_either(const Grid *grid, const Layout *layout, Error *err)
+static bool refuse_either(const CellTable *grid, const Layout *layout, Error *err)
 {
     if (grid->width - layout->left == 2)
         return error_set(err, ERROR_INPUT,
@@ -208,31 +209,33 @@ static bool all_differ(const GPtrArray *texts)
     return true;
 }
 
-static bool column_differs(const Grid *grid, int column, int first)
+static bool column_differs(const CellTable *grid, int column, int first)
 {
-    g_autoptr(GPtrArray) texts = grid_column_texts(grid, column, first, grid_height(grid));
+    g_autoptr(GPtrArray) texts =
+        cell_table_column_texts(grid, column, first, cell_table_height(grid));
     return all_differ(texts);
 }
 
-static bool row_is_in_order(const Grid *grid, int row, const Settings *settings)
+static bool row_is_in_order(const CellTable *grid, int row, const Settings *settings)
 {
     g_auto(Heads) heads = {0};
     read_across(grid, row, settings, &heads);
     return in_order(&heads);
 }
 
-static bool judge_header(const Grid *grid, const Settings *settings, Layout *layout, Error *err)
+static bool judge_header(const CellTable *grid, const Settings *settings, Layout *layout,
+                         Error *err)
 {
     const Heads *heads = &layout->heads;
     const char *corner = head_name(heads, layout->left);
     int next = layout->top + 1;
     layout->has_header = settings->header != HEADER_NO;
     if (settings->header >= 0 || heads_have_label(heads, -1) || !*corner || name_axis_units(corner)
-        || grid_count_numbers(grid, layout->top) == 0)
+        || cell_table_count_numbers(grid, layout->top) == 0)
         return true;
     layout->has_header = in_order(heads);
     if (!layout->has_header
-        || (next < grid_height(grid) && !row_is_in_order(grid, next, settings)
+        || (next < cell_table_height(grid) && !row_is_in_order(grid, next, settings)
             && (heads->points >= LONG_RUN / 2 || heads->roles[layout->left] != ROLE_POINT)))
         return true;
     return error_set(err, ERROR_INPUT,
@@ -251,15 +254,15 @@ static void apply_column_numbers(Heads *heads, const Settings *settings)
 }
 
 /* The points are the longest run of numbers in the first row. */
-static void head_without_header(const Grid *grid, const Settings *settings, Layout *layout)
+static void head_without_header(const CellTable *grid, const Settings *settings, Layout *layout)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    Cells cells = grid_cells(grid, layout->top);
+    Cells cells = cell_table_cells(grid, layout->top);
     int run = 0, longest = 0, last = -1;
     double value;
     for (Bytes cell; (int)names->len < grid->width; g_ptr_array_add(names, g_strdup(""))) {
         cells_next(&cells, &cell);
-        bool number = grid_number(grid, cell, &value) || cell_is_ambiguous(cell);
+        bool number = cell_table_number(grid, cell, &value) || cell_is_ambiguous(cell);
         run = number || (run > 0 && cell_is_missing(cell)) ? run + 1 : 0;
         if (run > longest) {
             longest = run;
@@ -274,16 +277,17 @@ static void head_without_header(const Grid *grid, const Settings *settings, Layo
 
 /* The first spare column gives the ids if its values differ. With no header, the next gives the
  * classes. */
-static void guess_labels(const Grid *grid, Layout *layout)
+static void guess_labels(const CellTable *grid, Layout *layout)
 {
     Heads *heads = &layout->heads;
     int column = layout->left;
     double value;
     heads_use_files_as_ids(heads);
-    if (layout->first >= grid_height(grid) || column >= heads->count)
+    if (layout->first >= cell_table_height(grid) || column >= heads->count)
         return;
-    bool is_measure = *head_name(heads, column)
-                      && grid_number(grid, grid_cell(grid, layout->first, column), &value);
+    bool is_measure =
+        *head_name(heads, column)
+        && cell_table_number(grid, cell_table_cell(grid, layout->first, column), &value);
     if (heads->at[LABEL_ID] < 0 && heads->roles[column] == ROLE_NONE && !is_measure
         && column_differs(grid, column, layout->first))
         heads_set_role(heads, column, LABEL_ID, CLAIM_WEAK);
@@ -293,7 +297,7 @@ static void guess_labels(const Grid *grid, Layout *layout)
 }
 
 /* Spectra in columns: a first row without a name gives the ids, and a second the classes. */
-static void guess_label_rows(const Grid *grid, Layout *layout, const char *corner)
+static void guess_label_rows(const CellTable *grid, Layout *layout, const char *corner)
 {
     Heads *heads = &layout->heads;
     bool two_columns = grid->width - layout->left == 2;
@@ -302,15 +306,15 @@ static void guess_label_rows(const Grid *grid, Layout *layout, const char *corne
     layout->has_header = heads->roles[0] != ROLE_POINT;
     heads_use_files_as_ids(heads);
     if (heads->at[LABEL_ID] < 0 && heads->roles[0] == ROLE_NONE
-        && !(two_columns && grid_count_numbers(grid, layout->top)))
+        && !(two_columns && cell_table_count_numbers(grid, layout->top)))
         heads_set_role(heads, 0, LABEL_ID, CLAIM_WEAK);
     if (heads->at[LABEL_CLASS] < 0 && heads->count > 1 && heads->roles[0] == LABEL_ID
         && heads->roles[1] == ROLE_NONE && !*head_name(heads, 1)
-        && !grid_has_fraction(grid, layout->top + 1))
+        && !cell_table_has_fraction(grid, layout->top + 1))
         heads_set_role(heads, 1, LABEL_CLASS, CLAIM_WEAK);
 }
 
-static bool apply_point_columns(const Grid *grid, const char *span, Heads *heads, Error *err)
+static bool apply_point_columns(const CellTable *grid, const char *span, Heads *heads, Error *err)
 {
     g_auto(GStrv) ends = g_strsplit(span, "..", 2);
     bool two = g_strv_length(ends) == 2;
@@ -325,7 +329,7 @@ static bool apply_point_columns(const Grid *grid, const char *span, Heads *heads
     return true;
 }
 
-static bool choose_orientation(const Grid *grid, const Settings *settings, Layout *layout,
+static bool choose_orientation(const CellTable *grid, const Settings *settings, Layout *layout,
                                Error *err)
 {
     Heads *across = &layout->heads;
@@ -337,7 +341,8 @@ static bool choose_orientation(const Grid *grid, const Settings *settings, Layou
         return true;
 
     g_auto(Heads) down = {0};
-    heads_init(&down, grid_column_texts(grid, axis, layout->top, grid_height(grid)), settings);
+    heads_init(&down, cell_table_column_texts(grid, axis, layout->top, cell_table_height(grid)),
+               settings);
     if ((settings->header == HEADER_YES || layout->lacks_corner) && down.roles[0] == ROLE_NONE)
         *(char *)down.names->pdata[0] = '\0';
     heads_find_points(&down, grid);
@@ -362,7 +367,7 @@ static bool refuse_no_table(Error *err)
     return error_set(err, ERROR_INPUT, "holds no spectra: it has no table of numbers");
 }
 
-static bool find_extent(Grid *grid, const Settings *settings, Layout *layout, Error *err)
+static bool find_extent(CellTable *grid, const Settings *settings, Layout *layout, Error *err)
 {
     for (int attempt = 0; attempt < 2; attempt++) {
         int numbers = first_row_with_numbers(grid);
@@ -371,13 +376,13 @@ static bool find_extent(Grid *grid, const Settings *settings, Layout *layout, Er
         layout->top = find_top(grid, numbers, settings);
         if (attempt > 0 || layout->top < numbers || names_something(grid, numbers, settings))
             break;
-        grid_uncomment_header(grid);
+        cell_table_uncomment_header(grid);
     }
     layout->left = find_left(grid, layout->top);
     return grid->width - layout->left > 1 || refuse_no_table(err);
 }
 
-bool layout_find(Grid *grid, const Settings *settings, Layout *layout, Error *err)
+bool layout_find(CellTable *grid, const Settings *settings, Layout *layout, Error *err)
 {
     Heads *heads = &layout->heads;
     if (!find_extent(grid, settings, layout, err))

@@ -17,6 +17,6 @@ typedef struct {
 } Layout;
 
 /** Refuses a table that can be read in two ways, naming the setting that decides. */
-MUST_USE bool layout_find(Grid *grid, const Settings *settings, Layout *layout, Error *err);
+MUST_USE bool layout_find(CellTable *grid, const Settings *settings, Layout *layout, Error *err);
 void layout_free(Layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Layout, layout_free)

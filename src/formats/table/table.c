@@ -8,7 +8,7 @@
 
 void table_add_fault(Table *table, int row, int column, char *cause)
 {
-    g_autofree char *place = grid_place(table->grid, row, column);
+    g_autofree char *place = cell_table_place(table->grid, row, column);
     faults_add(&table->faults, "%s: %s", place, cause);
     g_free(cause);
 }
@@ -16,15 +16,15 @@ void table_add_fault(Table *table, int row, int column, char *cause)
 static GPtrArray *read_label(const Table *table, int head)
 {
     GPtrArray *values = g_ptr_array_new_with_free_func(g_free);
-    const Grid *grid = table->grid;
+    const CellTable *grid = table->grid;
     if (!table->layout->in_columns) {
         for (guint i = 0; i < table->rows->len; i++)
-            g_ptr_array_add(values, cell_text(grid_cell(grid, table_row(table, i), head)));
+            g_ptr_array_add(values, cell_text(cell_table_cell(grid, table_row(table, i), head)));
         return values;
     }
     int row = table->layout->top + head;
     bool lacks_corner = head == 0 && table->layout->lacks_corner;
-    Cells cells = grid_cells(grid, row);
+    Cells cells = cell_table_cells(grid, row);
     for (int column = lacks_corner; column < table->width; column++) {
         Bytes cell;
         cells_next(&cells, &cell);
@@ -97,16 +97,16 @@ static bool check_unheaded_points(const Table *table, Error *err)
 static void describe(Table *table)
 {
     const Heads *heads = &table->layout->heads;
-    const Grid *grid = table->grid;
+    const CellTable *grid = table->grid;
     Cohort *cohort = table->cohort;
     cohort_set_axis(cohort, heads->axis);
     cohort->axis_units = g_intern_string(heads->axis ? heads->units : AXIS_NUMBERED);
     cohort->positive_start = heads->positive_start;
     cohort->simulated = grid->simulated;
     for (guint i = 0; i < grid->comments->len; i++) {
-        const GridRow *row = &g_array_index(grid->comments, GridRow, i);
+        const CellRow *row = &g_array_index(grid->comments, CellRow, i);
         if (row->filled == table->width && row->filled > 2
-            && row->line > grid_row(grid, table->layout->top)->line)
+            && row->line > cell_table_row(grid, table->layout->top)->line)
             g_ptr_array_add(table->skipped_rows, g_strdup_printf("line %d", row->line));
     }
     labels_note_list(cohort, table->skipped_rows,
@@ -132,7 +132,7 @@ static bool read_table(Table *table, const Monitor *monitor, Error *err)
     return check_unheaded_points(table, err);
 }
 
-static int judge_sheet(Grid *grid, const Settings *settings)
+static int judge_sheet(CellTable *grid, const Settings *settings)
 {
     g_auto(Layout) layout = {0};
     Error unused;
@@ -141,7 +141,8 @@ static int judge_sheet(Grid *grid, const Settings *settings)
     return 1 + (layout.heads.points > 1) + (layout.heads.axis && layout.heads.points > 1);
 }
 
-static Cohort *read_grid(Grid *grid, const Settings *settings, const Monitor *monitor, Error *err)
+static Cohort *read_cell_table(CellTable *grid, const Settings *settings, const Monitor *monitor,
+                               Error *err)
 {
     g_auto(Layout) layout = {0};
     if (!layout_find(grid, settings, &layout, err))
@@ -164,14 +165,14 @@ static Cohort *read_grid(Grid *grid, const Settings *settings, const Monitor *mo
 }
 
 /* Reads rows of two bare numbers upwards from the last, and returns the first such row. */
-static int read_pairs(const Grid *grid, Matrix *pairs)
+static int read_pairs(const CellTable *grid, Matrix *pairs)
 {
-    int row = grid_height(grid);
+    int row = cell_table_height(grid);
     for (; row > 0; row--) {
-        Cells cells = grid_cells(grid, row - 1);
+        Cells cells = cell_table_cells(grid, row - 1);
         Bytes first, second;
         bool more = cells_next(&cells, &first) && cells_next(&cells, &second);
-        if (!more || grid_row(grid, row - 1)->filled != 2
+        if (!more || cell_table_row(grid, row - 1)->filled != 2
             || !number_parse(first.data, first.size, grid->decimal,
                              &matrix_column(pairs, 0)[row - 1])
             || !number_parse(second.data, second.size, grid->decimal,
@@ -183,24 +184,24 @@ static int read_pairs(const Grid *grid, Matrix *pairs)
 
 /* The fast path for a long two-column file: the general reader sees only its top, which settles the
  * labels and units. NULL leaves the whole file to the general reader. */
-static Cohort *read_long_pairs(const Grid *grid, const Settings *settings)
+static Cohort *read_long_pairs(const CellTable *grid, const Settings *settings)
 {
     enum { SHOWN = 16 };
     g_auto(Matrix) pairs = {0}, spectrum = {0};
     Error unused;
     if (grid->width != 2 || settings->point_columns
-        || !matrix_alloc(&pairs, grid_height(grid), 2, &unused))
+        || !matrix_alloc(&pairs, cell_table_height(grid), 2, &unused))
         return NULL;
-    int first = read_pairs(grid, &pairs), count = grid_height(grid) - first;
+    int first = read_pairs(grid, &pairs), count = cell_table_height(grid) - first;
     const double *axis = pairs.data + first;
     if (count <= SHOWN || !axis_direction(axis, count) || axis_find_stray(axis, count) >= 0)
         return NULL;
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(GridRow));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(CellRow));
     g_autoptr(GArray) comments = g_array_copy(grid->comments);
-    Grid top = *grid;
+    CellTable top = *grid;
     top.rows = g_array_append_vals(rows, grid->rows->data, first + SHOWN);
     top.comments = comments;
-    g_autoptr(Cohort) cohort = read_grid(&top, settings, NULL, &unused);
+    g_autoptr(Cohort) cohort = read_cell_table(&top, settings, NULL, &unused);
     View rest = view_rows(view_columns(view_of(&pairs), 1, 1), first, count);
     if (!cohort || cohort_size(cohort) != 1 || cohort->intensity.rows != SHOWN
         || cohort->axis[0] != axis[0] || cohort->axis[SHOWN - 1] != axis[SHOWN - 1]
@@ -215,9 +216,9 @@ static Cohort *table_read(Source *source, const Settings *settings, const Monito
                           Error *err)
 {
     SheetChoice choice = {settings->sheet, "sheet", judge_sheet};
-    g_autoptr(Grid) grid = grid_read(source, settings, &choice, err);
+    g_autoptr(CellTable) grid = cell_table_read(source, settings, &choice, err);
     Cohort *cohort = grid ? read_long_pairs(grid, settings) : NULL;
-    return cohort || !grid ? cohort : read_grid(grid, settings, monitor, err);
+    return cohort || !grid ? cohort : read_cell_table(grid, settings, monitor, err);
 }
 
 static bool table_recognise(G_GNUC_UNUSED Bytes head)

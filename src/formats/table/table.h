@@ -5,7 +5,7 @@
 #include "io/faults.h"
 
 typedef struct {
-    const Grid *grid;
+    const CellTable *grid;
     const Layout *layout;
     const Settings *settings;
     Cohort *cohort;

@@ -9,7 +9,7 @@ enum { LEAST_AXIS = 3 };
 
 static void skip_row(Table *table, int row)
 {
-    g_ptr_array_add(table->skipped_rows, grid_place(table->grid, row, -1));
+    g_ptr_array_add(table->skipped_rows, cell_table_place(table->grid, row, -1));
 }
 
 /* "SD" is also stable disease and somebody's initials, so it counts only after a mean. */
@@ -21,7 +21,7 @@ static bool names_summary(const char *name, const char *previous)
 
 static char *row_name(const Table *table, int row)
 {
-    return cell_text(grid_cell(table->grid, MAX(row, 0), table->layout->left));
+    return cell_text(cell_table_cell(table->grid, MAX(row, 0), table->layout->left));
 }
 
 /* In a first column of classes, "Average" may be one. */
@@ -29,22 +29,23 @@ static bool is_total(const Table *table, int row)
 {
     g_autofree char *name = row_name(table, row), *above = row_name(table, row - 1);
     int id = table->layout->heads.at[LABEL_ID];
-    bool has_id = id >= 0 && id != table->layout->left && grid_cell(table->grid, row, id).size;
+    bool has_id =
+        id >= 0 && id != table->layout->left && cell_table_cell(table->grid, row, id).size;
     return names_summary(name, above) && !has_id
            && (id == table->layout->left || strcmp(name, above) != 0);
 }
 
 static bool is_footnote(const Table *table, int row)
 {
-    int filled = grid_row(table->grid, row)->filled - table->layout->left;
-    return filled <= 2 && !grid_row_is_wide(table->grid, row)
-           && grid_count_numbers(table->grid, row) == 0;
+    int filled = cell_table_row(table->grid, row)->filled - table->layout->left;
+    return filled <= 2 && !cell_table_row_is_wide(table->grid, row)
+           && cell_table_count_numbers(table->grid, row) == 0;
 }
 
 /* Units, or Orange's types and roles: the same word under every point. */
 static bool is_subheading(const Table *table, int row)
 {
-    Cells cells = grid_cells(table->grid, row);
+    Cells cells = cell_table_cells(table->grid, row);
     Bytes cell, word = {0};
     bool only_roles = true;
     double value;
@@ -59,13 +60,13 @@ static bool is_subheading(const Table *table, int row)
     }
     return only_roles
            || (word.data && table->values > 1 && !cell_is_missing(word)
-               && !grid_number(table->grid, word, &value));
+               && !cell_table_number(table->grid, word, &value));
 }
 
 static bool repeats_header(const Table *table, int row)
 {
-    const GridRow *header = grid_row(table->grid, table->layout->top);
-    const GridRow *line = grid_row(table->grid, row);
+    const CellRow *header = cell_table_row(table->grid, table->layout->top);
+    const CellRow *line = cell_table_row(table->grid, row);
     return table->layout->has_header && heads_have_label(&table->layout->heads, -1)
            && line->size == header->size && memcmp(line->text, header->text, line->size) == 0;
 }
@@ -78,7 +79,7 @@ static bool is_second_header(Table *table, int row)
     if (name_meaning(name, table->settings).claim < CLAIM_USUAL && !name_axis_units(name))
         return false;
     g_auto(Heads) own = {0};
-    heads_init(&own, grid_row_texts(table->grid, row), table->settings);
+    heads_init(&own, cell_table_row_texts(table->grid, row), table->settings);
     heads_find_points(&own, table->grid);
     if (own.points < LEAST_AXIS || !axis_direction(own.axis, own.points))
         return false;
@@ -93,7 +94,7 @@ static bool is_second_header(Table *table, int row)
 /* Most ids have a digit, and no word that is looked for has one. */
 static bool may_be_word(const Table *table, int row)
 {
-    Bytes name = grid_cell(table->grid, row, table->layout->left);
+    Bytes name = cell_table_cell(table->grid, row, table->layout->left);
     for (size_t i = 0; i < name.size; i++)
         if (g_ascii_isdigit(name.data[i]))
             return false;
@@ -114,7 +115,7 @@ static void choose_row(Table *table, int row)
 static void choose_with_spectra_in_rows(Table *table)
 {
     const Heads *heads = &table->layout->heads;
-    int first = table->layout->first, end = grid_height(table->grid);
+    int first = table->layout->first, end = cell_table_height(table->grid);
     table->width = heads->count;
     table->roles = g_memdup2(heads->roles, sizeof(int) * heads->count);
     table->values = heads->points;
@@ -152,12 +153,12 @@ static Content *survey_columns(const Table *table)
     double value;
     content[table->layout->axis] = HOLDS_NUMBERS;
     for (int i = 0, open = table->width - 1; open > 0 && i < (int)table->rows->len; i++) {
-        Cells cells = grid_cells(table->grid, table_row(table, i));
+        Cells cells = cell_table_cells(table->grid, table_row(table, i));
         Bytes cell;
         for (int column = 0; column < table->width && cells_next(&cells, &cell); column++) {
             if (content[column] == HOLDS_NUMBERS || cell_is_missing(cell))
                 continue;
-            bool number = grid_number(table->grid, cell, &value) || cell_is_ambiguous(cell);
+            bool number = cell_table_number(table->grid, cell, &value) || cell_is_ambiguous(cell);
             content[column] = number ? HOLDS_NUMBERS : HOLDS_TEXT;
             open -= number;
         }
@@ -171,7 +172,7 @@ static bool has_label_below(const Table *table, int column)
     for (Label label = 0; label < LABEL_COUNT; label++)
         if (heads->at[label] > 0
             && !cell_is_missing(
-                grid_cell(table->grid, table->layout->top + heads->at[label], column)))
+                cell_table_cell(table->grid, table->layout->top + heads->at[label], column)))
             return true;
     return false;
 }
@@ -195,7 +196,8 @@ static bool is_second_axis(Table *table, int column, const char *name, const cha
         return false;
     g_autofree double *values = g_new0(double, heads->points);
     for (int i = 0; i < heads->points; i++)
-        grid_number(table->grid, grid_cell(table->grid, table_row(table, i), column), &values[i]);
+        cell_table_number(table->grid, cell_table_cell(table->grid, table_row(table, i), column),
+                          &values[i]);
     bool same_name = g_ascii_strcasecmp(name, axis_name) == 0;
     if (same_name && memcmp(values, heads->axis, sizeof(double) * heads->points) != 0)
         table_add_fault(table, table->layout->top, column,
@@ -214,7 +216,7 @@ static void refuse_long_form(Table *table, int column, const char *name)
         return;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < table->rows->len; i++)
-        g_hash_table_add(ids, cell_text(grid_cell(table->grid, table_row(table, i), column)));
+        g_hash_table_add(ids, cell_text(cell_table_cell(table->grid, table_row(table, i), column)));
     if (g_hash_table_size(ids) > 1 && 2 * g_hash_table_size(ids) <= table->rows->len)
         table_add_fault(table, table->layout->top, column,
                         g_strdup("the spectra stand one below another; pivot the table, so that "
@@ -231,7 +233,7 @@ static const char *name_at(const Table *table, const GPtrArray *names, int colum
 static void choose_with_spectra_in_columns(Table *table)
 {
     const Layout *layout = table->layout;
-    g_autoptr(GPtrArray) names = grid_row_texts(table->grid, layout->top);
+    g_autoptr(GPtrArray) names = cell_table_row_texts(table->grid, layout->top);
     if (layout->lacks_corner)
         g_ptr_array_insert(names, 0, g_strdup(""));
     table->width = MAX(table->grid->width, layout->has_header ? (int)names->len : 0);
@@ -259,7 +261,7 @@ static void choose_with_spectra_in_columns(Table *table)
 static void check_lengths(Table *table)
 {
     for (guint i = 0; i < table->rows->len; i++) {
-        const GridRow *row = grid_row(table->grid, table_row(table, i));
+        const CellRow *row = cell_table_row(table->grid, table_row(table, i));
         int count = row->fields < table->width ? row->fields : MAX(row->filled, table->width);
         if (count != table->width && !faults_overflow(&table->faults))
             table_add_fault(

@@ -13,7 +13,7 @@ static double read_odd_cell(Table *table, Bytes cell, guint index, int column, i
     int sample = table->layout->in_columns ? place : (int)index;
     int point = table->layout->in_columns ? (int)index : place;
     double value, position = heads->axis ? heads->axis[point] : point + 1;
-    if (grid_number(table->grid, cell, &value))
+    if (cell_table_number(table->grid, cell, &value))
         return value;
     bool missing = cell_is_missing(cell);
     bool unused = position < settings->range.low || position > settings->range.high;
@@ -25,7 +25,7 @@ static double read_odd_cell(Table *table, Bytes cell, guint index, int column, i
     g_autofree char *cause =
         missing
             ? g_strdup("the value is missing; fill it in, or set `missing` to zero or drop-point")
-            : grid_why_not_number(cell);
+            : cell_table_why_not_number(cell);
     GString *text = g_string_new(NULL);
     if (id)
         g_string_printf(text, "spectrum %.80s ", id);
@@ -46,7 +46,7 @@ static bool lacks_heading(const Table *table, int column)
 
 static void read_row(Table *table, guint index, double *values)
 {
-    Cells cells = grid_cells(table->grid, table_row(table, index));
+    Cells cells = cell_table_cells(table->grid, table_row(table, index));
     char decimal = table->grid->decimal;
     /* Where commas both separate and mark decimals, the numbers are in quotes. */
     bool bare = decimal != cells.separator;
@@ -55,7 +55,7 @@ static void read_row(Table *table, guint index, double *values)
         double spare;
         if (table->roles[column] != ROLE_POINT) {
             cells_next(&cells, &cell);
-            if (lacks_heading(table, column) && grid_number(table->grid, cell, &spare))
+            if (lacks_heading(table, column) && cell_table_number(table->grid, cell, &spare))
                 table_add_fault(table, table_row(table, index), column,
                                 g_strdup("a number in a column that has no heading"));
             continue;

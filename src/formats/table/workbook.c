@@ -33,11 +33,11 @@ static bool spend(Workbook *book, size_t bytes, Error *err)
 typedef struct {
     Workbook *book;
     zip_file_t *file;
-} Part;
+} ZipMember;
 
 static ptrdiff_t read_part(void *stream, void *buffer, size_t size, Error *err)
 {
-    Part *part = stream;
+    ZipMember *part = stream;
     zip_int64_t got = zip_fread(part->file, buffer, size);
     if (got < 0)
         error_record(err, ERROR_INPUT, "damaged: %s", zip_file_strerror(part->file));
@@ -47,7 +47,7 @@ static ptrdiff_t read_part(void *stream, void *buffer, size_t size, Error *err)
 static bool parse_part(Workbook *book, const char *name, const XmlHandler *handler, Error *err)
 {
     zip_stat_t stat;
-    Part part = {book, zip_fopen(book->zip, name, ZIP_FL_NOCASE)};
+    ZipMember part = {book, zip_fopen(book->zip, name, ZIP_FL_NOCASE)};
     if (!part.file)
         return error_set(err, ERROR_INPUT, "is a ZIP archive but no XLSX workbook (%s: %s)", name,
                          zip_strerror(book->zip));
@@ -109,7 +109,7 @@ typedef struct {
     int row, column;         /* of the cell being read, from 1 */
     int out_row, out_column; /* where `out` has got to */
     int width;
-} Pass;
+} SheetPass;
 
 static bool named(const char *name, char letter)
 {
@@ -117,7 +117,7 @@ static bool named(const char *name, char letter)
 }
 
 /* A value is the text of <v>, or of every <t> that is not a guide to pronunciation. */
-static void follow_value(Pass *pass, const char *name, bool starts)
+static void follow_value(SheetPass *pass, const char *name, bool starts)
 {
     if (named(name, 'v') || named(name, 't'))
         pass->in_value = starts && !pass->in_phonetic;
@@ -127,7 +127,7 @@ static void follow_value(Pass *pass, const char *name, bool starts)
 
 static bool collect_value(void *user, Bytes text, Error *err)
 {
-    Pass *pass = user;
+    SheetPass *pass = user;
     if (pass->in_value)
         g_string_append_len(pass->value, text.data, (gssize)text.size);
     return pass->value->len <= MAX_CELL_BYTES
@@ -142,7 +142,7 @@ static bool start_in_strings(void *user, const XmlElement *element, G_GNUC_UNUSE
 
 static bool end_in_strings(void *user, const char *name, Error *err)
 {
-    Pass *pass = user;
+    SheetPass *pass = user;
     Workbook *book = pass->book;
     follow_value(pass, name, false);
     if (strcmp(name, "si") == 0) {
@@ -181,7 +181,7 @@ static CellType cell_type(Bytes type)
 
 static bool start_in_sheet(void *user, const XmlElement *element, Error *err)
 {
-    Pass *pass = user;
+    SheetPass *pass = user;
     if (named(element->name, 'c')) {
         pass->column++;
         pass->type = cell_type(xml_attribute(element, "t"));
@@ -206,7 +206,7 @@ static void repeat(GString *out, char c, int count)
 }
 
 /* Blanks are written out up to the widest row so far, so that no row looks cut short. */
-static void end_line(Pass *pass)
+static void end_line(SheetPass *pass)
 {
     pass->width = MAX(pass->width, pass->out_column);
     repeat(pass->out, '\t', pass->width - MAX(pass->out_column, 1));
@@ -221,7 +221,7 @@ static void append_quoted(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static bool append_value(Pass *pass, Error *err)
+static bool append_value(SheetPass *pass, Error *err)
 {
     GString *value = pass->value;
     guint64 index = 0;
@@ -246,7 +246,7 @@ static bool append_value(Pass *pass, Error *err)
 
 static bool end_in_sheet(void *user, const char *name, Error *err)
 {
-    Pass *pass = user;
+    SheetPass *pass = user;
     follow_value(pass, name, false);
     if (!named(name, 'c') || pass->value->len == 0)
         return true;
@@ -266,7 +266,7 @@ static bool end_in_sheet(void *user, const char *name, Error *err)
 char *workbook_sheet_text(Workbook *book, guint sheet, Error *err)
 {
     g_autoptr(GString) value = g_string_new(NULL);
-    Pass pass = {.book = book, .value = value, .out = g_string_new(NULL), .out_row = 1};
+    SheetPass pass = {.book = book, .value = value, .out = g_string_new(NULL), .out_row = 1};
     XmlHandler handler = {start_in_sheet, end_in_sheet, collect_value, &pass};
     bool ok = parse_part(book, book->parts->pdata[sheet], &handler, err);
     end_line(&pass);
@@ -299,7 +299,7 @@ Workbook *workbook_open(Source *source, Error *err)
     book->string_storage = g_string_chunk_new(MAX_CELL_BYTES);
 
     g_autoptr(GString) value = g_string_new(NULL);
-    Pass pass = {.book = book, .value = value};
+    SheetPass pass = {.book = book, .value = value};
     XmlHandler relationships = {.start = start_relationship, .user = book};
     XmlHandler sheets = {.start = start_in_workbook, .user = book};
     XmlHandler strings = {start_in_strings, end_in_strings, collect_value, &pass};

@@ -64,11 +64,11 @@ View alternation_target(Alternation *a, ptrdiff_t p)
 }
 
 bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
-                        int iterations, Model *model, Error *err)
+                        int iterations, Fit *fit, Error *err)
 {
-    model_diagnose(model, 0, ITERATIONS_RUN, iterations);
-    return factors_finish(method, train->spectra, view_of(&a->w.values), view_of(&a->h.values),
-                          model, err);
+    fit_diagnose(fit, 0, ITERATIONS_RUN, iterations);
+    return factors_finish(method, train->spectra, view_of(&a->w.values), view_of(&a->h.values), fit,
+                          err);
 }
 
 void alternation_free(Alternation *a)

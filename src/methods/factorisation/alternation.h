@@ -31,7 +31,7 @@ MUST_USE bool alternation_pass(Alternation *a, PanelRule *rule, void *context, E
 View alternation_target(Alternation *a, ptrdiff_t p);
 /** Records the model; see factors_finish. */
 MUST_USE bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
-                                 int iterations, Model *model, Error *err);
+                                 int iterations, Fit *fit, Error *err);
 void alternation_free(Alternation *a);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alternation, alternation_free)
 

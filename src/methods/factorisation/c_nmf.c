@@ -3,9 +3,9 @@
 #include "methods/factorisation/factors.h"
 #include "methods/factorisation/gram_product.h"
 
-static bool c_nmf_fit(const Training *train, int k, Model *model, Error *err)
+static bool c_nmf_fit(const Training *train, int k, Fit *fit, Error *err)
 {
-    return convex_fit(&method_c_nmf, train, k, 0, 0, model, err);
+    return convex_fit(&method_c_nmf, train, k, 0, 0, fit, err);
 }
 
 static double c_nmf_cost(double points, double samples, double k, double iterations)

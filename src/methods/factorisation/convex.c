@@ -198,7 +198,7 @@ static void convex_free(Convex *c)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Convex, convex_free)
 
 bool convex_fit(const Method *method, const Training *train, int k, double alpha, double beta,
-                Model *model, Error *err)
+                Fit *fit, Error *err)
 {
     g_auto(Convex) c = {.scatter = {.alpha = alpha, .beta = beta}};
     if (!convex_init(&c, train, k, err))
@@ -208,14 +208,14 @@ bool convex_fit(const Method *method, const Training *train, int k, double alpha
             return false;
     reorder_rows(&c.a, c.gram.order, TO_SPECTRA_ORDER);
     reorder_rows(&c.h, c.gram.order, TO_SPECTRA_ORDER);
-    return convex_finish(method, train, view_of(&c.a), view_of(&c.h), model, err);
+    return convex_finish(method, train, view_of(&c.a), view_of(&c.h), fit, err);
 }
 
 bool convex_finish(const Method *method, const Training *train, View weights, View h_transposed,
-                   Model *model, Error *err)
+                   Fit *fit, Error *err)
 {
     g_auto(Matrix) w = {0};
-    model_diagnose(model, 0, ITERATIONS_RUN, train->iterations);
+    fit_diagnose(fit, 0, ITERATIONS_RUN, train->iterations);
     return dense_product(train->spectra, AS_IS, weights, AS_IS, &w, err)
-           && factors_finish(method, train->spectra, view_of(&w), h_transposed, model, err);
+           && factors_finish(method, train->spectra, view_of(&w), h_transposed, fit, err);
 }

@@ -10,7 +10,7 @@
 /** Method.fit for |X - XAH|^2 + alpha * within - beta * between, the class scatters being those of
  * XAH. Reads the labels only if alpha or beta is not zero. */
 MUST_USE bool convex_fit(const Method *method, const Training *train, int k, double alpha,
-                         double beta, Model *model, Error *err);
+                         double beta, Fit *fit, Error *err);
 /** Records the model whose sources are X * weights; see factors_finish. */
 MUST_USE bool convex_finish(const Method *method, const Training *train, View weights,
-                            View h_transposed, Model *model, Error *err);
+                            View h_transposed, Fit *fit, Error *err);

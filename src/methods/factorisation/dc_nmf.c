@@ -12,13 +12,13 @@ static bool dc_nmf_check(const double *options, Error *err)
            || error_set(err, ERROR_INPUT, "beta must be below 1, or the objective has no minimum");
 }
 
-static bool dc_nmf_fit(const Training *train, int k, Model *model, Error *err)
+static bool dc_nmf_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     if (!train->labels)
         return error_set(err, ERROR_INPUT, "it needs each spectrum's class");
     return dc_nmf_check(train->options, err)
-           && convex_fit(&method_dc_nmf, train, k, train->options[ALPHA], train->options[BETA],
-                         model, err);
+           && convex_fit(&method_dc_nmf, train, k, train->options[ALPHA], train->options[BETA], fit,
+                         err);
 }
 
 static double dc_nmf_cost(double points, double samples, double k, double iterations)

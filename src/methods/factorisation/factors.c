@@ -40,7 +40,7 @@ static Component component_measure(View w, View h_transposed, int index, double 
 }
 
 static void diagnose(const Method *method, View sources, const Component *components,
-                     const Misfit *misfits, double total, Model *model)
+                     const Misfit *misfits, double total, Fit *fit)
 {
     double zeros = 0, dead = 0, scale = total > 0 ? 1 / total : 0;
     for (int k = 1; k <= sources.cols; k++) {
@@ -50,15 +50,15 @@ static void diagnose(const Method *method, View sources, const Component *compon
         dead += components[k - 1].weight == 0;
         if (k < sources.cols && !(method->traits & NESTED_IN_K))
             continue;
-        model_diagnose(model, k, RECONSTRUCTION_ERROR, scale * sqrt(misfits[k - 1].squares));
+        fit_diagnose(fit, k, RECONSTRUCTION_ERROR, scale * sqrt(misfits[k - 1].squares));
         if (method->traits & TAKES_RAW)
-            model_diagnose(model, k, VIOLATION, scale * sqrt(misfits[k - 1].overshoot));
-        model_diagnose(model, k, SPARSITY, zeros / (double)(k * sources.rows));
-        model_diagnose(model, k, DEAD_COMPONENTS, dead);
+            fit_diagnose(fit, k, VIOLATION, scale * sqrt(misfits[k - 1].overshoot));
+        fit_diagnose(fit, k, SPARSITY, zeros / (double)(k * sources.rows));
+        fit_diagnose(fit, k, DEAD_COMPONENTS, dead);
     }
 }
 
-bool factors_finish(const Method *method, View spectra, View w, View h_transposed, Model *model,
+bool factors_finish(const Method *method, View spectra, View w, View h_transposed, Fit *fit,
                     Error *err)
 {
     int count = (int)w.cols;
@@ -87,8 +87,8 @@ bool factors_finish(const Method *method, View spectra, View w, View h_transpose
     }
 
     DISPATCH(misfits_measure)(spectra, view_of(&sources), view_of(&weights), misfits);
-    diagnose(method, view_of(&sources), components, misfits, total, model);
-    model_put(model, "source", &sources);
+    diagnose(method, view_of(&sources), components, misfits, total, fit);
+    fit_put(fit, "source", &sources);
     return true;
 }
 
@@ -105,9 +105,9 @@ static bool least_squares(View sources, View spectra, Matrix *features, Error *e
     return project(view_of(&axes), NULL, spectra, features, err);
 }
 
-bool factors_project(const Model *model, const Cases *cases, int k, Matrix *features, Error *err)
+bool factors_project(const Fit *fit, const Cases *cases, int k, Matrix *features, Error *err)
 {
-    View sources = view_columns(model_part(model, "source"), 0, k);
-    return model->non_negative ? nnls_solve(sources, cases->spectra, features, err)
-                               : least_squares(sources, cases->spectra, features, err);
+    View sources = view_columns(fit_part(fit, "source"), 0, k);
+    return fit->non_negative ? nnls_solve(sources, cases->spectra, features, err)
+                             : least_squares(sources, cases->spectra, features, err);
 }

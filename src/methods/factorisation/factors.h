@@ -7,8 +7,8 @@
  * zeroed, ordered by weight unless the method is NESTED_IN_K, and the diagnostics of the fit to
  * `spectra` (the violation only if it TAKES_RAW). Adds the part "source". */
 MUST_USE bool factors_finish(const Method *method, View spectra, View w, View h_transposed,
-                             Model *model, Error *err);
+                             Fit *fit, Error *err);
 
 /** Method.transform: least squares on the first k sources, or NNLS if model->non_negative. */
-MUST_USE bool factors_project(const Model *model, const Cases *cases, int k, Matrix *features,
+MUST_USE bool factors_project(const Fit *fit, const Cases *cases, int k, Matrix *features,
                               Error *err);

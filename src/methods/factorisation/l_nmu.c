@@ -3,11 +3,11 @@
 #include "methods/factorisation/lagrangian.h"
 #include "methods/factorisation/starts.h"
 
-static bool l_nmu_fit(const Training *train, int k, Model *model, Error *err)
+static bool l_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Alternation) a = {0};
     return start_nndsvd(train, k, &a.w.values, &a.h.values, err)
-           && lagrangian_fit(&a, &method_l_nmu, train, model, err);
+           && lagrangian_fit(&a, &method_l_nmu, train, fit, err);
 }
 
 const Method method_l_nmu = {

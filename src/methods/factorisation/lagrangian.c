@@ -98,7 +98,7 @@ static bool descend(Alternation *a, Panels *x, double step, Error *err)
     return true;
 }
 
-bool lagrangian_fit(Alternation *a, const Method *method, const Training *train, Model *model,
+bool lagrangian_fit(Alternation *a, const Method *method, const Training *train, Fit *fit,
                     Error *err)
 {
     g_auto(Panels) x = {0};
@@ -113,7 +113,7 @@ bool lagrangian_fit(Alternation *a, const Method *method, const Training *train,
         balance(a, scales);
         step = 1.0 / MAX(1, t - 1);
     }
-    return alternation_finish(a, method, train, train->iterations, model, err);
+    return alternation_finish(a, method, train, train->iterations, fit, err);
 }
 
 double lagrangian_cost(double points, double samples, double k, double iterations)

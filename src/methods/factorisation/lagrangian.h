@@ -9,6 +9,6 @@
     "factorization. Pattern Recognition 43(4):1676-1687."
 
 /** Method.fit, from the start in a->w.values and a->h.values. */
-MUST_USE bool lagrangian_fit(Alternation *a, const Method *method, const Training *train,
-                             Model *model, Error *err);
+MUST_USE bool lagrangian_fit(Alternation *a, const Method *method, const Training *train, Fit *fit,
+                             Error *err);
 double lagrangian_cost(double points, double samples, double k, double iterations);

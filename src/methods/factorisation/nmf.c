@@ -29,7 +29,7 @@ static void update_w(void *context, ptrdiff_t p, Block w)
     multiply(nmf, w, &nmf->alternation.h, alternation_target(&nmf->alternation, p));
 }
 
-static bool nmf_fit(const Training *train, int k, Model *model, Error *err)
+static bool nmf_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Nmf) nmf = {0};
     Alternation *a = &nmf.alternation;
@@ -43,7 +43,7 @@ static bool nmf_fit(const Training *train, int k, Model *model, Error *err)
         if (!alternation_pass(a, update_w, &nmf, err))
             return false;
     }
-    return alternation_finish(a, &method_nmf, train, train->iterations, model, err);
+    return alternation_finish(a, &method_nmf, train, train->iterations, fit, err);
 }
 
 const Method method_nmf = {

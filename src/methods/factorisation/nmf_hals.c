@@ -22,7 +22,7 @@ static void update_w(void *context, ptrdiff_t p, Block w)
     sweep(iteration, w, &iteration->a->h, alternation_target(iteration->a, p));
 }
 
-static bool hals_fit(const Training *train, int k, Model *model, Error *err)
+static bool hals_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Alternation) a = {0};
     if (!start_nndsvd(train, k, &a.w.values, &a.h.values, err)
@@ -41,8 +41,8 @@ static bool hals_fit(const Training *train, int k, Model *model, Error *err)
             first_gradient = iteration.gradient;
         converged = iteration.gradient <= TOLERANCE * first_gradient;
     }
-    model_diagnose(model, 0, CONVERGED, converged);
-    return alternation_finish(&a, &method_nmf_hals, train, t, model, err);
+    fit_diagnose(fit, 0, CONVERGED, converged);
+    return alternation_finish(&a, &method_nmf_hals, train, t, fit, err);
 }
 
 const Method method_nmf_hals = {

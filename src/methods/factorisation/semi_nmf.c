@@ -60,7 +60,7 @@ static bool update_h(Semi *s, Error *err)
     return true;
 }
 
-static bool semi_nmf_fit(const Training *train, int k, Model *model, Error *err)
+static bool semi_nmf_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Semi) s = {0};
     if (!semi_init(&s, train, k, err))
@@ -68,7 +68,7 @@ static bool semi_nmf_fit(const Training *train, int k, Model *model, Error *err)
     for (int t = 0; t < train->iterations; t++)
         if (!update_a(&s, err) || !update_h(&s, err))
             return false;
-    return convex_finish(&method_semi_nmf, train, view_of(&s.a), view_of(&s.h), model, err);
+    return convex_finish(&method_semi_nmf, train, view_of(&s.a), view_of(&s.h), fit, err);
 }
 
 static double semi_nmf_cost(double points, double samples, double k, double iterations)

@@ -31,28 +31,28 @@ static double scaled_distance(const Neighbours *neighbours, ptrdiff_t query, ptr
 }
 
 /* A power of two near the largest scaled distance, so that no unit of intensity is out of range. */
-static bool find_unit(const Spread *spread, const Neighbours *neighbours, const double *width,
-                      double *unit, Error *err)
+static bool find_unit(const Distribution *distribution, const Neighbours *neighbours,
+                      const double *width, double *unit, Error *err)
 {
     double negated = 0;
     for (ptrdiff_t c = 0; c < neighbours->distance.cols; c++) {
-        double own = width[spread_column(spread, c)];
+        double own = width[distributed_column(distribution, c)];
         for (ptrdiff_t i = 0; i < neighbours->distance.rows; i++)
             negated = MIN(negated, -scaled_distance(neighbours, c, i, own, width));
     }
-    if (!spread_combine(spread, COMBINE_LEAST, &(Matrix){&negated, 1, 1, 1}, err))
+    if (!distributed_combine(distribution, COMBINE_LEAST, &(Matrix){&negated, 1, 1, 1}, err))
         return false;
     *unit = negated < -1e-280 ? ldexp(1, ilogb(negated)) : 1;
     return true;
 }
 
-static bool histogram(const Spread *spread, const Neighbours *neighbours, const double *width,
-                      double unit, Matrix *bins, Error *err)
+static bool histogram(const Distribution *distribution, const Neighbours *neighbours,
+                      const double *width, double unit, Matrix *bins, Error *err)
 {
     if (!matrix_alloc(bins, BIN_ROWS, BINS, err))
         return false;
     for (ptrdiff_t c = 0; c < neighbours->distance.cols; c++) {
-        double own = unit * width[spread_column(spread, c)];
+        double own = unit * width[distributed_column(distribution, c)];
         for (ptrdiff_t i = 0; i < neighbours->distance.rows; i++) {
             double s = scaled_distance(neighbours, c, i, own, width);
             double *bin = matrix_column(bins, bin_of(s));
@@ -60,16 +60,16 @@ static bool histogram(const Spread *spread, const Neighbours *neighbours, const 
             bin[BIN_SUM] += s;
         }
     }
-    return spread_combine(spread, COMBINE_SUM, bins, err);
+    return distributed_combine(distribution, COMBINE_SUM, bins, err);
 }
 
-bool bandwidth_tune(const Spread *spread, const Neighbours *neighbours, const double *width,
-                    Tuning *tuning, Error *err)
+bool bandwidth_tune(const Distribution *distribution, const Neighbours *neighbours,
+                    const double *width, Tuning *tuning, Error *err)
 {
     g_auto(Matrix) bins = {0};
     double unit = 1;
-    if (!find_unit(spread, neighbours, width, &unit, err)
-        || !histogram(spread, neighbours, width, unit, &bins, err))
+    if (!find_unit(distribution, neighbours, width, &unit, err)
+        || !histogram(distribution, neighbours, width, unit, &bins, err))
         return false;
     g_autofree double *count = g_new(double, 3 * BINS);
     double *mean = count + BINS, *kernel = mean + BINS;
@@ -110,14 +110,14 @@ static double radius_of(const Neighbours *neighbours, ptrdiff_t query)
     return sqrt(sum / (double)MAX(count - 1, 1));
 }
 
-bool bandwidth_learn(const Spread *spread, int n, const Neighbours *neighbours, Matrix *radius,
-                     Density *density, Error *err)
+bool bandwidth_learn(const Distribution *distribution, int n, const Neighbours *neighbours,
+                     Matrix *radius, Density *density, Error *err)
 {
     if (!matrix_alloc(radius, 1, n, err))
         return false;
     for (ptrdiff_t c = 0; c < neighbours->distance.cols; c++)
-        radius->data[spread_column(spread, c)] = radius_of(neighbours, c);
-    if (!spread_combine(spread, COMBINE_SUM, radius, err))
+        radius->data[distributed_column(distribution, c)] = radius_of(neighbours, c);
+    if (!distributed_combine(distribution, COMBINE_SUM, radius, err))
         return false;
     /* Many copies of one spectrum would otherwise have a density that no graph can join. */
     double mean = 0;
@@ -127,7 +127,7 @@ bool bandwidth_learn(const Spread *spread, int n, const Neighbours *neighbours, 
     for (int j = 0; j < n; j++)
         radius->data[j] = fmax(radius->data[j], least);
     Tuning tuning = {0};
-    if (!bandwidth_tune(spread, neighbours, radius->data, &tuning, err))
+    if (!bandwidth_tune(distribution, neighbours, radius->data, &tuning, err))
         return false;
     *density = (Density){tuning.epsilon, tuning.dimension, least, view_of(radius)};
     return true;

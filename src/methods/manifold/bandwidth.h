@@ -18,11 +18,11 @@ typedef struct {
 
 /** Collective: tunes on all neighbour pairs, whose distances are divided by `width` at both ends.
  */
-MUST_USE bool bandwidth_tune(const Spread *spread, const Neighbours *neighbours,
+MUST_USE bool bandwidth_tune(const Distribution *distribution, const Neighbours *neighbours,
                              const double *width, Tuning *tuning, Error *err);
 
 /** Collective: learns from the held spectra's neighbours. `density` borrows `radius`. */
-MUST_USE bool bandwidth_learn(const Spread *spread, int n, const Neighbours *neighbours,
+MUST_USE bool bandwidth_learn(const Distribution *distribution, int n, const Neighbours *neighbours,
                               Matrix *radius, Density *density, Error *err);
 /** Each query's bandwidth, its density to the power -1 / (dimension + 2), as a row. */
 MUST_USE bool bandwidth_estimate(const Density *density, const Neighbours *neighbours,

@@ -38,10 +38,10 @@ static void kernel_free(Kernel *kernel)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Kernel, kernel_free)
 
-static bool bandwidths_of(const Model *model, const Density *density, const Neighbours *neighbours,
+static bool bandwidths_of(const Fit *fit, const Density *density, const Neighbours *neighbours,
                           Matrix *bandwidth, Error *err)
 {
-    if (model->options[BANDWIDTH] == VARIABLE)
+    if (fit->options[BANDWIDTH] == VARIABLE)
         return bandwidth_estimate(density, neighbours, bandwidth, err);
     if (!matrix_alloc(bandwidth, 1, neighbours->distance.cols, err))
         return false;
@@ -50,17 +50,18 @@ static bool bandwidths_of(const Model *model, const Density *density, const Neig
     return true;
 }
 
-static bool kernel_tune(const Manifold *m, const Model *model, int k, Kernel *kernel, Error *err)
+static bool kernel_tune(const Manifold *m, const Fit *fit, int k, Kernel *kernel, Error *err)
 {
     const Neighbours *neighbours = &kernel->neighbours;
     g_auto(Matrix) held = {0};
     kernel_free(kernel);
     return neighbours_find(&m->distances, k, &kernel->neighbours, err)
-           && bandwidth_learn(m->spread, m->count, neighbours, &kernel->radius, &kernel->density,
-                              err)
-           && bandwidths_of(model, &kernel->density, neighbours, &held, err)
-           && spread_share(m->spread, view_of(&held), m->count, &kernel->bandwidth, err)
-           && bandwidth_tune(m->spread, neighbours, kernel->bandwidth.data, &kernel->tuning, err);
+           && bandwidth_learn(m->distribution, m->count, neighbours, &kernel->radius,
+                              &kernel->density, err)
+           && bandwidths_of(fit, &kernel->density, neighbours, &held, err)
+           && distributed_share(m->distribution, view_of(&held), m->count, &kernel->bandwidth, err)
+           && bandwidth_tune(m->distribution, neighbours, kernel->bandwidth.data, &kernel->tuning,
+                             err);
 }
 
 static bool kernel_graph(const Manifold *m, const Kernel *kernel, Graph *graph, Error *err)
@@ -72,10 +73,11 @@ static bool kernel_graph(const Manifold *m, const Kernel *kernel, Graph *graph, 
         return false;
     /* A training spectrum has a neighbour at no distance, so nothing is shifted. */
     for (ptrdiff_t c = 0; c < weights.cols; c++)
-        bandwidth_kernel(near, c, kernel->tuning.epsilon, rho[spread_column(m->spread, c)], rho,
+        bandwidth_kernel(near, c, kernel->tuning.epsilon,
+                         rho[distributed_column(m->distribution, c)], rho,
                          matrix_column(&weights, c));
-    return graph_from_neighbours(m->spread, m->count, &(Neighbours){near->index, weights}, fmax,
-                                 graph, err);
+    return graph_from_neighbours(m->distribution, m->count, &(Neighbours){near->index, weights},
+                                 fmax, graph, err);
 }
 
 /* (factor * rho^power * row sum)^(-1/2) for every node. */
@@ -86,13 +88,13 @@ static bool inverse_root_sums(const Graph *g, const double *rho, double factor, 
     if (!matrix_alloc(roots, 1, g->nodes, err))
         return false;
     for (int c = 0; c < g->held; c++) {
-        int j = spread_column(g->spread, c);
+        int j = distributed_column(g->distribution, c);
         double sum = 0;
         for (ptrdiff_t e = g->start[c]; e < g->start[c + 1]; e++)
             sum += g->weight[e];
         roots->data[j] = 1 / sqrt(factor * pow(rho[j], power) * sum);
     }
-    return spread_combine(g->spread, COMBINE_SUM, roots, err);
+    return distributed_combine(g->distribution, COMBINE_SUM, roots, err);
 }
 
 static bool kernel_solve(const Manifold *m, int count, double gap, Kernel *kernel, Error *err)
@@ -104,7 +106,7 @@ static bool kernel_solve(const Manifold *m, int count, double gap, Kernel *kerne
         return false;
     const double *balance = kernel->balance.data;
     for (int c = 0; c < g.held; c++) {
-        double own = balance[spread_column(m->spread, c)];
+        double own = balance[distributed_column(m->distribution, c)];
         for (ptrdiff_t e = g.start[c]; e < g.start[c + 1]; e++)
             g.weight[e] *= own * balance[g.target[e]];
     }
@@ -114,17 +116,16 @@ static bool kernel_solve(const Manifold *m, int count, double gap, Kernel *kerne
 }
 
 /* Doubles the neighbours, and then epsilon, until the graph is connected. */
-static bool kernel_connect(const Manifold *m, Model *model, Kernel *kernel, Error *err)
+static bool kernel_connect(const Manifold *m, Fit *fit, Kernel *kernel, Error *err)
 {
-    int k = (int)fmin(model->options[NEIGHBOURS], m->count), doublings = 0;
-    int count = MIN(model->components, m->count - 1);
-    if (!kernel_tune(m, model, k, kernel, err)
-        || !kernel_solve(m, count, CONNECTED_GAP, kernel, err))
+    int k = (int)fmin(fit->options[NEIGHBOURS], m->count), doublings = 0;
+    int count = MIN(fit->components, m->count - 1);
+    if (!kernel_tune(m, fit, k, kernel, err) || !kernel_solve(m, count, CONNECTED_GAP, kernel, err))
         return false;
-    model_diagnose(model, 0, GRAPH_COMPONENTS, kernel->modes.pieces);
+    fit_diagnose(fit, 0, GRAPH_COMPONENTS, kernel->modes.pieces);
     while (kernel->modes.pieces > 1 && k < m->count) {
         k = MIN(2 * k, m->count);
-        if (!kernel_tune(m, model, k, kernel, err)
+        if (!kernel_tune(m, fit, k, kernel, err)
             || !kernel_solve(m, count, CONNECTED_GAP, kernel, err))
             return false;
     }
@@ -137,16 +138,16 @@ static bool kernel_connect(const Manifold *m, Model *model, Kernel *kernel, Erro
         if (!kernel_solve(m, count, flat ? 0 : CONNECTED_GAP, kernel, err))
             return false;
     }
-    model_diagnose(model, 0, BANDWIDTH_DOUBLINGS, doublings);
-    return manifold_diagnose(m, &kernel->neighbours, model, err);
+    fit_diagnose(fit, 0, BANDWIDTH_DOUBLINGS, doublings);
+    return manifold_diagnose(m, &kernel->neighbours, fit, err);
 }
 
-static bool kernel_keep(Kernel *kernel, Model *model, Error *err)
+static bool kernel_keep(Kernel *kernel, Fit *fit, Error *err)
 {
     Modes *modes = &kernel->modes;
     int n = (int)modes->vectors.rows;
     g_auto(Matrix) coordinates = {0}, numbers = {0};
-    if (!matrix_alloc(&coordinates, model->components, n, err)
+    if (!matrix_alloc(&coordinates, fit->components, n, err)
         || !matrix_alloc(&numbers, KERNEL_ROWS, 1, err))
         return false;
     for (int j = 0; j < modes->vectors.cols; j++) {
@@ -155,37 +156,36 @@ static bool kernel_keep(Kernel *kernel, Model *model, Error *err)
             v[i] *= kernel->scale.data[i];
         dense_fix_sign(v, n);
         cblas_daxpy(n, 1 / (cblas_dnrm2(n, v, 1) * sqrt(modes->values.data[j])), v, 1,
-                    coordinates.data + j, model->components);
+                    coordinates.data + j, fit->components);
     }
-    embedding_diagnose_dead(model, (int)modes->vectors.cols);
+    embedding_diagnose_dead(fit, (int)modes->vectors.cols);
     numbers.data[NEIGHBOUR_COUNT] = (double)kernel->neighbours.distance.rows;
     numbers.data[EPSILON] = kernel->tuning.epsilon;
     numbers.data[DENSITY_EPSILON] = kernel->density.epsilon;
     numbers.data[DIMENSION] = kernel->density.dimension;
     numbers.data[LEAST_RADIUS] = kernel->density.least_radius;
-    model_put(model, "coordinates", &coordinates);
-    model_put(model, "kernel", &numbers);
-    model_put(model, "radius", &kernel->radius);
-    model_put(model, "bandwidth", &kernel->bandwidth);
-    model_put(model, "balance", &kernel->balance);
+    fit_put(fit, "coordinates", &coordinates);
+    fit_put(fit, "kernel", &numbers);
+    fit_put(fit, "radius", &kernel->radius);
+    fit_put(fit, "bandwidth", &kernel->bandwidth);
+    fit_put(fit, "balance", &kernel->balance);
     return true;
 }
 
 /* Nystrom's extension: one step of the diffusion, from the new spectrum to its neighbours. */
-static bool diffusion_place(const Model *model, Neighbours *neighbours, const Monitor *monitor,
+static bool diffusion_place(const Fit *fit, Neighbours *neighbours, const Monitor *monitor,
                             Matrix *features, Error *err)
 {
-    ptrdiff_t n = model_part(model, "squares").cols, k = neighbours->distance.rows;
-    const double *numbers = model_part(model, "kernel").data;
+    ptrdiff_t n = fit_part(fit, "squares").cols, k = neighbours->distance.rows;
+    const double *numbers = fit_part(fit, "kernel").data;
     Density density = {numbers[DENSITY_EPSILON], numbers[DIMENSION], numbers[LEAST_RADIUS], {0}};
     View coordinates = {0}, rho = {0}, balance = {0};
     g_auto(Matrix) own = {0};
-    if (!embedding_part(model, "coordinates", model->components, n, &coordinates, err)
-        || !embedding_part(model, "radius", 1, n, &density.radius, err)
-        || !embedding_part(model, "bandwidth", 1, n, &rho, err)
-        || !embedding_part(model, "balance", 1, n, &balance, err)
-        || !bandwidths_of(model, &density, neighbours, &own, err)
-        || !monitor_continue(monitor, err))
+    if (!embedding_part(fit, "coordinates", fit->components, n, &coordinates, err)
+        || !embedding_part(fit, "radius", 1, n, &density.radius, err)
+        || !embedding_part(fit, "bandwidth", 1, n, &rho, err)
+        || !embedding_part(fit, "balance", 1, n, &balance, err)
+        || !bandwidths_of(fit, &density, neighbours, &own, err) || !monitor_continue(monitor, err))
         return false;
     g_autofree double *weights = g_new(double, k);
     for (ptrdiff_t q = 0; q < features->cols; q++) {
@@ -204,23 +204,23 @@ static bool diffusion_place(const Model *model, Neighbours *neighbours, const Mo
     return true;
 }
 
-static bool diffusion_fit(const Training *train, int k, Model *model, Error *err)
+static bool diffusion_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     (void)k;
     g_auto(Manifold) m = {0};
     g_auto(Kernel) kernel = {0};
-    bool ok = manifold_open(train, train->spread, METRIC_SQUARED_EUCLIDEAN, &m, err)
-              && kernel_connect(&m, model, &kernel, err) && kernel_keep(&kernel, model, err)
-              && manifold_keep(&m, diffusion_place, &kernel.neighbours, model, err);
-    return spread_finish(train->spread, ok, err);
+    bool ok = manifold_open(train, train->distribution, METRIC_SQUARED_EUCLIDEAN, &m, err)
+              && kernel_connect(&m, fit, &kernel, err) && kernel_keep(&kernel, fit, err)
+              && manifold_keep(&m, diffusion_place, &kernel.neighbours, fit, err);
+    return distributed_finish(train->distribution, ok, err);
 }
 
-static bool diffusion_transform(const Model *model, const Cases *cases, int k, Matrix *features,
+static bool diffusion_transform(const Fit *fit, const Cases *cases, int k, Matrix *features,
                                 Error *err)
 {
     View numbers = {0};
-    return embedding_part(model, "kernel", KERNEL_ROWS, 1, &numbers, err)
-           && manifold_transform(model, cases, k, METRIC_SQUARED_EUCLIDEAN,
+    return embedding_part(fit, "kernel", KERNEL_ROWS, 1, &numbers, err)
+           && manifold_transform(fit, cases, k, METRIC_SQUARED_EUCLIDEAN,
                                  numbers.data[NEIGHBOUR_COUNT], diffusion_place, features, err);
 }
 
@@ -237,8 +237,8 @@ const Method method_diffusion_map = {
     .reference = "Berry T, Harlim J (2016). Variable bandwidth diffusion kernels. Applied and "
                  "Computational Harmonic Analysis 40(1):68-96.",
     .version = 1,
-    .traits =
-        SIGNED | DETERMINISTIC | NESTED_IN_K | USES_GRAM | GRAM_SUFFICES | KEEPS_SPECTRA | SPREADS,
+    .traits = SIGNED | DETERMINISTIC | NESTED_IN_K | USES_GRAM | GRAM_SUFFICES | KEEPS_SPECTRA
+              | DISTRIBUTES,
     .options = {{.name = "neighbours",
                  .fallback = 64,
                  .low = 2,

@@ -33,55 +33,57 @@ static int twin_of(const Neighbours *neighbours, ptrdiff_t query)
 
 /* Each held spectrum, as an origin that enters the graph at its own node, or at that of its first
  * copy: copies must be projected to the same bits. */
-static bool own_nodes(const Spread *spread, const Neighbours *others, Neighbours *own, Error *err)
+static bool own_nodes(const Distribution *distribution, const Neighbours *others, Neighbours *own,
+                      Error *err)
 {
     if (!neighbours_alloc(own, 1, others->distance.cols, err))
         return false;
     for (ptrdiff_t c = 0; c < own->distance.cols; c++) {
-        int node = spread_column(spread, c), twin = twin_of(others, c);
+        int node = distributed_column(distribution, c), twin = twin_of(others, c);
         own->index[c] = twin >= 0 && twin < node ? twin : node;
     }
     return true;
 }
 
-static bool build_graph(const Manifold *m, double wanted, Model *model, Matrix *edges,
-                        Neighbours *own, Error *err)
+static bool build_graph(const Manifold *m, double wanted, Fit *fit, Matrix *edges, Neighbours *own,
+                        Error *err)
 {
     g_auto(Neighbours) neighbours = {0};
     int k = (int)fmin(wanted, m->count - 1), pieces = 0;
-    if (!neighbours_find_others(&m->distances, m->spread, k, &neighbours, err)
-        || !manifold_diagnose(m, &neighbours, model, err)
-        || !own_nodes(m->spread, &neighbours, own, err))
+    if (!neighbours_find_others(&m->distances, m->distribution, k, &neighbours, err)
+        || !manifold_diagnose(m, &neighbours, fit, err)
+        || !own_nodes(m->distribution, &neighbours, own, err))
         return false;
     neighbours_take_roots(&neighbours);
-    if (!graph_list_edges(m->spread, &neighbours, 0, m->count, edges, err)
-        || !geodesic_join(&m->distances, m->spread, edges, &pieces, err))
+    if (!graph_list_edges(m->distribution, &neighbours, 0, m->count, edges, err)
+        || !geodesic_join(&m->distances, m->distribution, edges, &pieces, err))
         return false;
-    model_diagnose(model, 0, GRAPH_COMPONENTS, pieces);
+    fit_diagnose(fit, 0, GRAPH_COMPONENTS, pieces);
     return true;
 }
 
-static bool scale_classically(const Manifold *m, View edges, const Neighbours *own, Model *model,
+static bool scale_classically(const Manifold *m, View edges, const Neighbours *own, Fit *fit,
                               Error *err)
 {
-    int n = m->count, k = model->components;
+    int n = m->count, k = fit->components;
     const Monitor *monitor = m->distances.monitor;
     g_auto(Matrix) columns = {0}, means = {0}, values = {0}, axes = {0}, coordinates = {0};
     if (!matrix_alloc(&columns, n, own->distance.cols, err)
         || !geodesic_scan(n, edges, own, monitor, keep_column, &columns, err)
-        || !embedding_centre(m->spread, &columns, &means, err)
-        || !eigen_leading_spread(m->spread, view_of(&columns), k, monitor, &values, &axes, err)
+        || !embedding_centre(m->distribution, &columns, &means, err)
+        || !eigen_leading_distributed(m->distribution, view_of(&columns), k, monitor, &values,
+                                      &axes, err)
         || !matrix_alloc(&coordinates, k, n, err))
         return false;
     int alive = embedding_alive(&values, 0);
-    embedding_diagnose_dead(model, alive);
+    embedding_diagnose_dead(fit, alive);
     embedding_dual_axes(&values, alive, &axes);
     for (int j = 0; j < alive; j++)
         for (int i = 0; i < n; i++)
             matrix_column(&coordinates, i)[j] = values.data[j] * matrix_column(&axes, j)[i];
-    model_put(model, "coordinates", &coordinates);
-    model_put(model, "axes", &axes);
-    model_put(model, "mean", &means);
+    fit_put(fit, "coordinates", &coordinates);
+    fit_put(fit, "axes", &axes);
+    fit_put(fit, "mean", &means);
     return true;
 }
 
@@ -91,15 +93,15 @@ typedef struct {
     const int *cases; /* the column of `features` for each origin */
 } Placer;
 
-static bool placer_open(const Model *model, Placer *p, Error *err)
+static bool placer_open(const Fit *fit, Placer *p, Error *err)
 {
-    if (!embedding_part(model, "squares", 1, ANY_SIZE, &p->mean, err))
+    if (!embedding_part(fit, "squares", 1, ANY_SIZE, &p->mean, err))
         return false;
     ptrdiff_t n = p->mean.cols;
-    if (!embedding_part(model, "coordinates", model->components, n, &p->coordinates, err)
-        || !embedding_part(model, "axes", n, model->components, &p->axes, err)
-        || !embedding_part(model, "mean", n, 1, &p->mean, err)
-        || !embedding_part(model, "edges", EDGE_ROWS, ANY_SIZE, &p->edges, err))
+    if (!embedding_part(fit, "coordinates", fit->components, n, &p->coordinates, err)
+        || !embedding_part(fit, "axes", n, fit->components, &p->axes, err)
+        || !embedding_part(fit, "mean", n, 1, &p->mean, err)
+        || !embedding_part(fit, "edges", EDGE_ROWS, ANY_SIZE, &p->edges, err))
         return false;
     for (ptrdiff_t e = 0; e < p->edges.cols; e++) {
         const double *edge = view_column(p->edges, e);
@@ -120,12 +122,12 @@ static void project_column(void *context, int origin, double *geodesics)
     DISPATCH(project_into)(view_columns(p->axes, 0, k), p->mean.data, halved, &feature);
 }
 
-static bool isomap_place(const Model *model, Neighbours *neighbours, const Monitor *monitor,
+static bool isomap_place(const Fit *fit, Neighbours *neighbours, const Monitor *monitor,
                          Matrix *features, Error *err)
 {
     g_autofree int *cases = g_new(int, features->cols);
     Placer p = {.features = features, .cases = cases};
-    if (!placer_open(model, &p, err))
+    if (!placer_open(fit, &p, err))
         return false;
     neighbours_take_roots(neighbours);
     Neighbours rest = *neighbours; /* those without a twin, moved to the front */
@@ -148,31 +150,31 @@ static bool isomap_place(const Model *model, Neighbours *neighbours, const Monit
            || geodesic_scan((int)p.axes.rows, p.edges, &rest, monitor, project_column, &p, err);
 }
 
-static bool embed(const Training *train, Model *model, Error *err)
+static bool embed(const Training *train, Fit *fit, Error *err)
 {
     g_auto(Manifold) m = {0};
     g_auto(Neighbours) own = {0};
     g_auto(Matrix) edges = {0};
-    if (!manifold_open(train, train->spread, METRIC_SQUARED_EUCLIDEAN, &m, err)
-        || !build_graph(&m, train->options[NEIGHBOURS], model, &edges, &own, err))
+    if (!manifold_open(train, train->distribution, METRIC_SQUARED_EUCLIDEAN, &m, err)
+        || !build_graph(&m, train->options[NEIGHBOURS], fit, &edges, &own, err))
         return false;
     matrix_free(&m.products); /* makes room for the geodesics */
-    if (!scale_classically(&m, view_of(&edges), &own, model, err))
+    if (!scale_classically(&m, view_of(&edges), &own, fit, err))
         return false;
-    model_put(model, "edges", &edges);
-    return manifold_keep(&m, isomap_place, &own, model, err);
+    fit_put(fit, "edges", &edges);
+    return manifold_keep(&m, isomap_place, &own, fit, err);
 }
 
-static bool isomap_fit(const Training *train, int k, Model *model, Error *err)
+static bool isomap_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     (void)k;
-    return spread_finish(train->spread, embed(train, model, err), err);
+    return distributed_finish(train->distribution, embed(train, fit, err), err);
 }
 
-static bool isomap_transform(const Model *model, const Cases *cases, int k, Matrix *features,
+static bool isomap_transform(const Fit *fit, const Cases *cases, int k, Matrix *features,
                              Error *err)
 {
-    return manifold_transform(model, cases, k, METRIC_SQUARED_EUCLIDEAN, model->options[NEIGHBOURS],
+    return manifold_transform(fit, cases, k, METRIC_SQUARED_EUCLIDEAN, fit->options[NEIGHBOURS],
                               isomap_place, features, err);
 }
 
@@ -188,8 +190,8 @@ const Method method_isomap = {
     .reference = "Tenenbaum JB, de Silva V, Langford JC (2000). A global geometric framework for "
                  "nonlinear dimensionality reduction. Science 290(5500):2319-2323.",
     .version = 1,
-    .traits =
-        SIGNED | DETERMINISTIC | NESTED_IN_K | USES_GRAM | GRAM_SUFFICES | KEEPS_SPECTRA | SPREADS,
+    .traits = SIGNED | DETERMINISTIC | NESTED_IN_K | USES_GRAM | GRAM_SUFFICES | KEEPS_SPECTRA
+              | DISTRIBUTES,
     .options = {{.name = "neighbours",
                  .fallback = 5,
                  .low = 1,

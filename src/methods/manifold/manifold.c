@@ -32,10 +32,10 @@ static bool open_spectra(View x, View gram, Manifold *m, Error *err)
     Distances *d = &m->distances;
     if (!matrix_alloc(&m->squares, 1, x.cols, err)
         || !matrix_alloc(&m->fingerprints, 1, x.cols, err)
-        || (m->spread && !spread_gather(m->spread, x, &m->held, err)))
+        || (m->distribution && !distributed_gather(m->distribution, x, &m->held, err)))
         return false;
     DISPATCH(cross_summarise)(x, m->squares.data, m->fingerprints.data);
-    if (m->spread)
+    if (m->distribution)
         d->queries = view_of(&m->held);
     else
         d->products = gram;
@@ -47,21 +47,21 @@ static bool open_spectra(View x, View gram, Manifold *m, Error *err)
     return true;
 }
 
-bool manifold_open(const Training *train, const Spread *spread, Metric metric, Manifold *m,
-                   Error *err)
+bool manifold_open(const Training *train, const Distribution *distribution, Metric metric,
+                   Manifold *m, Error *err)
 {
     View x = train->spectra;
-    assert(x.data || !spread);
+    assert(x.data || !distribution);
     *m = (Manifold){
         .count = (int)x.cols,
         .lent = train->lent,
-        .spread = spread,
+        .distribution = distribution,
         .distances = {.metric = metric, .targets = x, .queries = x, .monitor = train->monitor}};
     if (x.cols < 2)
         return error_set(err, ERROR_INPUT, "a neighbour graph needs at least two spectra");
     if (!(x.data ? open_spectra(x, train->gram, m, err) : open_gram(train->gram, m, err))
         || !check_squares(m->squares.data, m->count, err)
-        || !spread_gather(spread, view_of(&m->squares), &m->held_squares, err))
+        || !distributed_gather(distribution, view_of(&m->squares), &m->held_squares, err))
         return false;
     m->distances.target_squares = m->squares.data;
     m->distances.query_squares = m->held_squares.data;
@@ -77,45 +77,45 @@ void manifold_free(Manifold *m)
     matrix_free(&m->products);
 }
 
-bool manifold_diagnose(const Manifold *m, const Neighbours *neighbours, Model *model, Error *err)
+bool manifold_diagnose(const Manifold *m, const Neighbours *neighbours, Fit *fit, Error *err)
 {
     const Matrix *distance = &neighbours->distance;
     double duplicates = 0;
     for (ptrdiff_t c = 0; c < distance->cols; c++) {
-        int own = spread_column(m->spread, c);
+        int own = distributed_column(m->distribution, c);
         bool repeated = false;
         for (ptrdiff_t i = 0; i < distance->rows; i++)
             repeated |= matrix_column(distance, c)[i] == 0 && neighbours_of(neighbours, c)[i] < own;
         duplicates += repeated;
     }
-    if (!spread_combine(m->spread, COMBINE_SUM, &(Matrix){&duplicates, 1, 1, 1}, err))
+    if (!distributed_combine(m->distribution, COMBINE_SUM, &(Matrix){&duplicates, 1, 1, 1}, err))
         return false;
-    model_diagnose(model, 0, NEIGHBOURS_USED, (double)distance->rows);
-    model_diagnose(model, 0, DUPLICATES, duplicates);
+    fit_diagnose(fit, 0, NEIGHBOURS_USED, (double)distance->rows);
+    fit_diagnose(fit, 0, DUPLICATES, duplicates);
     return true;
 }
 
-bool manifold_keep(Manifold *m, Placement *place, Neighbours *neighbours, Model *model, Error *err)
+bool manifold_keep(Manifold *m, Placement *place, Neighbours *neighbours, Fit *fit, Error *err)
 {
     View x = m->distances.targets;
-    model_put(model, "squares", &m->squares);
+    fit_put(fit, "squares", &m->squares);
     if (!x.data)
         return true;
     matrix_free(&m->products);
     g_auto(Matrix) held = {0}, projected = {0};
-    if (!matrix_alloc(&held, model->components, neighbours->distance.cols, err)
-        || !place(model, neighbours, m->distances.monitor, &held, err)
-        || !spread_share(m->spread, view_of(&held), m->count, &projected, err)
-        || !model_put_spectra(model, "spectra", x, m->lent, err))
+    if (!matrix_alloc(&held, fit->components, neighbours->distance.cols, err)
+        || !place(fit, neighbours, m->distances.monitor, &held, err)
+        || !distributed_share(m->distribution, view_of(&held), m->count, &projected, err)
+        || !fit_put_spectra(fit, "spectra", x, m->lent, err))
         return false;
-    model_put(model, "fingerprints", &m->fingerprints);
-    model_put(model, "projected", &projected);
+    fit_put(fit, "fingerprints", &m->fingerprints);
+    fit_put(fit, "projected", &projected);
     return true;
 }
 
 /* How one model projects cases. */
 typedef struct {
-    const Model *model;
+    const Fit *fit;
     Distances distances;
     int neighbour_count;
     Placement *place;
@@ -128,7 +128,7 @@ static bool place_queries(const Projector *p, int k, Matrix *features, Error *er
     return check_squares(d->query_squares, d->queries.cols, err)
            && neighbours_find(d, p->neighbour_count, &neighbours, err)
            && matrix_alloc(features, k, d->queries.cols, err)
-           && p->place(p->model, &neighbours, NULL, features, err);
+           && p->place(p->fit, &neighbours, NULL, features, err);
 }
 
 static bool same_bits(View a, ptrdiff_t i, View b, ptrdiff_t j)
@@ -145,9 +145,8 @@ static bool recall(const Projector *p, View cases, Matrix *features, GArray *unk
                    double *squares, Error *err)
 {
     View known = p->distances.targets, prints = {0}, projected = {0};
-    if (!embedding_part(p->model, "fingerprints", 1, known.cols, &prints, err)
-        || !embedding_part(p->model, "projected", p->model->components, known.cols, &projected,
-                           err))
+    if (!embedding_part(p->fit, "fingerprints", 1, known.cols, &prints, err)
+        || !embedding_part(p->fit, "projected", p->fit->components, known.cols, &projected, err))
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (ptrdiff_t i = 0; i < known.cols; i++)
@@ -176,7 +175,7 @@ static bool project_spectra(Projector *p, View cases, int k, Matrix *features, E
     g_autoptr(GArray) unknown = g_array_new(FALSE, FALSE, sizeof(int));
     g_autofree double *squares = g_new0(double, cases.cols);
     g_auto(Matrix) rest = {0}, placed = {0};
-    if (!embedding_part(p->model, "spectra", cases.rows, d->targets.cols, &d->targets, err)
+    if (!embedding_part(p->fit, "spectra", cases.rows, d->targets.cols, &d->targets, err)
         || !matrix_alloc(features, k, cases.cols, err)
         || !recall(p, cases, features, unknown, squares, err))
         return false;
@@ -194,13 +193,13 @@ static bool project_spectra(Projector *p, View cases, int k, Matrix *features, E
     return true;
 }
 
-bool manifold_transform(const Model *model, const Cases *cases, int k, Metric metric,
+bool manifold_transform(const Fit *fit, const Cases *cases, int k, Metric metric,
                         double neighbour_count, Placement *place, Matrix *features, Error *err)
 {
     View squares = {0};
-    if (!embedding_part(model, "squares", 1, ANY_SIZE, &squares, err))
+    if (!embedding_part(fit, "squares", 1, ANY_SIZE, &squares, err))
         return false;
-    Projector p = {model,
+    Projector p = {fit,
                    {.metric = metric,
                     .targets.cols = squares.cols,
                     .queries.cols = cases->cross.cols,

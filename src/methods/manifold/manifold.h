@@ -8,33 +8,33 @@
 typedef struct {
     int count; /* of training spectra */
     bool lent; /* they outlive the model */
-    const Spread *spread;
+    const Distribution *distribution;
     Distances distances; /* from the held spectra to all */
     Matrix squares, fingerprints, held, held_squares, products;
 } Manifold;
 
-/** `spread` is NULL, or train->spread for a method that SPREADS. */
-MUST_USE bool manifold_open(const Training *train, const Spread *spread, Metric metric,
+/** `spread` is NULL, or train->spread for a method that DISTRIBUTES. */
+MUST_USE bool manifold_open(const Training *train, const Distribution *distribution, Metric metric,
                             Manifold *manifold, Error *err);
 void manifold_free(Manifold *manifold);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Manifold, manifold_free)
 
 /** Collective: records the neighbours used and the duplicates that they reveal. */
-MUST_USE bool manifold_diagnose(const Manifold *manifold, const Neighbours *neighbours,
-                                Model *model, Error *err);
+MUST_USE bool manifold_diagnose(const Manifold *manifold, const Neighbours *neighbours, Fit *fit,
+                                Error *err);
 
 /** Fills `features`, whose rows say how many are wanted, for spectra that have these neighbours
  * among the training spectra. May overwrite the distances. */
-typedef bool Placement(const Model *model, Neighbours *neighbours, const Monitor *monitor,
+typedef bool Placement(const Fit *fit, Neighbours *neighbours, const Monitor *monitor,
                        Matrix *features, Error *err);
 
 /** Collective: adds what manifold_transform needs to an otherwise complete model. Given spectra,
  * that includes them and their own projections, placed from the held spectra's `neighbours`. */
-MUST_USE bool manifold_keep(Manifold *manifold, Placement *place, Neighbours *neighbours,
-                            Model *model, Error *err);
+MUST_USE bool manifold_keep(Manifold *manifold, Placement *place, Neighbours *neighbours, Fit *fit,
+                            Error *err);
 
 /** A Method's transform, from up to `neighbour_count` neighbours of each case. */
-MUST_USE bool manifold_transform(const Model *model, const Cases *cases, int k, Metric metric,
+MUST_USE bool manifold_transform(const Fit *fit, const Cases *cases, int k, Metric metric,
                                  double neighbour_count, Placement *place, Matrix *features,
                                  Error *err);
 

@@ -69,7 +69,7 @@ static double fuzzy_union(double a, double b)
 }
 
 /* Every point has an edge of weight 1, so the weights need no scaling. */
-static bool build_graph(const Manifold *m, const Neighbours *neighbours, Graph *graph, Model *model,
+static bool build_graph(const Manifold *m, const Neighbours *neighbours, Graph *graph, Fit *fit,
                         Error *err)
 {
     g_auto(Matrix) weights = {0}, edges = {0};
@@ -89,7 +89,7 @@ static bool build_graph(const Manifold *m, const Neighbours *neighbours, Graph *
                 edge[EDGE_TO] = graph->target[e];
                 edge[EDGE_WEIGHT] = graph->weight[e];
             }
-    model_put(model, "edges", &edges);
+    fit_put(fit, "edges", &edges);
     return true;
 }
 
@@ -132,7 +132,7 @@ static bool spectral_axes(const Graph *graph, int count, const Monitor *monitor,
 }
 
 /* Each axis, stretched over the map's width. Rows of the map beyond them stay zero. */
-static void stretch_axes(View axes, Model *model, Matrix *map)
+static void stretch_axes(View axes, Fit *fit, Matrix *map)
 {
     for (ptrdiff_t c = 0; c < axes.cols; c++) {
         const double *axis = view_column(axes, c);
@@ -144,10 +144,10 @@ static void stretch_axes(View axes, Model *model, Matrix *map)
         for (ptrdiff_t i = 0; high > low && i < axes.rows; i++)
             matrix_column(map, i)[c] = MAP_WIDTH * (axis[i] - low) / (high - low);
     }
-    embedding_diagnose_dead(model, (int)axes.cols);
+    embedding_diagnose_dead(fit, (int)axes.cols);
 }
 
-static bool start_from_pca(const Training *train, const Manifold *m, Model *model, Matrix *map,
+static bool start_from_pca(const Training *train, const Manifold *m, Fit *fit, Matrix *map,
                            Error *err)
 {
     Training seen = {
@@ -155,44 +155,44 @@ static bool start_from_pca(const Training *train, const Manifold *m, Model *mode
     if (seen.gram.data)
         seen.spectra.data = NULL;
     g_auto(Principal) p = {0};
-    if (!principal_fit(&seen, model->components, &p, err))
+    if (!principal_fit(&seen, fit->components, &p, err))
         return false;
     for (int c = 0; c < p.alive; c++)
         dense_fix_sign(matrix_column(&p.scores, c), m->count);
-    stretch_axes(view_columns(view_of(&p.scores), 0, p.alive), model, map);
+    stretch_axes(view_columns(view_of(&p.scores), 0, p.alive), fit, map);
     return true;
 }
 
-static bool start_map(const Training *train, const Manifold *m, const Graph *graph, Model *model,
+static bool start_map(const Training *train, const Manifold *m, const Graph *graph, Fit *fit,
                       Matrix *map, Error *err)
 {
-    int pieces = 0, count = MIN(model->components + 1, m->count);
-    if (!matrix_alloc(map, model->components, m->count, err)
+    int pieces = 0, count = MIN(fit->components + 1, m->count);
+    if (!matrix_alloc(map, fit->components, m->count, err)
         || !graph_pieces(graph, 0, NULL, &pieces, err))
         return false;
-    model_diagnose(model, 0, GRAPH_COMPONENTS, pieces);
+    fit_diagnose(fit, 0, GRAPH_COMPONENTS, pieces);
     if (pieces > 1)
-        return start_from_pca(train, m, model, map, err);
+        return start_from_pca(train, m, fit, map, err);
     g_auto(Matrix) axes = {0};
     if (!spectral_axes(graph, count, train->monitor, &axes, err))
         return false;
-    stretch_axes(view_columns(view_of(&axes), 1, count - 1), model, map);
+    stretch_axes(view_columns(view_of(&axes), 1, count - 1), fit, map);
     return true;
 }
 
-static bool umap_place(const Model *model, Neighbours *neighbours, const Monitor *monitor,
+static bool umap_place(const Fit *fit, Neighbours *neighbours, const Monitor *monitor,
                        Matrix *features, Error *err)
 {
-    View squares = model_part(model, "squares"), map = {0}, seed = {0};
-    if (!embedding_part(model, "coordinates", features->rows, squares.cols, &map, err)
-        || !embedding_part(model, "seed", 1, 1, &seed, err))
+    View squares = fit_part(fit, "squares"), map = {0}, seed = {0};
+    if (!embedding_part(fit, "coordinates", features->rows, squares.cols, &map, err)
+        || !embedding_part(fit, "seed", 1, 1, &seed, err))
         return false;
-    to_memberships(metric_of(model->options), false, neighbours);
+    to_memberships(metric_of(fit->options), false, neighbours);
     return umap_settle(map, neighbours, rng_from_bytes(0, seed.data, sizeof(double)).state, monitor,
                        features, err);
 }
 
-static bool umap_fit(const Training *train, int k, Model *model, Error *err)
+static bool umap_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     (void)k;
     g_auto(Manifold) m = {0};
@@ -202,24 +202,23 @@ static bool umap_fit(const Training *train, int k, Model *model, Error *err)
     if (!manifold_open(train, NULL, metric_of(train->options), &m, err)
         || !neighbours_find(&m.distances, (int)fmin(train->options[NEIGHBOURS], m.count),
                             &neighbours, err)
-        || !manifold_diagnose(&m, &neighbours, model, err)
-        || !build_graph(&m, &neighbours, &graph, model, err)
-        || !start_map(train, &m, &graph, model, &map, err)
+        || !manifold_diagnose(&m, &neighbours, fit, err)
+        || !build_graph(&m, &neighbours, &graph, fit, err)
+        || !start_map(train, &m, &graph, fit, &map, err)
         || !umap_arrange(&graph, train->iterations, train->rng, train->monitor, &map, err)
         || !matrix_alloc(&seed, 1, 1, err))
         return false;
     seed.data[0] = rng_uniform(train->rng);
-    model_diagnose(model, 0, ITERATIONS_RUN, train->iterations);
-    model_put(model, "coordinates", &map);
-    model_put(model, "seed", &seed);
-    return manifold_keep(&m, umap_place, &neighbours, model, err);
+    fit_diagnose(fit, 0, ITERATIONS_RUN, train->iterations);
+    fit_put(fit, "coordinates", &map);
+    fit_put(fit, "seed", &seed);
+    return manifold_keep(&m, umap_place, &neighbours, fit, err);
 }
 
-static bool umap_transform(const Model *model, const Cases *cases, int k, Matrix *features,
-                           Error *err)
+static bool umap_transform(const Fit *fit, const Cases *cases, int k, Matrix *features, Error *err)
 {
-    return manifold_transform(model, cases, k, metric_of(model->options),
-                              model->options[NEIGHBOURS], umap_place, features, err);
+    return manifold_transform(fit, cases, k, metric_of(fit->options), fit->options[NEIGHBOURS],
+                              umap_place, features, err);
 }
 
 static double umap_cost(double points, double samples, double k, double iterations)

@@ -4,10 +4,10 @@
 
 #include "linalg/distributed.h"
 
-bool embedding_part(const Model *model, const char *name, ptrdiff_t rows, ptrdiff_t cols,
-                    View *part, Error *err)
+bool embedding_part(const Fit *fit, const char *name, ptrdiff_t rows, ptrdiff_t cols, View *part,
+                    Error *err)
 {
-    *part = model_part(model, name);
+    *part = fit_part(fit, name);
     return (part->data && (rows == ANY_SIZE || part->rows == rows)
             && (cols == ANY_SIZE || part->cols == cols))
            || error_set(err, ERROR_INPUT, "the model's %s is missing or has the wrong shape", name);
@@ -22,10 +22,10 @@ int embedding_alive(const Matrix *eigenvalues, double noise)
     return alive;
 }
 
-void embedding_diagnose_dead(Model *model, int alive)
+void embedding_diagnose_dead(Fit *fit, int alive)
 {
-    for (int k = 1; k <= model->components; k++)
-        model_diagnose(model, k, DEAD_COMPONENTS, MAX(k - alive, 0));
+    for (int k = 1; k <= fit->components; k++)
+        fit_diagnose(fit, k, DEAD_COMPONENTS, MAX(k - alive, 0));
 }
 
 static double mean_of(const double *x, ptrdiff_t n)
@@ -40,18 +40,19 @@ static double mean_of(const double *x, ptrdiff_t n)
     return (sum[0] + sum[1] + sum[2] + sum[3]) / (double)n;
 }
 
-bool embedding_centre(const Spread *spread, Matrix *columns, Matrix *means, Error *err)
+bool embedding_centre(const Distribution *distribution, Matrix *columns, Matrix *means, Error *err)
 {
     ptrdiff_t n = columns->rows;
     if (!matrix_alloc(means, n, 1, err))
         return false;
     for (ptrdiff_t c = 0; c < columns->cols; c++)
-        means->data[spread_column(spread, c)] = mean_of(matrix_column(columns, c), n);
-    if (!spread_combine(spread, COMBINE_SUM, means, err))
+        means->data[distributed_column(distribution, c)] = mean_of(matrix_column(columns, c), n);
+    if (!distributed_combine(distribution, COMBINE_SUM, means, err))
         return false;
     double overall = mean_of(means->data, n);
     for (ptrdiff_t c = 0; c < columns->cols; c++) {
-        double *column = matrix_column(columns, c), own = means->data[spread_column(spread, c)];
+        double *column = matrix_column(columns, c),
+               own = means->data[distributed_column(distribution, c)];
         for (ptrdiff_t i = 0; i < n; i++)
             column[i] += overall - (own + means->data[i]);
     }

@@ -49,7 +49,7 @@ static bool ica_step(View white, Matrix *rotation, double *change, Error *err)
     return true;
 }
 
-static bool find_rotation(const Training *train, Principal *p, Model *model, Matrix *rotation,
+static bool find_rotation(const Training *train, Principal *p, Fit *fit, Matrix *rotation,
                           Error *err)
 {
     View white = view_columns(view_of(&p->scores), 0, p->alive);
@@ -64,8 +64,8 @@ static bool find_rotation(const Training *train, Principal *p, Model *model, Mat
     for (; steps < train->iterations && change >= TOLERANCE; steps++)
         if (!monitor_continue(train->monitor, err) || !ica_step(white, rotation, &change, err))
             return false;
-    model_diagnose(model, 0, ITERATIONS_RUN, steps);
-    model_diagnose(model, 0, CONVERGED, change < TOLERANCE);
+    fit_diagnose(fit, 0, ITERATIONS_RUN, steps);
+    fit_diagnose(fit, 0, CONVERGED, change < TOLERANCE);
     return true;
 }
 
@@ -93,13 +93,13 @@ static bool mixtures(const Principal *p, View rotation, Matrix *sources, Matrix 
     return true;
 }
 
-static bool ica_fit(const Training *train, int k, Model *model, Error *err)
+static bool ica_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     Training alone = *train;
-    alone.spread = NULL;
+    alone.distribution = NULL;
     g_auto(Principal) p = {0};
     g_auto(Matrix) rotation = {0}, source_mix = {0}, axis_mix = {0}, sources = {0}, axes = {0};
-    if (!principal_fit(&alone, k, &p, err) || !find_rotation(train, &p, model, &rotation, err)
+    if (!principal_fit(&alone, k, &p, err) || !find_rotation(train, &p, fit, &rotation, err)
         || !mixtures(&p, view_of(&rotation), &source_mix, &axis_mix, err)
         || !dense_product(view_of(&p.axes), AS_IS, view_of(&source_mix), AS_IS, &sources, err)
         || !dense_product(view_of(&p.axes), AS_IS, view_of(&axis_mix), AS_IS, &axes, err))
@@ -108,16 +108,15 @@ static bool ica_fit(const Training *train, int k, Model *model, Error *err)
         cblas_dscal((int)axes.rows, dense_fix_sign(matrix_column(&sources, j), sources.rows),
                     matrix_column(&axes, j), 1);
     if (!p.dual)
-        model_put(model, "source", &sources);
-    principal_diagnose(&p, k, model);
-    principal_keep(&p, "axes", &axes, model);
+        fit_put(fit, "source", &sources);
+    principal_diagnose(&p, k, fit);
+    principal_keep(&p, "axes", &axes, fit);
     return true;
 }
 
-static bool ica_transform(const Model *model, const Cases *cases, int k, Matrix *features,
-                          Error *err)
+static bool ica_transform(const Fit *fit, const Cases *cases, int k, Matrix *features, Error *err)
 {
-    return principal_project(model, "axes", cases, k, features, err);
+    return principal_project(fit, "axes", cases, k, features, err);
 }
 
 const Method method_ica = {

@@ -2,20 +2,19 @@
 #include "linalg/distributed.h"
 #include "methods/projection/principal.h"
 
-static bool pca_fit(const Training *train, int k, Model *model, Error *err)
+static bool pca_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Principal) principal = {0};
-    if (!spread_finish(train->spread, principal_fit(train, k, &principal, err), err))
+    if (!distributed_finish(train->distribution, principal_fit(train, k, &principal, err), err))
         return false;
-    principal_diagnose(&principal, 1, model);
-    principal_keep(&principal, "source", &principal.axes, model);
+    principal_diagnose(&principal, 1, fit);
+    principal_keep(&principal, "source", &principal.axes, fit);
     return true;
 }
 
-static bool pca_transform(const Model *model, const Cases *cases, int k, Matrix *features,
-                          Error *err)
+static bool pca_transform(const Fit *fit, const Cases *cases, int k, Matrix *features, Error *err)
 {
-    return principal_project(model, "source", cases, k, features, err);
+    return principal_project(fit, "source", cases, k, features, err);
 }
 
 const Method method_pca = {
@@ -25,7 +24,7 @@ const Method method_pca = {
         "Hotelling H (1933). Analysis of a complex of statistical variables into principal "
         "components. Journal of Educational Psychology 24(6):417-441.",
     .version = 1,
-    .traits = SIGNED | DETERMINISTIC | NESTED_IN_K | USES_GRAM | GRAM_SUFFICES | SPREADS,
+    .traits = SIGNED | DETERMINISTIC | NESTED_IN_K | USES_GRAM | GRAM_SUFFICES | DISTRIBUTES,
     .cost = principal_cost,
     .fit = pca_fit,
     .transform = pca_transform,

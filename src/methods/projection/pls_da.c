@@ -138,7 +138,7 @@ static void loadings_to_sources(Pls *pls)
     }
 }
 
-static bool pls_da_fit(const Training *train, int count, Model *model, Error *err)
+static bool pls_da_fit(const Training *train, int count, Fit *fit, Error *err)
 {
     g_auto(Pls) pls = {.train = train};
     if (!pls_alloc(&pls, count, err))
@@ -156,19 +156,19 @@ static bool pls_da_fit(const Training *train, int count, Model *model, Error *er
             rotate(&pls, k);
             load_and_deflate(&pls, k);
         }
-        model_diagnose(model, k + 1, DEAD_COMPONENTS, dead);
+        fit_diagnose(fit, k + 1, DEAD_COMPONENTS, dead);
     }
     loadings_to_sources(&pls);
-    model_put(model, "mean", &pls.mean);
-    model_put(model, "axes", &pls.axes);
-    model_put(model, "source", &pls.loadings);
+    fit_put(fit, "mean", &pls.mean);
+    fit_put(fit, "axes", &pls.axes);
+    fit_put(fit, "source", &pls.loadings);
     return true;
 }
 
-static bool pls_da_transform(const Model *model, const Cases *cases, int k, Matrix *features,
+static bool pls_da_transform(const Fit *fit, const Cases *cases, int k, Matrix *features,
                              Error *err)
 {
-    return project(view_columns(model_part(model, "axes"), 0, k), model_part(model, "mean").data,
+    return project(view_columns(fit_part(fit, "axes"), 0, k), fit_part(fit, "mean").data,
                    cases->spectra, features, err);
 }
 

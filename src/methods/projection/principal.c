@@ -52,8 +52,8 @@ static bool from_spectra(const Training *train, int k, Principal *p, Error *err)
 {
     Singular svd = {0};
     if (!find_mean(train->spectra, p, err)
-        || !singular_leading_spread(train->spread, train->spectra, p->origin.data, k,
-                                    train->monitor, &svd, err))
+        || !singular_leading_distributed(train->distribution, train->spectra, p->origin.data, k,
+                                         train->monitor, &svd, err))
         return false;
     p->axes = svd.left;
     p->squares = svd.values;
@@ -71,31 +71,30 @@ bool principal_fit(const Training *train, int k, Principal *principal, Error *er
     return (principal->dual ? from_gram : from_spectra)(train, k, principal, err);
 }
 
-void principal_diagnose(const Principal *p, int first, Model *model)
+void principal_diagnose(const Principal *p, int first, Fit *fit)
 {
-    embedding_diagnose_dead(model, p->alive);
+    embedding_diagnose_dead(fit, p->alive);
     double left = p->centred_total;
-    for (int k = 1; k <= model->components; k++) {
+    for (int k = 1; k <= fit->components; k++) {
         left -= p->squares.data[k - 1];
         if (k >= first)
-            model_diagnose(model, k, RECONSTRUCTION_ERROR, left > 0 ? sqrt(left / p->total) : 0);
+            fit_diagnose(fit, k, RECONSTRUCTION_ERROR, left > 0 ? sqrt(left / p->total) : 0);
     }
 }
 
-void principal_keep(Principal *principal, const char *name, Matrix *axes, Model *model)
+void principal_keep(Principal *principal, const char *name, Matrix *axes, Fit *fit)
 {
-    model_put(model, principal->dual ? "mean_product" : "mean", &principal->origin);
-    model_put(model, principal->dual ? "dual_axes" : name, axes);
+    fit_put(fit, principal->dual ? "mean_product" : "mean", &principal->origin);
+    fit_put(fit, principal->dual ? "dual_axes" : name, axes);
 }
 
-bool principal_project(const Model *model, const char *name, const Cases *cases, int k,
+bool principal_project(const Fit *fit, const char *name, const Cases *cases, int k,
                        Matrix *features, Error *err)
 {
-    bool dual = !cases->spectra.data || model_part(model, "dual_axes").data;
+    bool dual = !cases->spectra.data || fit_part(fit, "dual_axes").data;
     View x = dual ? cases->cross : cases->spectra, origin = {0}, axes = {0};
-    return embedding_part(model, dual ? "mean_product" : "mean", x.rows, 1, &origin, err)
-           && embedding_part(model, dual ? "dual_axes" : name, x.rows, model->components, &axes,
-                             err)
+    return embedding_part(fit, dual ? "mean_product" : "mean", x.rows, 1, &origin, err)
+           && embedding_part(fit, dual ? "dual_axes" : name, x.rows, fit->components, &axes, err)
            && project(view_columns(axes, 0, k), origin.data, x, features, err);
 }
 

@@ -59,7 +59,7 @@ static void peaks_find(Peaks *peaks, const double *x, ptrdiff_t points)
         peaks_prune(peaks, x);
 }
 
-static bool top_n_fit(const Training *train, int n, Model *model, Error *err)
+static bool top_n_fit(const Training *train, int n, Fit *fit, Error *err)
 {
     View x = train->spectra;
     g_auto(Peaks) peaks = peaks_new(n);
@@ -83,14 +83,13 @@ static bool top_n_fit(const Training *train, int n, Model *model, Error *err)
     for (ptrdiff_t bin = 0, row = 0; bin < x.rows; bin++)
         if (kept[bin])
             bins.data[row++] = (double)bin;
-    model_put(model, "bins", &bins);
+    fit_put(fit, "bins", &bins);
     return true;
 }
 
-static bool top_n_transform(const Model *model, const Cases *cases, int n, Matrix *features,
-                            Error *err)
+static bool top_n_transform(const Fit *fit, const Cases *cases, int n, Matrix *features, Error *err)
 {
-    View bins = model_part(model, "bins");
+    View bins = fit_part(fit, "bins");
     g_auto(Peaks) peaks = peaks_new(n);
     if (!matrix_alloc(features, bins.rows, cases->spectra.cols, err))
         return false;

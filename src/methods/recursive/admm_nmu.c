@@ -53,10 +53,10 @@ static bool admm_solve(RankOne *problem, Error *err)
     return true;
 }
 
-static bool admm_nmu_fit(const Training *train, int k, Model *model, Error *err)
+static bool admm_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     RankOneSolver solver = {.solve = admm_solve, .stops_early = true};
-    return recursion_fit(&method_admm_nmu, solver, train, k, model, err);
+    return recursion_fit(&method_admm_nmu, solver, train, k, fit, err);
 }
 
 static double admm_nmu_cost(double points, double samples, double k, double iterations)

@@ -7,10 +7,10 @@ static bool r_nmu_solve(RankOne *problem, Error *err)
     return rank_one_lagrangian(problem, (LagrangianRules){.relaxation = 0.5, .most = 1}, err);
 }
 
-static bool r_nmu_fit(const Training *train, int k, Model *model, Error *err)
+static bool r_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     RankOneSolver solver = {.solve = r_nmu_solve};
-    return recursion_fit(&method_r_nmu, solver, train, k, model, err);
+    return recursion_fit(&method_r_nmu, solver, train, k, fit, err);
 }
 
 static double r_nmu_cost(double points, double samples, double k, double iterations)

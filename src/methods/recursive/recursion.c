@@ -157,7 +157,7 @@ static void deflate(RankOne *problem)
 
 /* Components after a dead one stay zero. */
 static bool peel_components(RankOneSolver solver, const Training *train, Matrix *w,
-                            Matrix *h_transposed, Model *model, Error *err)
+                            Matrix *h_transposed, Fit *fit, Error *err)
 {
     g_auto(RankOne) problem = {0};
     double norm = 0;
@@ -180,22 +180,21 @@ static bool peel_components(RankOneSolver solver, const Training *train, Matrix 
             all_settled = all_settled && problem.settled;
             alive = problem.weight > 0;
         }
-        model_diagnose(model, k + 1, ITERATIONS_RUN, longest);
+        fit_diagnose(fit, k + 1, ITERATIONS_RUN, longest);
         if (solver.stops_early)
-            model_diagnose(model, k + 1, CONVERGED, all_settled);
+            fit_diagnose(fit, k + 1, CONVERGED, all_settled);
     }
     return true;
 }
 
 bool recursion_fit(const Method *method, RankOneSolver solver, const Training *train, int k,
-                   Model *model, Error *err)
+                   Fit *fit, Error *err)
 {
     g_auto(Matrix) w = {0}, h_transposed = {0};
     return matrix_alloc(&w, train->spectra.rows, k, err)
            && matrix_alloc(&h_transposed, train->spectra.cols, k, err)
-           && peel_components(solver, train, &w, &h_transposed, model, err)
-           && factors_finish(method, train->spectra, view_of(&w), view_of(&h_transposed), model,
-                             err);
+           && peel_components(solver, train, &w, &h_transposed, fit, err)
+           && factors_finish(method, train->spectra, view_of(&w), view_of(&h_transposed), fit, err);
 }
 
 double recursion_cost(double points, double samples, double k, double iterations, double share)

@@ -38,7 +38,7 @@ typedef struct {
 
 /** Method.fit, given the method's solver. */
 MUST_USE bool recursion_fit(const Method *method, RankOneSolver solver, const Training *train,
-                            int k, Model *model, Error *err);
+                            int k, Fit *fit, Error *err);
 
 /** One pass over the lines that are awake. A rule that finds h leaves it in the columns' scores. */
 void recursion_pass(RankOne *problem, PassRule rule, double step);

@@ -22,10 +22,10 @@ static bool s_nmu_solve(RankOne *problem, Error *err)
     return rank_one_lagrangian(problem, rules, err);
 }
 
-static bool s_nmu_fit(const Training *train, int k, Model *model, Error *err)
+static bool s_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     RankOneSolver solver = {.solve = s_nmu_solve};
-    return recursion_fit(&method_s_nmu, solver, train, k, model, err);
+    return recursion_fit(&method_s_nmu, solver, train, k, fit, err);
 }
 
 static double s_nmu_cost(double points, double samples, double k, double iterations)
