@@ -7,18 +7,18 @@ $(BUILD)/tests/faulty-spectrial: $(BUILD)/tests/tools/faults.o $(CLI_OBJECTS) $(
 
 drivers test-e2e: $(BUILD)/tests/faulty-spectrial
 
-# make test-threads: the scheduler alone, under the thread sanitizer.
-SCHEDULER := $(addprefix src/parallel/,cores.c dealer.c pool.c messages.c schedule.c team.c)
+# make test-threads: the scheduler and threads_run alone, under the thread sanitizer.
+THREADED := $(addprefix src/parallel/,dealer.c pool.c messages.c schedule.c team.c) \
+            $(addprefix src/core/,cores.c error.c threads.c)
 
-$(BUILD)/tests/schedule-tsan: tests/unit/test_schedule.c $(SCHEDULER) src/core/error.c \
-                              $(wildcard src/parallel/*.h)
+$(BUILD)/tests/%-tsan: tests/unit/test_%.c $(THREADED) $(wildcard src/parallel/*.h src/core/*.h)
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) -O1 -g -fsanitize=thread -Wl,--as-needed $(LDFLAGS) -o $@ $(filter %.c,$^) \
 	    $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
 .PHONY: test-threads
-test-threads: $(BUILD)/tests/schedule-tsan
-	G_SLICE=always-malloc $<
+test-threads: $(BUILD)/tests/schedule-tsan $(BUILD)/tests/threads-tsan
+	set -e; for suite in $^; do G_SLICE=always-malloc $$suite; done
 
 # MPI's own leaks are recognised by their whole stacks, which are slow to take: only ranks do.
 ifdef SANITIZE

@@ -1,6 +1,6 @@
 #include "parallel/team_mpi.h"
 
-#include "parallel/cores.h"
+#include "core/cores.h"
 
 /* MPI counts are ints, so larger messages travel in pieces. */
 enum { PIECE_BYTES = 1 << 28 };
@@ -26,12 +26,6 @@ void team_wait(MPI_Request *request)
 static bool has_launcher(void)
 {
     return g_getenv("PMIX_RANK") || g_getenv("PMI_RANK") || g_getenv("OMPI_COMM_WORLD_RANK");
-}
-
-static int cores_alone(void)
-{
-    cpu_set_t allowed = cores_allowed();
-    return cores_granted(cores_share(&allowed, 1, 0), 1);
 }
 
 static void meet_neighbours(Team *team)

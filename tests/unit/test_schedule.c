@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "parallel/cores.h"
+#include "core/cores.h"
 #include "parallel/dealer.h"
 
 enum { TASKS = 3000, NEVER = -1 };

@@ -1,4 +1,4 @@
-#include "parallel/cores.h"
+#include "core/cores.h"
 
 #include <glib.h>
 #include <math.h>
@@ -48,4 +48,10 @@ int cores_granted(int share, int processes)
         if (limits[i] >= 1 && limits[i] < share)
             share = (int)limits[i];
     return share;
+}
+
+int cores_alone(void)
+{
+    cpu_set_t allowed = cores_allowed();
+    return cores_granted(MAX(CPU_COUNT(&allowed), 1), 1);
 }

@@ -10,3 +10,5 @@ cpu_set_t cores_allowed(void);
 int cores_share(const cpu_set_t *allowed, int count, int index);
 /** `share`, or less where Slurm or a container's quota grants less than the bindings suggest. */
 int cores_granted(int share, int processes);
+/** The cores that a process may use when it shares them with no other rank. */
+int cores_alone(void);
