@@ -9,7 +9,7 @@ typedef struct {
     LagrangianRules rules;
     Screen rows, columns;
     double penalty;           /* mu */
-    bool reviews, unfinished; /* this iteration puts lines to sleep; the next should go on */
+    bool reviews, unfinished; /* this iteration deactivates lines; the next should go on */
 } Solver;
 
 static void solver_free(Solver *solver)
@@ -23,7 +23,7 @@ static double largest_row_score(Solver *solver)
 {
     const Side *rows = &solver->problem->rows;
     double largest = 0;
-    screen_wake_all(&solver->rows);
+    screen_activate_all(&solver->rows);
     for (ptrdiff_t i = 0; i < rows->count; i++)
         largest = MAX(largest, rows->score[i]);
     return largest;
@@ -44,7 +44,7 @@ static bool update_source(Solver *solver)
     }
     if (solver->reviews)
         solver->unfinished |= screen_review(&solver->rows, solver->penalty);
-    odometer_advance(&solver->columns.path, w.moved);
+    drift_advance(&solver->columns.moves, w.moved);
 
     double points = (double)solver->problem->train->spectra.rows;
     if (w.nonzeros <= solver->rules.fewest * points)
@@ -60,21 +60,21 @@ static bool update_coefficients(Solver *solver, double step)
     RankOne *problem = solver->problem;
     screen_check(&solver->columns, 0);
     recursion_pass(problem, PASS_LAGRANGIAN, step);
-    odometer_advance(&solver->rows.clock, step);
-    odometer_advance(&solver->columns.clock, step);
+    drift_advance(&solver->rows.steps, step);
+    drift_advance(&solver->columns.steps, step);
     Direction h = recursion_direction(&problem->columns, 0);
     if (h.length > 0)
         problem->weight = h.length;
     if (solver->reviews)
         solver->unfinished |= screen_review(&solver->columns, 0);
-    odometer_advance(&solver->rows.path, h.moved);
+    drift_advance(&solver->rows.moves, h.moved);
     return h.length > 0;
 }
 
 static void relax(Solver *solver)
 {
-    screen_wake_all(&solver->rows);
-    screen_wake_all(&solver->columns);
+    screen_activate_all(&solver->rows);
+    screen_activate_all(&solver->columns);
     recursion_pass(solver->problem, PASS_LAGRANGIAN_RELAX, solver->rules.relaxation);
 }
 

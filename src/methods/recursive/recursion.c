@@ -23,7 +23,7 @@ static double *zeroed_lines(ptrdiff_t count)
 
 static Side side_new(ptrdiff_t count, ptrdiff_t granule, ptrdiff_t stride)
 {
-    Side side = {.count = count, .granule = granule, .stride = stride, .awake = count};
+    Side side = {.count = count, .granule = granule, .stride = stride, .active = count};
     side.origin = g_new(int, count);
     side.score = zeroed_lines(count);
     side.unit = zeroed_lines(count);
@@ -91,12 +91,12 @@ static bool rank_one_init(const Training *train, RankOne *problem, double *norm,
 void recursion_pass(RankOne *problem, PassRule rule, double step)
 {
     Side *rows = &problem->rows, *columns = &problem->columns;
-    for (ptrdiff_t j = 0; rule < PASS_LAGRANGIAN && j < columns->awake; j++)
+    for (ptrdiff_t j = 0; rule < PASS_LAGRANGIAN && j < columns->active; j++)
         columns->score[j] = problem->weight * columns->unit[j];
     Pass pass = {.residual = problem->residual.data,
                  .state = rule == PASS_DEFLATE ? problem->residual.data : problem->state.data,
-                 .rows = rows->awake,
-                 .cols = columns->awake,
+                 .rows = rows->active,
+                 .cols = columns->active,
                  .stride = columns->stride,
                  .w = rows->unit,
                  .step = step,
@@ -109,13 +109,13 @@ void recursion_pass(RankOne *problem, PassRule rule, double step)
 
 Direction recursion_direction(Side *side, double threshold)
 {
-    return DISPATCH(rank_one_direction)(side->score, threshold, side->awake, side->unit);
+    return DISPATCH(rank_one_direction)(side->score, threshold, side->active, side->unit);
 }
 
 bool recursion_continue(RankOne *problem, Error *err)
 {
     problem->iterations++;
-    return visited(problem, problem->rows.awake * problem->columns.awake + ENTRIES_PER_ITERATION,
+    return visited(problem, problem->rows.active * problem->columns.active + ENTRIES_PER_ITERATION,
                    err);
 }
 
@@ -149,8 +149,8 @@ static void side_store(const Side *side, double scale, Matrix *factor, int compo
 
 static void deflate(RankOne *problem)
 {
-    problem->rows.awake = problem->rows.count;
-    problem->columns.awake = problem->columns.count;
+    problem->rows.active = problem->rows.count;
+    problem->columns.active = problem->columns.count;
     recursion_pass(problem, PASS_DEFLATE, 0);
     problem->is_signed = false;
 }

@@ -11,7 +11,7 @@ typedef struct {
     ptrdiff_t count;   /* with the zero lines that pad it to whole granules */
     ptrdiff_t granule; /* passes take whole granules */
     ptrdiff_t stride;  /* from one line to the next */
-    ptrdiff_t awake;   /* passes visit the first lines only; see screening.h */
+    ptrdiff_t active;  /* passes visit the first lines only; see screening.h */
     int *origin;       /* each line's place in the spectra */
     double *score;     /* Y h / |h| for rows, Y'w for columns */
     double *unit;      /* w for rows, h / |h| for columns */
@@ -40,7 +40,7 @@ typedef struct {
 MUST_USE bool recursion_fit(const Method *method, RankOneSolver solver, const Training *train,
                             int k, Fit *fit, Error *err);
 
-/** One pass over the lines that are awake. A rule that finds h leaves it in the columns' scores. */
+/** One pass over the active lines. A rule that finds h leaves it in the columns' scores. */
 void recursion_pass(RankOne *problem, PassRule rule, double step);
 /** Makes a side's factor the direction of its scores above `threshold`, unless there are none. */
 Direction recursion_direction(Side *side, double threshold);

@@ -3,46 +3,46 @@
 #include <float.h>
 #include <math.h>
 
-/* In iterations at the present pace. Scoring a sleeper costs about as much as keeping it awake for
- * a few iterations, and moving it as much as for a few dozen. */
-static const double SHORTEST_NAP = 6, WORTHWHILE_SLEEP = 32;
-/* Sleepers that are due this soon are scored along with the first, to save searching for them. */
+/* In iterations at the present rate of drift. Scoring an inactive line costs about as much as
+ * keeping it active for a few iterations, and moving it as much as for a few dozen. */
+static const double FEWEST_TO_STAY_INACTIVE = 6, FEWEST_TO_DEACTIVATE = 32;
+/* Lines this near their bound are scored along with the first, to save searching for them. */
 static const double DUE_SOON = 16;
-/* Added to every threshold, so that empty lines can sleep when it is zero. */
+/* Added to every threshold, so that empty lines can be inactive when it is zero. */
 static const double IMMATERIAL = 1e-150;
 static const double UNMEASURED = -1;
 enum { ENTRIES_PER_REVIEW = 1 << 20 };
 
-static Odometer odometer_new(ptrdiff_t lines)
+static Drift drift_new(ptrdiff_t lines)
 {
-    Odometer odometer = {.tolerance = g_new(double, lines), .alarm = g_new0(double, lines)};
+    Drift drift = {.tolerance = g_new(double, lines), .bound = g_new0(double, lines)};
     for (ptrdiff_t i = 0; i < lines; i++)
-        odometer.tolerance[i] = UNMEASURED;
-    return odometer;
+        drift.tolerance[i] = UNMEASURED;
+    return drift;
 }
 
 /* Iterations until a line that is `slack` below the threshold would need scoring again. */
-static double odometer_nap(const Odometer *odometer, ptrdiff_t i, double slack)
+static double drift_iterations_left(const Drift *drift, ptrdiff_t i, double slack)
 {
-    return slack * odometer->tolerance[i] / MAX(odometer->pace, DBL_EPSILON);
+    return slack * drift->tolerance[i] / MAX(drift->rate, DBL_EPSILON);
 }
 
-static double odometer_limit(const Odometer *odometer, ptrdiff_t i, double threshold)
+static double drift_limit(const Drift *drift, ptrdiff_t i, double threshold)
 {
-    return odometer->alarm[i] + threshold * odometer->tolerance[i];
+    return drift->bound[i] + threshold * drift->tolerance[i];
 }
 
 Screen screen_new(RankOne *problem, Side *own, Side *other)
 {
-    return (Screen){problem, own, other, odometer_new(own->count), odometer_new(own->count), 0};
+    return (Screen){problem, own, other, drift_new(own->count), drift_new(own->count), 0};
 }
 
 void screen_free(Screen *screen)
 {
-    g_free(screen->clock.tolerance);
-    g_free(screen->clock.alarm);
-    g_free(screen->path.tolerance);
-    g_free(screen->path.alarm);
+    g_free(screen->steps.tolerance);
+    g_free(screen->steps.bound);
+    g_free(screen->moves.tolerance);
+    g_free(screen->moves.bound);
 }
 
 /* One row or column of both matrices. */
@@ -58,9 +58,9 @@ static Line line_at(const Screen *screen, ptrdiff_t i)
                   screen->other->stride};
 }
 
-static double caught_up(Line line, ptrdiff_t j, double clock)
+static double caught_up(Line line, ptrdiff_t j, double steps)
 {
-    double r = line.r[j * line.stride], y = line.state[j * line.stride] + clock * r;
+    double r = line.r[j * line.stride], y = line.state[j * line.stride] + steps * r;
     return MIN(y, r);
 }
 
@@ -83,10 +83,10 @@ static void exchange_lines(Screen *screen, ptrdiff_t a, ptrdiff_t b)
     }
     double *lists[] = {own->score,
                        own->unit,
-                       screen->clock.tolerance,
-                       screen->clock.alarm,
-                       screen->path.tolerance,
-                       screen->path.alarm};
+                       screen->steps.tolerance,
+                       screen->steps.bound,
+                       screen->moves.tolerance,
+                       screen->moves.bound};
     for (size_t k = 0; k < G_N_ELEMENTS(lists); k++)
         exchange(lists[k] + a, lists[k] + b);
     int origin = own->origin[a];
@@ -94,130 +94,131 @@ static void exchange_lines(Screen *screen, ptrdiff_t a, ptrdiff_t b)
     own->origin[b] = origin;
 }
 
-static double sleeper_score(const Screen *screen, ptrdiff_t i)
+static double inactive_score(const Screen *screen, ptrdiff_t i)
 {
     Line line = line_at(screen, i);
     const double *unit = screen->other->unit;
     double even = 0, odd = 0;
-    for (ptrdiff_t j = 0; j < screen->other->awake; j += 2) {
-        even += unit[j] * caught_up(line, j, screen->clock.reading);
-        odd += unit[j + 1] * caught_up(line, j + 1, screen->clock.reading);
+    for (ptrdiff_t j = 0; j < screen->other->active; j += 2) {
+        even += unit[j] * caught_up(line, j, screen->steps.total);
+        odd += unit[j + 1] * caught_up(line, j + 1, screen->steps.total);
     }
     return even + odd;
 }
 
-/* For a line that is awake. While it sleeps, each entry of Y stays between its present value and R,
- * and only those below R move, by at most R for each unit of the clock. */
+/* For an active line. While it is inactive, each entry of Y stays between its present value and R,
+ * and only those below R move, by at most R times the sum of the steps. */
 static void measure_tolerances(Screen *screen, ptrdiff_t i)
 {
     Line line = line_at(screen, i);
     double size = DBL_MIN, rise = DBL_MIN;
     for (ptrdiff_t j = 0; j < screen->other->count; j++) {
         double r = line.r[j * line.stride];
-        double y = j < screen->other->awake ? line.state[j * line.stride]
-                                            : caught_up(line, j, screen->clock.reading);
+        double y = j < screen->other->active ? line.state[j * line.stride]
+                                             : caught_up(line, j, screen->steps.total);
         size += MAX(y * y, r * r);
         rise += (y < r) * r * r;
     }
-    screen->path.tolerance[i] = 0.5 / sqrt(size);
-    screen->clock.tolerance[i] = 0.5 / sqrt(rise);
+    screen->moves.tolerance[i] = 0.5 / sqrt(size);
+    screen->steps.tolerance[i] = 0.5 / sqrt(rise);
 }
 
-static double nap_length(const Screen *screen, ptrdiff_t i, double threshold)
+static double safe_iterations(const Screen *screen, ptrdiff_t i, double threshold)
 {
     double slack = threshold + IMMATERIAL - screen->own->score[i];
-    return MIN(odometer_nap(&screen->clock, i, slack), odometer_nap(&screen->path, i, slack));
+    return MIN(drift_iterations_left(&screen->steps, i, slack),
+               drift_iterations_left(&screen->moves, i, slack));
 }
 
-static void set_alarms(Screen *screen, ptrdiff_t i)
+static void set_bounds(Screen *screen, ptrdiff_t i)
 {
     double score = screen->own->score[i] - IMMATERIAL;
-    screen->clock.alarm[i] = screen->clock.reading - score * screen->clock.tolerance[i];
-    screen->path.alarm[i] = screen->path.reading - score * screen->path.tolerance[i];
+    screen->steps.bound[i] = screen->steps.total - score * screen->steps.tolerance[i];
+    screen->moves.bound[i] = screen->moves.total - score * screen->moves.tolerance[i];
 }
 
-/* Wakes the first sleepers, up to `end`. */
-static void wake_until(Screen *screen, ptrdiff_t end)
+/* Activates the lines before `end`. */
+static void activate_until(Screen *screen, ptrdiff_t end)
 {
-    for (Side *own = screen->own; own->awake < end; own->awake++) {
-        Line line = line_at(screen, own->awake);
-        own->score[own->awake] = sleeper_score(screen, own->awake);
-        for (ptrdiff_t j = 0; j < screen->other->awake; j++)
-            line.state[j * line.stride] = caught_up(line, j, screen->clock.reading);
+    for (Side *own = screen->own; own->active < end; own->active++) {
+        Line line = line_at(screen, own->active);
+        own->score[own->active] = inactive_score(screen, own->active);
+        for (ptrdiff_t j = 0; j < screen->other->active; j++)
+            line.state[j * line.stride] = caught_up(line, j, screen->steps.total);
     }
 }
 
-void screen_wake_all(Screen *screen)
+void screen_activate_all(Screen *screen)
 {
-    wake_until(screen, screen->own->count);
+    activate_until(screen, screen->own->count);
 }
 
 void screen_check(Screen *screen, double threshold)
 {
-    Odometer *clock = &screen->clock, *path = &screen->path;
-    if (clock->reading <= clock->first_alarm && path->reading <= path->first_alarm
+    Drift *steps = &screen->steps, *moves = &screen->moves;
+    if (steps->total <= steps->least_bound && moves->total <= moves->least_bound
         && threshold >= screen->threshold)
         return;
     Side *own = screen->own;
-    ptrdiff_t end = own->awake;
-    double soon_clock = clock->reading + DUE_SOON * clock->pace, first_clock = INFINITY;
-    double soon_path = path->reading + DUE_SOON * path->pace, first_path = INFINITY;
-    for (ptrdiff_t i = own->awake; i < own->count; i++) {
-        if (odometer_limit(clock, i, threshold) < soon_clock
-            || odometer_limit(path, i, threshold) < soon_path) {
-            own->score[i] = sleeper_score(screen, i);
-            if (nap_length(screen, i, threshold) < SHORTEST_NAP) {
+    ptrdiff_t end = own->active;
+    double soon_steps = steps->total + DUE_SOON * steps->rate, first_steps = INFINITY;
+    double soon_moves = moves->total + DUE_SOON * moves->rate, first_moves = INFINITY;
+    for (ptrdiff_t i = own->active; i < own->count; i++) {
+        if (drift_limit(steps, i, threshold) < soon_steps
+            || drift_limit(moves, i, threshold) < soon_moves) {
+            own->score[i] = inactive_score(screen, i);
+            if (safe_iterations(screen, i, threshold) < FEWEST_TO_STAY_INACTIVE) {
                 exchange_lines(screen, i, end++);
                 continue;
             }
-            set_alarms(screen, i);
+            set_bounds(screen, i);
         }
-        first_clock = MIN(first_clock, odometer_limit(clock, i, threshold));
-        first_path = MIN(first_path, odometer_limit(path, i, threshold));
+        first_steps = MIN(first_steps, drift_limit(steps, i, threshold));
+        first_moves = MIN(first_moves, drift_limit(moves, i, threshold));
     }
-    clock->first_alarm = first_clock;
-    path->first_alarm = first_path;
+    steps->least_bound = first_steps;
+    moves->least_bound = first_moves;
     screen->threshold = threshold;
-    wake_until(screen, (end + own->granule - 1) / own->granule * own->granule);
+    activate_until(screen, (end + own->granule - 1) / own->granule * own->granule);
 }
 
-static bool is_drowsy(Screen *screen, ptrdiff_t i, double threshold)
+static bool can_deactivate(Screen *screen, ptrdiff_t i, double threshold)
 {
     if (screen->own->unit[i] > 0 || screen->own->score[i] > threshold)
         return false;
-    if (screen->path.tolerance[i] == UNMEASURED)
+    if (screen->moves.tolerance[i] == UNMEASURED)
         measure_tolerances(screen, i);
-    return nap_length(screen, i, threshold) > WORTHWHILE_SLEEP;
+    return safe_iterations(screen, i, threshold) > FEWEST_TO_DEACTIVATE;
 }
 
-static void last_line_falls_asleep(Screen *screen)
+static void deactivate_last_line(Screen *screen)
 {
-    ptrdiff_t i = screen->own->awake - 1;
+    ptrdiff_t i = screen->own->active - 1;
     Line line = line_at(screen, i);
     measure_tolerances(screen, i);
-    for (ptrdiff_t j = 0; j < screen->other->awake; j++)
-        line.state[j * line.stride] -= screen->clock.reading * line.r[j * line.stride];
-    screen->own->awake = i;
-    screen->clock.alarm[i] = screen->clock.first_alarm = -INFINITY; /* the next check scores it */
+    for (ptrdiff_t j = 0; j < screen->other->active; j++)
+        line.state[j * line.stride] -= screen->steps.total * line.r[j * line.stride];
+    screen->own->active = i;
+    screen->steps.bound[i] = screen->steps.least_bound = -INFINITY; /* the next check scores it */
 }
 
 bool screen_review(Screen *screen, double threshold)
 {
     Side *own = screen->own;
-    ptrdiff_t drowsy = 0, search = 0;
+    ptrdiff_t candidates = 0, search = 0;
     assert(own->granule > 0);
     ptrdiff_t most = MAX(own->granule, ENTRIES_PER_REVIEW / screen->other->count);
-    for (ptrdiff_t i = 0; i < own->awake && drowsy < most; i++)
-        drowsy += is_drowsy(screen, i, threshold);
-    bool unfinished = drowsy == most;
-    for (drowsy -= drowsy % own->granule; drowsy > 0; drowsy--) {
-        ptrdiff_t last = own->awake - 1;
-        if (!is_drowsy(screen, last, threshold)) {
-            while (!is_drowsy(screen, search, threshold))
+    for (ptrdiff_t i = 0; i < own->active && candidates < most; i++)
+        candidates += can_deactivate(screen, i, threshold);
+    bool unfinished = candidates == most;
+    for (candidates -= candidates % own->granule; candidates > 0; candidates--) {
+        ptrdiff_t last = own->active - 1;
+        if (!can_deactivate(screen, last, threshold)) {
+            while (!can_deactivate(screen, search, threshold))
                 search++;
             exchange_lines(screen, search, last);
         }
-        last_line_falls_asleep(screen);
+        deactivate_last_line(screen);
     }
     return unfinished;
 }
