@@ -42,15 +42,25 @@ static inline ptrdiff_t panels_visit(const Panels *panels, ptrdiff_t visited)
 /** The product that reads a panel first also has to bring it nearer, so it fetches less. */
 typedef enum { ONLY_PRODUCT, FIRST_OF_TWO, SECOND_OF_TWO } Reader;
 
-/** A reader's share of the panel that this pass visits after p. */
-static inline Fetch panels_ahead(const Panels *panels, ptrdiff_t p, Reader reader)
+/** The panel that this pass visits after p; out of range after the last. */
+static inline ptrdiff_t panels_next(const Panels *panels, ptrdiff_t p)
 {
-    ptrdiff_t next = panels->backwards ? p - 1 : p + 1;
+    return panels->backwards ? p - 1 : p + 1;
+}
+
+/** A reader's share of the panel `next`. */
+static inline Fetch panels_fetch(const Panels *panels, ptrdiff_t next, Reader reader)
+{
     if (panels->cached || next < 0 || next == panels->count)
         return NO_FETCH;
     int first = reader == SECOND_OF_TWO ? 1 : 0, end = reader == FIRST_OF_TWO ? 1 : 4;
     const double *values = panels_block(panels, next).data;
     return (Fetch){(const char *)(values + panels->height * panels->cols * first / 4), end - first};
+}
+
+static inline Fetch panels_ahead(const Panels *panels, ptrdiff_t p, Reader reader)
+{
+    return panels_fetch(panels, panels_next(panels, p), reader);
 }
 
 /** Asks a monitor about once a millisecond, be the steps tiny or huge. */

@@ -12,7 +12,7 @@ static const double TINY = 1e-16;
 
 typedef struct {
     Alternation *a;
-    Panels *x;
+    const Panels *x;
     double step;
 } Descent;
 
@@ -73,10 +73,10 @@ static void update_w(void *context, ptrdiff_t p, Block w)
     Alternation *a = descent->a;
     Block target = block_rows(&a->w.target, 0, w.rows);
     if (descent->step > 0) {
-        descent->x->backwards = a->spectra.backwards;
         multipliers_step(panels_block(&a->spectra, p), block_view(panels_block(descent->x, p)),
                          block_view(w), view_of(&a->h.values), descent->step,
-                         panels_ahead(descent->x, p, ONLY_PRODUCT), target);
+                         panels_fetch(descent->x, panels_next(&a->spectra, p), ONLY_PRODUCT),
+                         target);
     } else {
         alternation_target(a, p);
     }
@@ -84,7 +84,7 @@ static void update_w(void *context, ptrdiff_t p, Block w)
 }
 
 /* Steps the multipliers, unless `step` is zero; then sweeps W and H. */
-static bool descend(Alternation *a, Panels *x, double step, Error *err)
+static bool descend(Alternation *a, const Panels *x, double step, Error *err)
 {
     if (!alternation_pass(a, update_w, &(Descent){a, x, step}, err))
         return false;
