@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include <sched.h>
+#include <string.h>
 
 static const Format *const formats[] = {
 #define FORMAT(id) &format_##id,
@@ -16,10 +17,27 @@ int format_threads(const Settings *settings)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-const Format *format_of(const Source *source)
+const Format *format_claim(const char *path, FileSet *set)
 {
-    const Format *const *format = formats;
-    while (*format && !(*format)->recognise(source_head(source)))
-        format++;
-    return *format;
+    for (const Format *const *format = formats; *format; format++)
+        if ((*format)->claim
+                ? (*format)->claim(path, set)
+                : *(*format)->extensions && file_set_of_pair(path, (*format)->extensions, set))
+            return *format;
+    return NULL;
+}
+
+Source *format_open(const char *path, const Format **format, Error *err)
+{
+    g_auto(FileSet) set = {0};
+    *format = format_claim(path, &set);
+    if (*format && strcmp(path, set.header) != 0) {
+        g_autofree char *name = g_path_get_basename(set.header);
+        return companion_open(set.header, name, err);
+    }
+    Source *source = source_open(path, err);
+    for (const Format *const *tried = formats; source && !*format && *tried; tried++)
+        if ((*tried)->recognise && (*tried)->recognise(source_head(source)))
+            *format = *tried;
+    return source;
 }

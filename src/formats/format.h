@@ -1,8 +1,7 @@
 /* A format is one file that defines a Format, and one row in formats.def. */
 #pragma once
 
-#include "core/cohort.h"
-#include "io/source.h"
+#include "formats/file_set.h"
 #include "settings/settings.h"
 
 /** The most intensities that one file may hold or declare: 16 GiB of doubles. */
@@ -17,7 +16,13 @@ typedef enum {
 typedef struct {
     const char *name;
     unsigned traits;
-    /** Judges by content: `head` is source_head. */
+    /** Optional: the extensions of a header and of its data, which share a stem. Either file may
+     * be named; `read` is given the header, and calls companion_open for the data. */
+    const char *extensions[2];
+    /** Optional: fills `set` if `path` is a folder of this format, or one of its main files. All
+     * else that lies in the folder is passed over. */
+    bool (*claim)(const char *path, FileSet *set);
+    /** Optional: judges a single file by content. `head` is source_head. */
     bool (*recognise)(Bytes head);
     /** One file's spectra on one axis, in either direction. Errors need not name the file.
      *
@@ -32,5 +37,8 @@ typedef struct {
 
 /** The threads that a reader may use. */
 int format_threads(const Settings *settings);
-/** The first format in the table that recognises the source, or NULL. */
-const Format *format_of(const Source *source);
+/** The format that reads `path` together with other files, which `set` then describes; or NULL. */
+const Format *format_claim(const char *path, FileSet *set);
+/** Opens the file, or the header of its set, and finds its format: the one that claims it, or else
+ * the first in the table that recognises it. */
+Source *format_open(const char *path, const Format **format, Error *err);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "formats/format.h"
 #include "io/cells.h"
 #include "store/folder.h"
 
@@ -80,12 +81,14 @@ static bool add_path(Listing *listing, const char *path, int depth, Error *err)
     if (stat(path, &status) != 0)
         return error_set(err, ERROR_INPUT, "%s: %s%s", path, g_strerror(errno),
                          strstr(path, ":/") ? "; only local files are read, never a URL" : "");
+    g_auto(FileSet) set = {0};
+    bool claimed = format_claim(path, &set) && stat(set.path, &status) == 0;
     if (!first_visit(listing, &status))
         return true;
-    if (S_ISDIR(status.st_mode))
+    if (!claimed && S_ISDIR(status.st_mode))
         return add_folder(listing, path, depth, err);
-    if (depth == 0 || S_ISREG(status.st_mode))
-        g_ptr_array_add(listing->paths, g_strdup(path));
+    if (claimed || depth == 0 || S_ISREG(status.st_mode))
+        g_ptr_array_add(listing->paths, g_strdup(claimed ? set.path : path));
     return listing->paths->len <= FILES_MAX_COUNT
            || error_set(err, ERROR_INPUT, "more than the limit of %d files", FILES_MAX_COUNT);
 }
@@ -150,23 +153,10 @@ GPtrArray *files_list(const Settings *settings, GPtrArray *ignored, Error *err)
     return NULL;
 }
 
-char *files_stem(const char *path)
-{
-    char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
-    if (dot && dot > name && g_ascii_strcasecmp(dot, ".gz") == 0) {
-        *dot = '\0';
-        dot = strrchr(name, '.');
-    }
-    /* The ".5" of "dose_0.5" is no extension. */
-    if (dot && dot > name && g_ascii_isalpha(dot[1]))
-        *dot = '\0';
-    return name;
-}
-
 /* Level 0 is the stem. Each level adds a folder, and the last gives the path itself. */
 static char *short_name(const char *path, int level)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL), *stem = files_stem(path);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL), *stem = file_stem(path);
     char *end = strrchr(absolute, '/') + 1, *start = end;
     for (int i = 0; i < level % FILES_MAX_DEPTH && start > absolute + 1; i++)
         for (start--; start[-1] != '/';)

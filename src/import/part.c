@@ -138,14 +138,14 @@ static void note_idle_settings(const Part *part, const Format *format, const Set
 
 bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
 {
-    g_autoptr(Source) source = source_open(part->path, err);
-    const Format *format = source ? format_of(source) : NULL;
+    const Format *format = NULL;
+    g_autoptr(Source) source = format_open(part->path, &format, err);
     Cohort *cohort = part->cohort = format ? format->read(source, settings, monitor, err) : NULL;
     Digest digest;
     if (!cohort || !source_digest(source, &digest, err))
         return false;
+    cohort_add_input(cohort, source_path(source), digest);
     g_clear_pointer(&source, source_free);
-    cohort_add_input(cohort, part->path, digest);
     if (cohort_size(cohort) == 0)
         return true;
     if (cohort->intensity.rows == 0)

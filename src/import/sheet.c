@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "formats/file_set.h"
 #include "formats/labels.h"
 #include "formats/table/heads.h"
-#include "import/files.h"
 #include "io/dates.h"
 #include "io/faults.h"
 
@@ -193,7 +193,7 @@ static int row_of_file(const Sheet *sheet, int role, const Part *part)
 {
     g_autofree char *absolute = g_canonicalize_filename(part->path, NULL);
     g_autofree char *path = cell_text((Bytes){absolute, strlen(absolute)});
-    g_autofree char *stem = files_stem(path);
+    g_autofree char *stem = file_stem(path);
     int row = NO_ROW;
     for (const char *tail = path; tail && row == NO_ROW; tail = strchr(tail, '/'))
         row = look_up(sheet, role, ++tail);

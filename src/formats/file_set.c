@@ -1,0 +1,101 @@
+#include "formats/file_set.h"
+
+#include <string.h>
+
+void file_set_free(FileSet *set)
+{
+    g_free(set->path);
+    g_free(set->header);
+    g_free(set->sample);
+    *set = (FileSet){0};
+}
+
+char *file_stem(const char *path)
+{
+    char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
+    if (dot && dot > name && g_ascii_strcasecmp(dot, ".gz") == 0) {
+        *dot = '\0';
+        dot = strrchr(name, '.');
+    }
+    /* The ".5" of "dose_0.5" is no extension. */
+    if (dot && dot > name && g_ascii_isalpha(dot[1]))
+        *dot = '\0';
+    return name;
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static char *path_beside(const char *path, const char *stem, const char *ending)
+{
+    return g_strdup_printf("%.*s%s%s", (int)(base_name(path) - path), path, stem, ending);
+}
+
+static bool is_named(const char *name, const char *stem, const char *extension)
+{
+    if (!g_str_has_prefix(name, stem))
+        return false;
+    const char *ending = name + strlen(stem);
+    size_t size = strlen(extension);
+    return g_ascii_strncasecmp(ending, extension, size) == 0
+           && (!ending[size] || g_ascii_strcasecmp(ending + size, ".gz") == 0);
+}
+
+/* Where the companion is, or ought to be. The usual spellings save listing a large folder. */
+static char *companion_path(const char *path, const char *name)
+{
+    if (*name != '.')
+        return path_beside(path, name, "");
+    g_autofree char *stem = file_stem(path), *upper = g_ascii_strup(name, -1);
+    g_autofree char *lower = g_ascii_strdown(name, -1), *folder = g_path_get_dirname(path);
+    const char *spellings[] = {name, upper, lower};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_autofree char *tried = path_beside(path, stem, spellings[i]);
+        if (g_file_test(tried, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&tried);
+    }
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *entry; entries && (entry = g_dir_read_name(entries));)
+        if (is_named(entry, stem, name))
+            return path_beside(path, entry, "");
+    return path_beside(path, stem, name);
+}
+
+bool file_set_of_pair(const char *path, const char *const extensions[2], FileSet *set)
+{
+    g_autofree char *stem = file_stem(path);
+    if (is_named(base_name(path), stem, extensions[0]))
+        set->header = g_strdup(path);
+    else if (is_named(base_name(path), stem, extensions[1]))
+        set->header = companion_path(path, extensions[0]);
+    else
+        return false;
+    set->path = g_strdup(g_file_test(set->header, G_FILE_TEST_EXISTS) ? set->header : path);
+    return true;
+}
+
+Source *companion_open(const char *path, const char *name, Error *err)
+{
+    g_autofree char *beside = companion_path(path, name);
+    if (!g_file_test(beside, G_FILE_TEST_IS_REGULAR)) {
+        error_record(err, ERROR_INPUT, "its companion file %s is missing; copy it to %s",
+                     base_name(beside), beside);
+        return NULL;
+    }
+    Source *source = source_open(beside, err);
+    if (!source)
+        error_prefix(err, "%s", base_name(beside));
+    return source;
+}
+
+bool companion_record(Source *companion, Cohort *cohort, Error *err)
+{
+    Digest digest;
+    if (!source_digest(companion, &digest, err))
+        return error_wrap(err, "%s", base_name(source_path(companion)));
+    cohort_add_input(cohort, source_path(companion), digest);
+    return true;
+}
