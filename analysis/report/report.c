@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/report/common/common.h"
+#include "core/threads.h"
 
 static Groups read_groups(const Report *report, const char *label)
 {
@@ -109,52 +110,28 @@ static bool compose(const Dataset *dataset, const char *path, const Settings *se
     return true;
 }
 
-struct Draft {
+typedef struct {
     const Dataset *dataset;
     const Settings *settings;
-    char *path;
-    GThread *composer;
-    Page *page; /* NULL after an error */
-    Error error;
-};
+    const char *path, *dataset_path;
+    Page *page;
+} Draft;
 
-static void *draft_compose(void *user)
+static bool save_or_compose(void *user, ptrdiff_t index, Error *err)
 {
     Draft *draft = user;
-    compose(draft->dataset, draft->path, draft->settings, &draft->page, &draft->error);
-    return NULL;
+    if (index == 0)
+        return !draft->dataset_path || dataset_save(draft->dataset, draft->dataset_path, err);
+    return compose(draft->dataset, draft->path, draft->settings, &draft->page, err);
 }
 
-Draft *draft_begin(const Dataset *dataset, const char *folder, const Settings *settings)
+bool report_write(const Dataset *dataset, const char *dataset_path, const char *folder,
+                  const Settings *settings, Error *err)
 {
-    Draft *draft = g_new0(Draft, 1);
-    draft->dataset = dataset;
-    draft->settings = settings;
-    draft->path = g_build_filename(folder, "report.html", NULL);
-    draft->composer = g_thread_try_new("report", draft_compose, draft, NULL);
-    if (!draft->composer)
-        draft_compose(draft);
-    return draft;
-}
-
-static void draft_wait(Draft *draft)
-{
-    if (draft->composer)
-        g_thread_join(g_steal_pointer(&draft->composer));
-}
-
-bool draft_write(Draft *draft, Error *err)
-{
-    draft_wait(draft);
-    if (!draft->page)
-        *err = draft->error;
-    return draft->page && page_save(draft->page, draft->path, err);
-}
-
-void draft_free(Draft *draft)
-{
-    draft_wait(draft);
-    page_free(draft->page);
-    g_free(draft->path);
-    g_free(draft);
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    Draft draft = {dataset, settings, path, dataset_path, NULL};
+    bool ok = threads_run(2, settings->threads, save_or_compose, &draft, err)
+              && page_save(draft.page, path, err);
+    page_free(draft.page);
+    return ok;
 }

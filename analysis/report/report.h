@@ -4,14 +4,10 @@
 #include "settings/settings.h"
 #include "store/dataset.h"
 
-/** A report being composed on a thread of its own, while the caller saves the dataset. */
-typedef struct Draft Draft;
-
-/** `dataset` is of kind "results", with its statistics, or "explore"; it may come from a file, and
- * must not change until the draft is freed. Only the report's own `settings` count; the rest are
- * those that the dataset records. */
-Draft *draft_begin(const Dataset *dataset, const char *folder, const Settings *settings);
-/** Writes report.html, tables/ and figures/ into the folder, which exists. */
-MUST_USE bool draft_write(Draft *draft, Error *err);
-void draft_free(Draft *draft);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
+/** Writes report.html, tables/ and figures/ into the folder, which exists. Unless `dataset_path` is
+ * NULL, the dataset is saved there while the report is composed, and stays if the report fails.
+ *
+ * `dataset` is of kind "results", with its statistics, or "explore". Only the report's own
+ * `settings` count; the rest are those that the dataset records. */
+MUST_USE bool report_write(const Dataset *dataset, const char *dataset_path, const char *folder,
+                           const Settings *settings, Error *err);

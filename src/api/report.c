@@ -10,9 +10,9 @@ static bool report_again(const char *path, bool study, const char *folder, const
     g_autoptr(Dataset) dataset = dataset_load(path, study ? "results" : "explore", err);
     if (!dataset)
         return false;
-    g_autoptr(Draft) report =
-        !study || statistics_add(dataset, err) ? draft_begin(dataset, folder, settings) : NULL;
-    return (report && draft_write(report, err)) || error_wrap(err, "reporting on %s", path);
+    return ((!study || statistics_add(dataset, err))
+            && report_write(dataset, NULL, folder, settings, err))
+           || error_wrap(err, "reporting on %s", path);
 }
 
 bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err)

@@ -3,20 +3,18 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 1 << 16, WORTH_A_THREAD = 1 << 20, GZIP_WINDOW = 16 + MAX_WBITS };
+#include "core/matrix.h"
+
+enum { CHUNK = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS };
 
 struct Source {
     char *path;
     FILE *file;
     size_t file_size; /* 0 unless it is a regular file */
     Hasher *hasher;
-    GThread *hashing; /* while it runs, it owns `hasher` */
-    gint abandoned;
     size_t stored, inflated; /* bytes so far */
     z_stream *gzip;
     unsigned char *packed;
@@ -24,20 +22,20 @@ struct Source {
     char head[SOURCE_HEAD_BYTES + 1];
     size_t head_size, head_used;
     char *whole;
-    void *mapped; /* or the file itself */
 };
 
 static ptrdiff_t read_stored(Source *source, void *buffer, size_t size, Error *err)
 {
     size_t got = fread(buffer, 1, size, source->file);
-    if (ferror(source->file)) {
-        error_record(err, ERROR_INPUT, "cannot be read: %s", g_strerror(errno));
-        return -1;
-    }
-    if (!source->hashing)
-        hasher_add(source->hasher, buffer, got);
+    hasher_add(source->hasher, buffer, got);
     source->stored += got;
-    return (ptrdiff_t)got;
+    if (ferror(source->file))
+        error_record(err, ERROR_INPUT, "cannot be read: %s", g_strerror(errno));
+    else if (got < size && source->file_size && source->stored != source->file_size)
+        error_record(err, ERROR_INPUT, "its size changed while it was being read");
+    else
+        return (ptrdiff_t)got;
+    return -1;
 }
 
 static bool inflate_some(Source *source, Error *err)
@@ -100,20 +98,6 @@ static bool read_head(Source *source, Error *err)
     return got >= 0;
 }
 
-/* Hashing takes a third as long as parsing, so a large file is hashed alongside. Returns NULL if it
- * could not all be read. */
-static gpointer hash_file(gpointer user)
-{
-    Source *source = user;
-    g_autofree char *buffer = g_malloc(CHUNK);
-    ssize_t got = 1;
-    for (off_t at = 0; got > 0 && !g_atomic_int_get(&source->abandoned); at += got) {
-        got = pread(fileno(source->file), buffer, CHUNK, at);
-        hasher_add(source->hasher, buffer, MAX(got, 0));
-    }
-    return got == 0 ? source : NULL;
-}
-
 static Source *source_new(const char *path, FILE *file, Error *err)
 {
     if (!file) {
@@ -128,8 +112,6 @@ static Source *source_new(const char *path, FILE *file, Error *err)
     int descriptor = fileno(file);
     if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         source->file_size = status.st_size;
-    if (source->file_size >= WORTH_A_THREAD)
-        source->hashing = g_thread_try_new("sha256", hash_file, source, NULL);
     return read_head(source, err) ? g_steal_pointer(&source) : NULL;
 }
 
@@ -147,15 +129,10 @@ void source_free(Source *source)
 {
     if (!source)
         return;
-    g_atomic_int_set(&source->abandoned, true);
-    if (source->hashing)
-        g_thread_join(source->hashing);
     if (source->gzip)
         inflateEnd(source->gzip);
     if (source->hasher)
         hasher_finish(source->hasher);
-    if (source->mapped)
-        munmap(source->mapped, source->file_size);
     (void)fclose(source->file);
     g_free(source->gzip);
     g_free(source->packed);
@@ -190,33 +167,15 @@ ptrdiff_t source_read(Source *source, void *buffer, size_t size, Error *err)
     return got < 0 ? -1 : (ptrdiff_t)held + got;
 }
 
-/* Saves copying a large file. The unused end of its last page takes the NUL. */
-static bool map_whole(Source *source, Bytes *bytes)
-{
-    size_t size = source->file_size;
-    if (!source->hashing || source->gzip || source->head_used || size > SOURCE_MAX_BYTES
-        || size % sysconf(_SC_PAGESIZE) == 0)
-        return false;
-    char *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fileno(source->file), 0);
-    if (mapped == MAP_FAILED)
-        return false;
-    mapped[size] = '\0';
-    source->mapped = mapped;
-    *bytes = (Bytes){mapped, size};
-    return true;
-}
-
 bool source_whole(Source *source, Bytes *bytes, Error *err)
 {
-    if (map_whole(source, bytes))
-        return true;
     size_t size = 0;
     for (size_t room = MAX(source->file_size + 1, CHUNK);; room *= 2) {
         if (MAX(size, source->file_size) > SOURCE_MAX_BYTES)
             return error_set(err, ERROR_INPUT, "is larger than the limit of %zu GiB; split it",
                              SOURCE_MAX_BYTES >> 30);
         room = MIN(room, SOURCE_MAX_BYTES + 1);
-        char *grown = g_try_realloc(source->whole, room + 1);
+        char *grown = size ? g_try_realloc(source->whole, room + 1) : aligned_block(room + 1);
         if (!grown)
             return error_set(err, ERROR_SYSTEM, "not enough memory to hold its %zu MiB or more",
                              room >> 20);
@@ -290,9 +249,7 @@ bool source_text(Source *source, const char *encoding, Bytes *text, Error *err)
 bool source_digest(Source *source, Digest *digest, Error *err)
 {
     g_autofree char *buffer = g_malloc(CHUNK);
-    ptrdiff_t got = source->hashing ? 0 : CHUNK;
-    if (source->hashing && !g_thread_join(g_steal_pointer(&source->hashing)))
-        return error_set(err, ERROR_INPUT, "cannot be read to its end");
+    ptrdiff_t got = CHUNK;
     while (got == CHUNK)
         got = read_stored(source, buffer, CHUNK, err);
     *digest = hasher_finish(g_steal_pointer(&source->hasher));

@@ -9,7 +9,7 @@
 
 /* Each source of variation at strength 1, in patients' standard deviations. */
 static const double CENTRE_SPREAD = .6, BATCH_SPREAD = .6, FRAGMENT_SPREAD = .3;
-enum { NUMBER_ROOM = 24, DAYS_PER_BATCH = 14, MEASURING_DAYS = 5 };
+enum { DAYS_PER_BATCH = 14, MEASURING_DAYS = 5 };
 
 typedef struct {
     const Settings *settings;
@@ -48,33 +48,14 @@ static void append_header(const Writer *writer)
     g_string_append_c(writer->line, '\n');
 }
 
-/* printf would take most of the time. */
-static char *put_fixed(char *at, double value, int decimals, double scale)
-{
-    char digits[NUMBER_ROOM], *first = digits + sizeof digits;
-    uint64_t rest = (uint64_t)MIN(fabs(value) * scale + 0.5, 1e18);
-    *at++ = ',';
-    if (value < 0 && rest)
-        *at++ = '-';
-    for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
-        if (place == decimals && decimals)
-            *--first = '.';
-        *--first = (char)('0' + rest % 10);
-    }
-    while (first < digits + sizeof digits)
-        *at++ = *first++;
-    return at;
-}
-
 static void append_intensities(const Writer *writer)
 {
-    int points = writer->design->points, decimals = writer->design->population->decimals;
-    double scale = pow(10, decimals);
-    size_t used = writer->line->len;
-    char *at = g_string_set_size(writer->line, used + (size_t)points * NUMBER_ROOM)->str + used;
-    for (int i = 0; i < points; i++)
-        at = put_fixed(at, writer->intensity[i], decimals, scale);
-    g_string_truncate(writer->line, at - writer->line->str);
+    char format[8], text[G_ASCII_DTOSTR_BUF_SIZE] = ",";
+    g_snprintf(format, sizeof format, "%%.%df", writer->design->population->decimals);
+    for (int i = 0; i < writer->design->points; i++) {
+        g_ascii_formatd(text + 1, sizeof text - 1, format, writer->intensity[i]);
+        g_string_append(writer->line, text);
+    }
 }
 
 static void append_labels(const Writer *writer, const SimulatedPatient *patient, const char *name,

@@ -92,10 +92,8 @@ static bool publish(Job *job, const char *folder, char **summary, Error *err)
 {
     g_autofree char *ranking = explore_file_rank(job->file);
     g_autofree char *path = folder_file(job->folder, FOLDER_EXPLORATION);
-    g_autoptr(Draft) report = draft_begin(job->file, folder, job->inputs.settings);
-
-    if (!folder_still_held(job->folder, err) || !dataset_save(job->file, path, err)
-        || !draft_write(report, err))
+    if (!folder_still_held(job->folder, err)
+        || !report_write(job->file, path, folder, job->inputs.settings, err))
         return false;
     if (summary)
         *summary = g_steal_pointer(&ranking);

@@ -99,9 +99,8 @@ static bool publish(Run *run, const char *folder, char **summary, Error *err)
     if (!results || !monitor_continue(run->monitor, err) || !statistics_add(results, err)
         || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
         return false;
-    g_autoptr(Draft) report = draft_begin(results, folder, run->inputs.settings);
     /* From here a stop would leave new results beside an old report. */
-    bool ok = dataset_save(results, path, err) && save_job(run, err) && draft_write(report, err);
+    bool ok = report_write(results, path, folder, run->inputs.settings, err) && save_job(run, err);
     if (ok && summary)
         *summary = statistics_summary(results);
     return ok;

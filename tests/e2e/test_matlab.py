@@ -211,14 +211,3 @@ def test_a_damaged_hdf5_file_never_loses_a_variable_in_silence(tmp_path):
     for size in range(200, len(sound), 500):
         path.write_bytes(sound[:size])
         assert "cut short" in refusal(tmp_path, path)
-
-
-@pytest.mark.parametrize("head", [(1, 0, 0, 1 << 28), (0, 0, 0, 0)], ids=["crash", "loop"])
-def test_damage_that_hdf5_does_not_survive_is_refused(tmp_path, head):
-    path = mat(tmp_path, "7.3", data={"X": X, "labels": [1.0, 2]})
-    content = bytearray(path.read_bytes())
-    # The heap of field names: its first object grows far past the end, or becomes empty free space.
-    first = content.index(b"GCOL") + 16
-    content[first : first + 16] = struct.pack("<HHIQ", *head)
-    path.write_bytes(content)
-    assert "damaged" in refusal(tmp_path, path)

@@ -1,6 +1,7 @@
 /* Numbers, reading onto a model's axis, and the public cohort functions. */
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "formats/table/cell_table.h"
 #include "import/read.h"
@@ -134,6 +135,26 @@ UNIT_TEST(a_wrapped_cohort_borrows_finite_values_and_checks_its_labels)
     assert_non_null(strstr(err.message, "spectrum 2 at 3"));
 }
 
+UNIT_TEST(a_file_that_is_truncated_while_it_is_read_gives_an_error)
+{
+    enum { SIZE = (3 << 20) + 5 };
+    Error err;
+    Bytes bytes;
+    g_autofree char *path = NULL, *content = g_strnfill(SIZE, '1');
+    int file = g_file_open_tmp(NULL, &path, NULL);
+    assert_int_equal(write(file, content, SIZE), SIZE);
+    g_autoptr(Source) whole = source_open(path, &err);
+    g_autoptr(Source) stream = source_open(path, &err);
+    g_autoptr(Source) held = source_open(path, &err);
+    assert_ok(source_whole(held, &bytes, &err));
+    assert_int_equal(ftruncate(file, SIZE / 2) | close(file) | g_unlink(path), 0);
+
+    assert_memory_equal(bytes.data, content, SIZE);
+    assert_false(source_whole(whole, &bytes, &err));
+    assert_non_null(strstr(err.message, "size changed"));
+    assert_int_equal(source_read(stream, content, SIZE, &err), -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +164,7 @@ int main(void)
         cmocka_unit_test(a_new_spectrum_must_cover_the_models_axis),
         cmocka_unit_test(a_new_peak_list_is_binned_or_refused),
         cmocka_unit_test(a_wrapped_cohort_borrows_finite_values_and_checks_its_labels),
+        cmocka_unit_test(a_file_that_is_truncated_while_it_is_read_gives_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

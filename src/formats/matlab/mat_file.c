@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "formats/format.h"
 #include "formats/matlab/mat_image.h"
-#include "formats/matlab/mat_probe.h"
 #include "io/cells.h"
 #include "store/dataset.h"
 
@@ -129,10 +128,6 @@ static char *prepare(MatFile *file, Source *source, GPtrArray *objects, Error *e
     }
     if (!source_is_plain_file(source) || stat(source_path(source), &status) != 0) {
         error_record(err, ERROR_INPUT, "a v7.3 MAT-file cannot be read gzipped or from a pipe");
-        return NULL;
-    }
-    if (!mat_probe_survives(source_path(source), (double)status.st_size)) {
-        error_record(err, ERROR_INPUT, "the MAT-file is damaged: HDF5 fails on it");
         return NULL;
     }
     double most = SOURCE_FREE_BYTES + SOURCE_MAX_INFLATION * (double)status.st_size;

@@ -164,61 +164,12 @@ static Cohort *read_cell_table(CellTable *grid, const Settings *settings, const 
     return ok ? g_steal_pointer(&cohort) : NULL;
 }
 
-/* Reads rows of two bare numbers upwards from the last, and returns the first such row. */
-static int read_pairs(const CellTable *grid, Matrix *pairs)
-{
-    int row = cell_table_height(grid);
-    for (; row > 0; row--) {
-        Cells cells = cell_table_cells(grid, row - 1);
-        Bytes first, second;
-        bool more = cells_next(&cells, &first) && cells_next(&cells, &second);
-        if (!more || cell_table_row(grid, row - 1)->filled != 2
-            || !number_parse(first.data, first.size, grid->decimal,
-                             &matrix_column(pairs, 0)[row - 1])
-            || !number_parse(second.data, second.size, grid->decimal,
-                             &matrix_column(pairs, 1)[row - 1]))
-            break;
-    }
-    return row;
-}
-
-/* The fast path for a long two-column file: the general reader sees only its top, which settles the
- * labels and units. NULL leaves the whole file to the general reader. */
-static Cohort *read_long_pairs(const CellTable *grid, const Settings *settings)
-{
-    enum { SHOWN = 16 };
-    g_auto(Matrix) pairs = {0}, spectrum = {0};
-    Error unused;
-    if (grid->width != 2 || settings->point_columns
-        || !matrix_alloc(&pairs, cell_table_height(grid), 2, &unused))
-        return NULL;
-    int first = read_pairs(grid, &pairs), count = cell_table_height(grid) - first;
-    const double *axis = pairs.data + first;
-    if (count <= SHOWN || !axis_direction(axis, count) || axis_find_stray(axis, count) >= 0)
-        return NULL;
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(CellRow));
-    g_autoptr(GArray) comments = g_array_copy(grid->comments);
-    CellTable top = *grid;
-    top.rows = g_array_append_vals(rows, grid->rows->data, first + SHOWN);
-    top.comments = comments;
-    g_autoptr(Cohort) cohort = read_cell_table(&top, settings, NULL, &unused);
-    View rest = view_rows(view_columns(view_of(&pairs), 1, 1), first, count);
-    if (!cohort || cohort_size(cohort) != 1 || cohort->intensity.rows != SHOWN
-        || cohort->axis[0] != axis[0] || cohort->axis[SHOWN - 1] != axis[SHOWN - 1]
-        || cohort->intensity.data[1] != rest.data[1] || !matrix_copy(rest, &spectrum, &unused))
-        return NULL;
-    cohort_take_intensity(cohort, &spectrum);
-    cohort_set_axis(cohort, axis);
-    return g_steal_pointer(&cohort);
-}
-
 static Cohort *table_read(Source *source, const Settings *settings, const Monitor *monitor,
                           Error *err)
 {
     SheetChoice choice = {settings->sheet, "sheet", judge_sheet};
     g_autoptr(CellTable) grid = cell_table_read(source, settings, &choice, err);
-    Cohort *cohort = grid ? read_long_pairs(grid, settings) : NULL;
-    return cohort || !grid ? cohort : read_cell_table(grid, settings, monitor, err);
+    return grid ? read_cell_table(grid, settings, monitor, err) : NULL;
 }
 
 static bool table_recognise(G_GNUC_UNUSED Bytes head)

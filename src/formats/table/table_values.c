@@ -1,9 +1,10 @@
 /* A table's intensities, read on several threads. */
 #include "core/text.h"
+#include "core/threads.h"
 #include "formats/format.h"
 #include "formats/table/table.h"
 
-enum { CELLS_PER_BLOCK = 1 << 16, MAX_THREADS = 8 };
+enum { CELLS_PER_BLOCK = 1 << 16 };
 
 /* Everything but a bare number. `index` counts the chosen rows, and `place` the row's values. */
 static double read_odd_cell(Table *table, Bytes cell, guint index, int column, int place)
@@ -72,42 +73,30 @@ typedef struct {
     const Table *table;
     const Monitor *monitor;
     Matrix *values;
-    gint next_block, given_up;
+    guint block; /* rows in each job */
 } Work;
 
-/* Gives up at the first fault, since faults found in parallel would come in no fixed order. */
-static gpointer read_blocks(gpointer user)
+/* Gives up at a fault, since faults found side by side would come in no fixed order. */
+static bool read_block(void *user, ptrdiff_t index, Error *err)
 {
-    Work *work = user;
+    const Work *work = user;
     Table own = *work->table;
-    Error unused;
-    guint count = own.rows->len, block = CELLS_PER_BLOCK / own.width + 1;
+    guint first = work->block * (guint)index;
     own.faults = (Faults){0};
-    while (!g_atomic_int_get(&work->given_up)) {
-        guint first = block * (guint)g_atomic_int_add(&work->next_block, 1);
-        if (first >= count)
-            break;
-        for (guint i = first; i < MIN(first + block, count); i++)
-            read_row(&own, i, matrix_column(work->values, i));
-        if (own.faults.count || !monitor_continue(work->monitor, &unused))
-            g_atomic_int_set(&work->given_up, true);
-    }
+    for (guint i = first; i < MIN(first + work->block, own.rows->len); i++)
+        read_row(&own, i, matrix_column(work->values, i));
+    bool ok = faults_none(&own.faults, err) && monitor_continue(work->monitor, err);
     faults_free(&own.faults);
-    return NULL;
+    return ok;
 }
 
 static bool read_rows(Table *table, const Monitor *monitor, Matrix *values, Error *err)
 {
-    Work work = {table, monitor, values, 0, false};
-    GThread *helpers[MAX_THREADS] = {0};
-    ptrdiff_t worthwhile = MIN(values->rows * values->cols / CELLS_PER_BLOCK, MAX_THREADS);
-    for (int i = 1; i < MIN(format_threads(table->settings), worthwhile); i++)
-        helpers[i] = g_thread_try_new("table", read_blocks, &work, NULL);
-    read_blocks(&work);
-    for (int i = 1; i < MAX_THREADS; i++)
-        if (helpers[i])
-            g_thread_join(helpers[i]);
-    for (guint i = 0; work.given_up && i < table->rows->len; i++) {
+    Work work = {table, monitor, values, CELLS_PER_BLOCK / table->width + 1};
+    guint count = table->rows->len;
+    if (threads_run((count - 1) / work.block + 1, table->settings->threads, read_block, &work, err))
+        return true;
+    for (guint i = 0; i < count; i++) {
         if (!monitor_continue(monitor, err))
             return false;
         read_row(table, i, matrix_column(values, i));
