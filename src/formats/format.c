@@ -1,6 +1,5 @@
 #include "formats/format.h"
 
-#include <sched.h>
 #include <string.h>
 
 static const Format *const formats[] = {
@@ -8,14 +7,6 @@ static const Format *const formats[] = {
 #include "formats/formats.def"
 #undef FORMAT
     NULL};
-
-int format_threads(const Settings *settings)
-{
-    cpu_set_t cores;
-    if (settings->threads)
-        return settings->threads;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 const Format *format_claim(const char *path, FileSet *set)
 {

@@ -35,8 +35,6 @@ typedef struct {
 #include "formats/formats.def"
 #undef FORMAT
 
-/** The threads that a reader may use. */
-int format_threads(const Settings *settings);
 /** The format that reads `path` together with other files, which `set` then describes; or NULL. */
 const Format *format_claim(const char *path, FileSet *set);
 /** Opens the file, or the header of its set, and finds its format: the one that claims it, or else

@@ -4,11 +4,7 @@
 #include <libxml/parser.h>
 #include <string.h>
 
-#include "kernels/base64.h"
-
 enum { CHUNK = 1 << 16 };
-/* Base64 is sought every PROBE_STEP bytes. libxml2 holds back text shorter than 300. */
-enum { PROBE_STEP = 2048, PROBE = 384, TEXT_TAIL = 32 };
 /* libxml2 gives each attribute as five pointers. */
 enum { ATTRIBUTE_NAME = 0, ATTRIBUTE_VALUE = 3, ATTRIBUTE_END = 4, ATTRIBUTE_FIELDS = 5 };
 
@@ -17,8 +13,6 @@ typedef struct {
     xmlParserCtxt *parser;
     int depth;
     bool failed;
-    long fed;            /* bytes given to libxml2 */
-    bool ends_in_base64; /* the last text that it passed on */
     Error *err;
 } Parse;
 
@@ -62,17 +56,10 @@ static void on_end(void *user, const xmlChar *name, G_GNUC_UNUSED const xmlChar 
         stop(parse);
 }
 
-static bool is_base64(const char *text, size_t size)
-{
-    return DISPATCH(base64_run)(text, size) == size;
-}
-
 static void on_text(void *user, const xmlChar *text, int size)
 {
     Parse *parse = user;
     const XmlHandler *handler = parse->handler;
-    parse->ends_in_base64 =
-        size >= TEXT_TAIL && is_base64((const char *)text + size - TEXT_TAIL, TEXT_TAIL);
     /* Stopping here would free the buffer that libxml2 is still walking. */
     if (!parse->failed && handler->text)
         parse->failed =
@@ -104,8 +91,6 @@ static bool refuse_malformed(const Parse *parse, bool at_end)
 /* No bytes end the document. */
 static bool push(Parse *parse, const char *bytes, ptrdiff_t size)
 {
-    parse->ends_in_base64 = false;
-    parse->fed += size;
     int status = xmlParseChunk(parse->parser, bytes, (int)size, size == 0);
     if (parse->failed)
         return false;
@@ -113,36 +98,15 @@ static bool push(Parse *parse, const char *bytes, ptrdiff_t size)
            || refuse_malformed(parse, size == 0);
 }
 
-/* libxml2 takes text a byte at a time. While it stands in base64 with nothing held back, more of
- * the same changes neither its state nor its line, and goes straight to the handler. */
-static bool push_around_base64(Parse *parse, const char *bytes, ptrdiff_t size)
-{
-    ptrdiff_t done = 0;
-    for (ptrdiff_t at = 0; !parse->failed && at + PROBE <= size; at = MAX(at, done) + PROBE_STEP) {
-        if (!is_base64(bytes + at, PROBE))
-            continue;
-        if (!push(parse, bytes + done, at + PROBE - done))
-            return false;
-        done = at + PROBE;
-        if (!parse->ends_in_base64 || xmlByteConsumed(parse->parser) != parse->fed)
-            break;
-        int run = (int)DISPATCH(base64_run)(bytes + done, size - done);
-        on_text(parse, (const xmlChar *)bytes + done, run);
-        done += run;
-    }
-    return !parse->failed && (done == size || push(parse, bytes + done, size - done));
-}
-
 static bool feed(Parse *parse, XmlReader read, void *stream, const Monitor *monitor)
 {
     g_autofree char *buffer = g_malloc(CHUNK);
     for (ptrdiff_t got = 1; got > 0;) {
         got = read(stream, buffer, CHUNK, parse->err);
-        if (got < 0 || !monitor_continue(monitor, parse->err)
-            || !push_around_base64(parse, buffer, got))
+        if (got < 0 || !monitor_continue(monitor, parse->err) || !push(parse, buffer, got))
             return false;
     }
-    return push(parse, buffer, 0);
+    return true;
 }
 
 bool xml_parse_stream(XmlReader read, void *stream, const XmlHandler *handler,

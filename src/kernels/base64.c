@@ -32,19 +32,9 @@ INLINE bool classify(Chars c, Chars *step)
     return !any;
 }
 
-size_t PER_ISA(base64_run)(const char *text, size_t size)
+size_t PER_ISA(base64_decode_run)(char *text, size_t size)
 {
-    size_t done = 0;
-    for (Chars c, step; done + BLOCK <= size; done += BLOCK) {
-        memcpy(&c, text + done, BLOCK);
-        if (!classify(c, &step))
-            break;
-    }
-    return done;
-}
-
-size_t PER_ISA(base64_decode_run)(const char *text, size_t size, unsigned char *out)
-{
+    char *out = text;
     size_t done = 0;
     for (; G_BYTE_ORDER == G_LITTLE_ENDIAN && done + BLOCK <= size; done += BLOCK) {
         Chars c, step;

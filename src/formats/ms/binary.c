@@ -24,12 +24,6 @@ bool buffer_reserve(Buffer *buffer, size_t size, Error *err)
     return true;
 }
 
-void buffer_free(Buffer *buffer)
-{
-    g_free(buffer->data);
-    *buffer = (Buffer){0};
-}
-
 static size_t value_size(Encoding encoding)
 {
     return encoding.type == VALUE_FLOAT32 || encoding.type == VALUE_INT32 ? 4 : 8;
@@ -61,37 +55,38 @@ bool encoded_append(Encoded *array, Bytes text, Error *err)
 }
 
 /* The kernel takes the long unbroken run; GLib takes white space and the padding. */
-static bool decode_base64(Decoder *decoder, const Encoded *array, Bytes *bytes, Error *err)
+static bool decode_base64(Encoded *array, Bytes *bytes, Error *err)
 {
-    size_t size = array->size;
-    if (!buffer_reserve(&decoder->stored, size / 4 * 3 + BASE64_SPARE_BYTES, err))
+    if (!buffer_reserve(&array->text, 0, err))
         return false;
-    const char *text = size ? array->text.data : "";
-    unsigned char *out = decoder->stored.data;
-    size_t done = DISPATCH(base64_decode_run)(text, size, out);
+    char *text = array->text.data;
+    size_t size = array->size, done = DISPATCH(base64_decode_run)(text, size);
     for (size_t i = done; i < size; i++)
         if (!g_ascii_isalnum(text[i]) && !g_ascii_isspace(text[i]) && !strchr("+/=", text[i]))
             return error_set(err, ERROR_INPUT, "character %zu is not base64", i + 1);
     int state = 0;
     guint saved = 0;
-    size_t rest =
-        g_base64_decode_step(text + done, size - done, out + done / 4 * 3, &state, &saved);
-    *bytes = (Bytes){decoder->stored.data, done / 4 * 3 + rest};
+    size_t rest = g_base64_decode_step(text + done, size - done, (guchar *)text + done / 4 * 3,
+                                       &state, &saved);
+    *bytes = (Bytes){text, done / 4 * 3 + rest};
     return true;
 }
 
-static bool inflate_bytes(Decoder *decoder, Encoding encoding, Bytes *bytes, Error *err)
+static bool inflate_bytes(Encoded *array, Bytes *bytes, Error *err)
 {
+    Encoding encoding = array->encoding;
     /* A false count gets no more memory than the data could fill. */
     size_t room =
         MIN(value_size(encoding) * MAX(encoding.count, 2), DEFLATE_MAX_RATIO * bytes->size);
-    if (!decoder->inflater && !(decoder->inflater = libdeflate_alloc_decompressor()))
-        return error_set(err, ERROR_SYSTEM, "not enough memory to inflate it");
-    if (!buffer_reserve(&decoder->inflated, room, err))
+    if (!buffer_reserve(&array->inflated, room, err))
         return false;
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        return error_set(err, ERROR_SYSTEM, "not enough memory to inflate it");
     enum libdeflate_result result = libdeflate_zlib_decompress(
-        decoder->inflater, bytes->data, bytes->size, decoder->inflated.data, room, &bytes->size);
-    bytes->data = decoder->inflated.data;
+        inflater, bytes->data, bytes->size, array->inflated.data, room, &bytes->size);
+    libdeflate_free_decompressor(inflater);
+    bytes->data = array->inflated.data;
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
         return refuse_excess(encoding, err);
     return result == LIBDEFLATE_SUCCESS || error_set(err, ERROR_INPUT, "its zlib data are damaged");
@@ -137,21 +132,21 @@ static bool is_placeholder(Bytes bytes)
     return bytes.size <= sizeof zeros && memcmp(bytes.data, zeros, bytes.size) == 0;
 }
 
-bool decoder_run(Decoder *decoder, const Encoded *array, Buffer *values, Error *err)
+bool encoded_decode(Encoded *array, Error *err)
 {
     Encoding encoding = array->encoding;
     Bytes bytes = {0};
-    if (!decode_base64(decoder, array, &bytes, err)
-        || (encoding.zlib && bytes.size > 0 && !inflate_bytes(decoder, encoding, &bytes, err)))
+    if (!decode_base64(array, &bytes, err)
+        || (encoding.zlib && bytes.size > 0 && !inflate_bytes(array, &bytes, err)))
         return false;
     if (bytes.size != value_size(encoding) * encoding.count
         && !(encoding.count == 0 && is_placeholder(bytes)))
         return error_set(err, ERROR_INPUT, "declares %td values but holds %.10g", encoding.count,
                          (double)bytes.size / (double)value_size(encoding));
-    if (!buffer_reserve(values, sizeof(double) * encoding.count, err))
+    if (!buffer_reserve(&array->values, sizeof(double) * encoding.count, err))
         return false;
     /* With the usual encodings as constants, each gets a loop without choices. */
-    double *out = values->data;
+    double *out = array->values.data;
     if (encoding.type == VALUE_FLOAT64 && !encoding.big_endian)
         return convert(bytes.data, VALUE_FLOAT64, false, encoding.count, out, err);
     if (encoding.type == VALUE_FLOAT32 && !encoding.big_endian)
@@ -159,11 +154,12 @@ bool decoder_run(Decoder *decoder, const Encoded *array, Buffer *values, Error *
     return convert(bytes.data, encoding.type, encoding.big_endian, encoding.count, out, err);
 }
 
-void decoder_free(Decoder *decoder)
+void encoded_free(Encoded *array)
 {
-    buffer_free(&decoder->stored);
-    buffer_free(&decoder->inflated);
-    g_clear_pointer(&decoder->inflater, libdeflate_free_decompressor);
+    g_free(array->text.data);
+    g_free(array->inflated.data);
+    g_free(array->values.data);
+    *array = (Encoded){0};
 }
 
 bool binary_count(Bytes text, const char *name, ptrdiff_t most, ptrdiff_t *count, Error *err)

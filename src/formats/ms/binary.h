@@ -25,28 +25,20 @@ typedef struct {
 
 /** Keeps the contents. */
 MUST_USE bool buffer_reserve(Buffer *buffer, size_t size, Error *err);
-void buffer_free(Buffer *buffer);
 
-/** An array's text, gathered piece by piece. Starts zeroed. */
+/** An array's text, gathered piece by piece, and then its values. Starts zeroed. */
 typedef struct {
     Encoding encoding;
-    Buffer text;
-    size_t size;
+    Buffer text, inflated, values;
+    size_t size; /* of the text */
 } Encoded;
 
 void encoded_start(Encoded *array, Encoding encoding);
 /** Refuses more text than the declared count can need. */
 MUST_USE bool encoded_append(Encoded *array, Bytes text, Error *err);
-
-/** One thread's working memory. Starts zeroed. */
-typedef struct {
-    Buffer stored, inflated;
-    struct libdeflate_decompressor *inflater;
-} Decoder;
-
-/** Puts exactly the declared count of finite doubles in `values`. */
-MUST_USE bool decoder_run(Decoder *decoder, const Encoded *array, Buffer *values, Error *err);
-void decoder_free(Decoder *decoder);
+/** Turns the text into exactly the declared count of finite doubles. */
+MUST_USE bool encoded_decode(Encoded *array, Error *err);
+void encoded_free(Encoded *array);
 
 /** An attribute's whole number, from 0 to `most`. Leaves `count` alone if `text` is absent. */
 MUST_USE bool binary_count(Bytes text, const char *name, ptrdiff_t most, ptrdiff_t *count,

@@ -1,5 +1,5 @@
-/* Decodes scans on several threads while the XML is still being parsed. Their peaks reach the Scans
- * in the file's order and on the caller's thread, so the result does not depend on the threads. */
+/* Decodes batches of scans on several threads. Their peaks reach the Scans in the file's order and
+ * on the caller's thread, so the result does not depend on the threads. */
 #pragma once
 
 #include "formats/ms/binary.h"
@@ -16,5 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScanQueue, scan_queue_free)
 Encoded *scan_queue_array(ScanQueue *queue, ArrayKind kind);
 /** Sends off the gathered arrays. False once some scan has failed; scan_queue_drain says why. */
 MUST_USE bool scan_queue_push(ScanQueue *queue, const Scan *scan);
-/** Waits for every scan. Reports the first that failed, by its name. */
+/** Passes on the scans that are left. Reports the first that failed, by its name. */
 MUST_USE bool scan_queue_drain(ScanQueue *queue, Error *err);
