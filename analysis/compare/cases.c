@@ -26,8 +26,8 @@ static void record(CaseIndex *cases, Kind kind, int run, int sample, const char 
     int count = GPOINTER_TO_INT(g_hash_table_lookup(cases->tally, key));
     g_hash_table_insert(cases->tally, key, GINT_TO_POINTER(count + 1));
     cases->totals[kind]++;
-    const char *cells[] = {TEXT(cases->runs[run].ids, sample), kind_names[kind], class, centre,
-                           detail};
+    const char *cells[] = {TEXT(cases->runs[run].saved.ids, sample), kind_names[kind], class,
+                           centre, detail};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         finding_cell(cases->list, "%s", cells[i]);
 }
@@ -42,7 +42,7 @@ static bool is_altered(const CaseIndex *cases, int new_sample)
 static bool mostly_altered(const CaseIndex *cases)
 {
     int balance = 0;
-    for (int i = 0; i < cases->runs[NEW].samples; i++)
+    for (int i = 0; i < cases->runs[NEW].saved.samples; i++)
         if (cases->runs[NEW].twin[i] >= 0)
             balance += is_altered(cases, i) ? 1 : -1;
     return balance > 0;
@@ -68,8 +68,8 @@ static void compare_twins(CaseIndex *cases, int new_sample, bool comparable)
 
 static bool same_axis(const ComparedRun *runs)
 {
-    const Variable *was = read_reals(runs[OLD].file, "axis", "point");
-    const Variable *is = read_reals(runs[NEW].file, "axis", "point");
+    const Variable *was = read_reals(runs[OLD].saved.file, "axis", "point");
+    const Variable *is = read_reals(runs[NEW].saved.file, "axis", "point");
     return was && is && was->size == is->size
            && memcmp(was->data, is->data, sizeof(double) * is->size) == 0;
 }
@@ -88,8 +88,8 @@ static void tabulate(const CaseIndex *cases, Finding *finding)
 static void narrate(const CaseIndex *cases, const char *caveat, GString *out)
 {
     const ComparedRun *runs = cases->runs;
-    g_string_printf(out, "The cohort had %d spectra and has %d: ", runs[OLD].samples,
-                    runs[NEW].samples);
+    g_string_printf(out, "The cohort had %d spectra and has %d: ", runs[OLD].saved.samples,
+                    runs[NEW].saved.samples);
     for (Kind kind = 0; kind < (caveat ? ALTERED : KINDS); kind++)
         g_string_append_printf(out, "%s%d %s", kind ? ", " : "", cases->totals[kind],
                                kind_names[kind]);
@@ -116,20 +116,20 @@ void changes_of_cases(const ComparedRun *runs, bool same_recipe, Changes *change
     cases.list = finding_new(
         changes, (Finding){.columns = each, .caption = "Each changed case.", .names_cases = true});
     for (int r = 0; r < RUNS; r++) {
-        cases.hashes[r] = read_needed(runs[r].file, "spectrum_sha256", TYPE_TEXT, "sample");
+        cases.hashes[r] = read_needed(runs[r].saved.file, "spectrum_sha256", TYPE_TEXT, "sample");
         for (int label = 0; label < LABELS; label++)
             cases.labels[r][label] =
-                read_optional(runs[r].file, label_variables[label], TYPE_TEXT, "sample");
+                read_optional(runs[r].saved.file, label_variables[label], TYPE_TEXT, "sample");
     }
     const char *caveat = !same_axis(runs) ? "The axis changed"
                          : !same_recipe && mostly_altered(&cases)
                              ? "The preprocessing changed the spectra"
                              : NULL;
-    for (int i = 0; i < runs[NEW].samples; i++)
+    for (int i = 0; i < runs[NEW].saved.samples; i++)
         if (runs[NEW].twin[i] >= 0)
             compare_twins(&cases, i, !caveat);
     for (int r = 0; r < RUNS; r++)
-        for (int i = 0; i < runs[r].samples; i++)
+        for (int i = 0; i < runs[r].saved.samples; i++)
             if (runs[r].twin[i] < 0)
                 record(&cases, r == OLD ? REMOVED : ADDED, r, i, "");
     narrate(&cases, caveat, summary->sentences);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/study/study_statistics.h"
 #include "settings/rows.h"
 
 static void finding_free(gpointer item)
@@ -34,27 +35,14 @@ void changes_free(Changes *changes)
     g_clear_pointer(&changes->findings, g_ptr_array_unref);
 }
 
-static ComparedRun run_open(const Dataset *results, Error *fault)
-{
-    Reader file = {results, fault};
-    ComparedRun run = {.file = file,
-                       .statistics = {dataset_group(results, "statistics"), fault},
-                       .ids = read_needed(file, "sample", TYPE_TEXT, "sample"),
-                       .problems = read_needed(file, "problem", TYPE_TEXT, "problem"),
-                       .classes = read_needed(file, "class", TYPE_TEXT, "class"),
-                       .truth = read_needed(file, "true_class", TYPE_SHORT, "problem sample")};
-    run.samples = variable_length(run.ids, 0);
-    run.twin = g_new(int, run.samples);
-    return run;
-}
-
 static void match_samples(ComparedRun *run, const ComparedRun *other)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int i = 0; i < other->samples; i++)
-        g_hash_table_insert(places, other->ids->texts[i], GINT_TO_POINTER(i + 1));
-    for (int i = 0; i < run->samples; i++)
-        run->twin[i] = GPOINTER_TO_INT(g_hash_table_lookup(places, run->ids->texts[i])) - 1;
+    run->twin = g_new(int, run->saved.samples);
+    for (int i = 0; i < other->saved.samples; i++)
+        g_hash_table_insert(places, other->saved.ids->texts[i], GINT_TO_POINTER(i + 1));
+    for (int i = 0; i < run->saved.samples; i++)
+        run->twin[i] = GPOINTER_TO_INT(g_hash_table_lookup(places, run->saved.ids->texts[i])) - 1;
 }
 
 static char *value_text(const Node *job, const char *key)
@@ -97,8 +85,9 @@ static bool changes_of_settings(const ComparedRun *runs, Node *const *jobs, Chan
     else
         g_string_assign(finding->sentences, "No setting changed.");
     for (size_t i = 0; i < G_N_ELEMENTS(build); i++)
-        note_difference(finding, build[i], dataset_attribute(runs[OLD].file.dataset, build[i]),
-                        dataset_attribute(runs[NEW].file.dataset, build[i]));
+        note_difference(finding, build[i],
+                        dataset_attribute(runs[OLD].saved.file.dataset, build[i]),
+                        dataset_attribute(runs[NEW].saved.file.dataset, build[i]));
     if (finding->cells->len > 3 * changed)
         g_string_append(finding->sentences,
                         " The program, its libraries or the processor differ, which can move the "
@@ -106,16 +95,19 @@ static bool changes_of_settings(const ComparedRun *runs, Node *const *jobs, Chan
     return same_recipe;
 }
 
-bool changes_find(const Dataset *old_results, const Dataset *new_results, Changes *changes,
-                  Error *err)
+bool changes_find(Dataset *old_results, Dataset *new_results, Changes *changes, Error *err)
 {
+    Dataset *files[RUNS] = {old_results, new_results};
     Error faults[RUNS] = {0};
-    ComparedRun runs[RUNS] = {run_open(old_results, &faults[OLD]),
-                              run_open(new_results, &faults[NEW])};
+    ComparedRun runs[RUNS] = {0};
     Node *jobs[RUNS] = {0};
+    bool ok = true;
+    for (int r = 0; ok && r < RUNS; r++)
+        ok = statistics_add(files[r], &faults[r])
+             && saved_study_open(files[r], &runs[r].saved, &faults[r]);
     *changes = (Changes){.findings = g_ptr_array_new_with_free_func(finding_free)};
-    for (int r = 0; r < RUNS; r++) {
-        const Dataset *results = runs[r].file.dataset;
+    for (int r = 0; ok && r < RUNS; r++) {
+        const Dataset *results = files[r];
         const char *job = dataset_attribute(results, "settings");
         jobs[r] = node_parse(job, strlen(job), "its settings", true, &faults[r]);
         match_samples(&runs[r], &runs[!r]);
@@ -129,6 +121,7 @@ bool changes_find(const Dataset *old_results, const Dataset *new_results, Change
     for (int r = 0; r < RUNS; r++) {
         node_free(jobs[r]);
         g_free(runs[r].twin);
+        saved_study_free(&runs[r].saved);
     }
     for (int r = 0; r < RUNS; r++)
         if (faults[r].code)

@@ -1,15 +1,13 @@
 /* What changed between two studies, as findings that read the same as text and as a page. */
 #pragma once
 
-#include "analysis/results/reader.h"
+#include "analysis/results/saved_study.h"
 
 enum { OLD, NEW, RUNS };
 
 /** One results.nc, with its samples matched to the other's by id. */
 typedef struct {
-    Reader file, statistics;
-    const Variable *ids, *problems, *classes, *truth;
-    int samples;
+    SavedStudy saved;
     int *twin; /* per sample: its index in the other run, or -1 */
 } ComparedRun;
 
@@ -29,8 +27,9 @@ typedef struct {
     bool simulated, leaks;
 } Changes;
 
-/** Both datasets are loaded results. */
-MUST_USE bool changes_find(const Dataset *old_results, const Dataset *new_results, Changes *changes,
+/** Both datasets are loaded results. Their statistics are computed afresh, so that both follow
+ * the same methods whichever version saved them. */
+MUST_USE bool changes_find(Dataset *old_results, Dataset *new_results, Changes *changes,
                            Error *err);
 void changes_free(Changes *changes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Changes, changes_free)

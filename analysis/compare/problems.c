@@ -5,7 +5,6 @@
 #include "analysis/compare/changes.h"
 #include "analysis/plot/number.h"
 #include "core/text.h"
-#include "store/results_shape.h"
 
 /* A problem in one run; `index` is -1 if the run lacks it. */
 typedef struct {
@@ -30,10 +29,10 @@ static void standing_clear(Standing *standing)
 static int *commonest_predictions(const Standing *standing)
 {
     const ComparedRun *run = standing->run;
-    const Variable *predicted = read_needed(run->file, "predicted", TYPE_SHORT,
-                                            "problem method source_count repeat sample");
-    int classes = variable_length(run->classes, 0), *votes = g_new(int, run->samples);
-    for (int i = 0; i < run->samples; i++) {
+    const Variable *predicted = run->saved.predicted;
+    int classes = variable_length(run->saved.class_name, 0),
+        *votes = g_new(int, run->saved.samples);
+    for (int i = 0; i < run->saved.samples; i++) {
         g_autofree int *tally = g_new0(int, classes);
         votes[i] = -1;
         for (int r = 0; r < variable_length(predicted, 3); r++) {
@@ -50,8 +49,7 @@ static int *commonest_predictions(const Standing *standing)
 
 static char *list_rivals(const Standing *standing, const Variable *methods)
 {
-    const Variable *versus =
-        read_needed(standing->run->statistics, "versus_best", TYPE_SHORT, "problem method");
+    const Variable *versus = statistic(&standing->run->saved, "versus_best");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (int m = 0; m < variable_length(methods, 0); m++)
         if (INDEX(versus, standing->index, m) == VERSUS_SAME)
@@ -61,8 +59,8 @@ static char *list_rivals(const Standing *standing, const Variable *methods)
 
 static int find_problem(const ComparedRun *run, const char *name)
 {
-    int index = variable_length(run->problems, 0) - 1;
-    while (index >= 0 && strcmp(TEXT(run->problems, index), name) != 0)
+    int index = run->saved.problems - 1;
+    while (index >= 0 && strcmp(TEXT(run->saved.problem, index), name) != 0)
         index--;
     return index;
 }
@@ -73,21 +71,20 @@ static Standing standing_of(const ComparedRun *run, const char *name)
     int p = standing.index;
     if (p < 0)
         return standing;
-    const Variable *methods = read_needed(run->file, "method", TYPE_TEXT, "method");
-    const Variable *counts = read_needed(run->file, "source_count", TYPE_INT, "source_count");
-    standing.method = INDEX(read_needed(run->statistics, "best_method", TYPE_INT, "problem"), p);
-    standing.count =
-        INDEX(read_needed(run->statistics, "best_source_count", TYPE_INT, "problem"), p);
+    const Variable *methods = run->saved.method;
+    const Variable *counts = run->saved.source_count;
+    standing.method = STATISTIC_INDEX(&run->saved, "best_method", p);
+    standing.count = STATISTIC_INDEX(&run->saved, "best_source_count", p);
     standing.winner = standing.method < 0
                           ? g_strdup("none")
                           : g_strdup_printf("%s at %d", TEXT(methods, standing.method),
                                             INDEX(counts, standing.count));
     standing.rivals = list_rivals(&standing, methods);
-    standing.best = ESTIMATE(read_interval(run->statistics, "best_ber", "problem"), p);
-    standing.selected = ESTIMATE(read_interval(run->statistics, "selected_ber", "problem"), p);
+    standing.best = STATISTIC_ESTIMATE(&run->saved, "best_ber", p);
+    standing.selected = STATISTIC_ESTIMATE(&run->saved, "selected_ber", p);
     standing.votes = commonest_predictions(&standing);
-    for (int i = 0; i < run->samples; i++)
-        standing.size += INDEX(run->truth, p, i) >= 0;
+    for (int i = 0; i < run->saved.samples; i++)
+        standing.size += INDEX(run->saved.true_class, p, i) >= 0;
     return standing;
 }
 
@@ -112,15 +109,14 @@ static void add_standing(Finding *finding, const char *name, const char *when,
 /* Whether the problem has the same cases, and its winner the same posteriors to the last bit. */
 static bool is_identical(const Standing *was, const Standing *is)
 {
-    static const char *const shape = "problem method source_count repeat sample class";
-    const Variable *before = read_reals(was->run->file, "posterior", shape);
-    const Variable *after = read_reals(is->run->file, "posterior", shape);
+    const Variable *before = was->run->saved.posterior;
+    const Variable *after = is->run->saved.posterior;
     bool same = was->size == is->size && strcmp(was->winner, is->winner) == 0
                 && variable_length(before, 3) == variable_length(after, 3)
                 && fabs(was->selected.value - is->selected.value) < 1e-12; /* BLAS sums it */
-    for (int i = 0; same && i < is->run->samples; i++) {
-        int class = INDEX(is->run->truth, is->index, i), twin = is->run->twin[i];
-        int old_class = INDEX(was->run->truth, was->index, twin);
+    for (int i = 0; same && i < is->run->saved.samples; i++) {
+        int class = INDEX(is->run->saved.true_class, is->index, i), twin = is->run->twin[i];
+        int old_class = INDEX(was->run->saved.true_class, was->index, twin);
         for (int r = 0; same && class >= 0 && r < variable_length(after, 3); r++)
             same = NUMBER(before, was->index, was->method, was->count, r, twin, old_class)
                    == NUMBER(after, is->index, is->method, is->count, r, i, class);
@@ -132,20 +128,21 @@ static void add_flips(const Tables *tables, const char *name, const Standing *wa
                       const Standing *is)
 {
     int shared = 0, flipped = 0, mended = 0, broken = 0;
-    for (int i = 0; i < is->run->samples; i++) {
+    for (int i = 0; i < is->run->saved.samples; i++) {
         int twin = is->run->twin[i];
         if (twin < 0 || is->votes[i] < 0 || was->votes[twin] < 0)
             continue;
-        const char *truth = TEXT(is->run->classes, INDEX(is->run->truth, is->index, i));
-        const char *before = TEXT(was->run->classes, was->votes[twin]);
-        const char *after = TEXT(is->run->classes, is->votes[i]);
+        const char *truth =
+            TEXT(is->run->saved.class_name, INDEX(is->run->saved.true_class, is->index, i));
+        const char *before = TEXT(was->run->saved.class_name, was->votes[twin]);
+        const char *after = TEXT(is->run->saved.class_name, is->votes[i]);
         shared++;
         if (strcmp(before, after) == 0)
             continue;
         flipped++;
         mended += strcmp(after, truth) == 0;
         broken += strcmp(before, truth) == 0;
-        const char *cells[] = {name, TEXT(is->run->ids, i), truth, before, after};
+        const char *cells[] = {name, TEXT(is->run->saved.ids, i), truth, before, after};
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
             finding_cell(tables->flips, "%s", cells[c]);
     }
@@ -223,11 +220,11 @@ void changes_of_problems(const ComparedRun *runs, Changes *changes)
                   .caption = "Cases whose prediction flipped, in the problems that changed."});
     tables.flips = finding_new(
         changes, (Finding){.columns = flips, .caption = "Each flipped case.", .names_cases = true});
-    for (int p = 0; p < variable_length(runs[NEW].problems, 0); p++)
-        compare_problem(runs, TEXT(runs[NEW].problems, p), &tables);
-    for (int p = 0; p < variable_length(runs[OLD].problems, 0); p++)
-        if (find_problem(&runs[NEW], TEXT(runs[OLD].problems, p)) < 0)
-            compare_problem(runs, TEXT(runs[OLD].problems, p), &tables);
+    for (int p = 0; p < runs[NEW].saved.problems; p++)
+        compare_problem(runs, TEXT(runs[NEW].saved.problem, p), &tables);
+    for (int p = 0; p < runs[OLD].saved.problems; p++)
+        if (find_problem(&runs[NEW], TEXT(runs[OLD].saved.problem, p)) < 0)
+            compare_problem(runs, TEXT(runs[OLD].saved.problem, p), &tables);
     guint flipped = tables.flips->cells->len / (G_N_ELEMENTS(flips) - 1);
     g_string_printf(tables.flip_counts->sentences,
                     "%u prediction%s flipped. A case's prediction is the class that its problem's "

@@ -5,11 +5,6 @@
 #include "analysis/report/common/common.h"
 #include "core/threads.h"
 
-static Groups read_groups(const Report *report, const char *label)
-{
-    return groups_from(read_optional(report->file, label, TYPE_TEXT, "sample"), report->samples);
-}
-
 static int *find_analysed(const Report *report)
 {
     int *analysed = g_new0(int, report->samples + 1);
@@ -37,10 +32,10 @@ static void read_common(Report *report)
     report->classes = variable_length(report->class_names, 0);
     report->methods = variable_length(report->method_names, 0);
     report->counts = variable_length(report->source_counts, 0);
-    report->diagnoses = read_groups(report, "diagnosis");
-    report->patients = read_groups(report, "patient");
-    report->centres = read_groups(report, "centre");
-    report->batches = read_groups(report, "batch");
+    report->diagnoses = groups_read(file, "diagnosis");
+    report->patients = groups_read(file, "patient");
+    report->centres = groups_read(file, "centre");
+    report->batches = groups_read(file, "batch");
     report->class_order = natural_indices(report->class_names);
     report->analysed = find_analysed(report);
     report->spectral = spectral_axis_read(file, report->page, mark);

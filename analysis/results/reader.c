@@ -15,6 +15,14 @@ const Variable *read_optional(Reader reader, const char *name, ValueType type,
     return dataset_find(reader.dataset, name) ? read_needed(reader, name, type, dimensions) : NULL;
 }
 
+Interval interval_of(const Dataset *dataset, const char *name)
+{
+    g_autofree char *low = g_strconcat(name, "_low", NULL),
+                    *high = g_strconcat(name, "_high", NULL);
+    return (Interval){dataset_find(dataset, name), dataset_find(dataset, low),
+                      dataset_find(dataset, high)};
+}
+
 Interval read_interval(Reader reader, const char *name, const char *dimensions)
 {
     g_autofree char *low = g_strconcat(name, "_low", NULL);

@@ -28,6 +28,8 @@ typedef struct {
 } Interval;
 
 Interval read_interval(Reader reader, const char *name, const char *dimensions);
+/** The same without checks, for a dataset that this process made. */
+Interval interval_of(const Dataset *dataset, const char *name);
 
 /** Indices, one per dimension. */
 typedef struct {

@@ -30,14 +30,14 @@ static void resampler_free(Resampler *resampler)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resampler, resampler_free)
 
-static Resampler resampler_new(const Scores *scores, const Members *members)
+static Resampler resampler_new(const SavedStudy *study, const Members *members)
 {
-    Resampler made = {.members = members, .classes = scores->classes};
+    Resampler made = {.members = members, .classes = study->classes};
     g_autofree int *commonest =
         patients_commonest(members->classes, members->patients, members->count, &made.codes);
     int listed = 0;
 
-    made.rng = rng_named(0, "bootstrap/%s", scores->problem->texts[members->problem]);
+    made.rng = rng_named(0, "bootstrap/%s", study->problem->texts[members->problem]);
     made.patients = g_new0(int, made.codes);
     made.class_start = g_new0(int, made.classes + 1);
     made.copies = g_new0(int, made.codes);
@@ -119,10 +119,10 @@ static Estimate percentiles(double *draws)
     return (Estimate){draws[0], low, high};
 }
 
-bool bootstrap_bers(const Scores *scores, const Members *members, View rates, Estimate *estimates,
-                    Error *err)
+bool bootstrap_bers(const SavedStudy *study, const Members *members, View rates,
+                    Estimate *estimates, Error *err)
 {
-    g_auto(Resampler) resampler = resampler_new(scores, members);
+    g_auto(Resampler) resampler = resampler_new(study, members);
     g_auto(Matrix) weights = {0}, bers = {0};
 
     if (!matrix_alloc(&weights, members->count, DRAWS_AT_ONCE, err)
@@ -142,7 +142,7 @@ bool bootstrap_bers(const Scores *scores, const Members *members, View rates, Es
     }
     for (ptrdiff_t j = 0; j < rates.cols; j++)
         estimates[j] = percentiles(matrix_column(&bers, j));
-    small_classes_widen(scores, members, rates, estimates);
+    small_classes_widen(study, members, rates, estimates);
     double least_high = least_upper_limit(&resampler);
 
     for (ptrdiff_t j = 0; j < rates.cols; j++)

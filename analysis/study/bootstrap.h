@@ -1,11 +1,11 @@
 /* Balanced error rates with intervals from resampling patients. */
 #pragma once
 
+#include "analysis/results/saved_study.h"
 #include "analysis/stats/estimate.h"
-#include "analysis/study/scores.h"
 #include "core/matrix.h"
 
 /** One estimate per column of `rates`, which holds each member's share of wrong predictions. All
  * columns see the same resamples: whole patients, drawn within their commonest class. */
-MUST_USE bool bootstrap_bers(const Scores *scores, const Members *members, View rates,
+MUST_USE bool bootstrap_bers(const SavedStudy *study, const Members *members, View rates,
                              Estimate *estimates, Error *err);

@@ -25,19 +25,19 @@ static const struct {
 };
 
 typedef struct {
-    const Scores *scores;
+    const SavedStudy *study;
     bool of_methods;
     int groups, observations; /* the latter per group */
     Variable *variables[FIELD_COUNT];
     ptrdiff_t row; /* the problem and measure at hand */
 } Family;
 
-static Family family_define(const Scores *scores, bool of_methods)
+static Family family_define(const SavedStudy *study, bool of_methods)
 {
-    Family family = {.scores = scores,
+    Family family = {.study = study,
                      .of_methods = of_methods,
-                     .groups = of_methods ? scores->methods : scores->counts,
-                     .observations = of_methods ? scores->counts : scores->methods};
+                     .groups = of_methods ? study->methods : study->counts,
+                     .observations = of_methods ? study->counts : study->methods};
     const char *extents[2][3] = {
         {"problem measure", "problem measure source_count",
          "problem measure source_count other_source_count"},
@@ -45,8 +45,8 @@ static Family family_define(const Scores *scores, bool of_methods)
     const char *units[] = {
         [UNGAN_P] = of_methods ? "the mean over folds and repeats at one source count"
                                : "the mean over folds and repeats of one method",
-        [FOLD_P] = scores->by_centre ? "one held-out centre, averaged over repeats"
-                                     : "one fold of one repeat"};
+        [FOLD_P] = study->by_centre ? "one held-out centre, averaged over repeats"
+                                    : "one fold of one repeat"};
 
     for (int f = 0; f < FIELD_COUNT; f++) {
         g_autofree char *name =
@@ -55,12 +55,12 @@ static Family family_define(const Scores *scores, bool of_methods)
 
         if (fields[f].kind == NUMBER)
             family.variables[f] =
-                scores_add(scores, name, TYPE_DOUBLE, dimensions, fields[f].meaning);
+                statistic_add(study, name, TYPE_DOUBLE, dimensions, fields[f].meaning);
         else if (fields[f].kind == CAUSE)
-            family.variables[f] = scores_add_reason(scores, name, dimensions);
+            family.variables[f] = statistic_add_reason(study, name, dimensions);
         else
             family.variables[f] =
-                scores_add_p(scores, name, dimensions, fields[f].meaning, units[fields[f].kind]);
+                statistic_add_p(study, name, dimensions, fields[f].meaning, units[fields[f].kind]);
     }
     return family;
 }
@@ -138,17 +138,17 @@ static void put_ungan_pair(const Family *family, const PairTests *pair, const Gr
 static GroupTests test_observations(const Family *family, const double *observed,
                                     RangeTables *tables)
 {
-    const Scores *scores = family->scores;
-    g_autofree double *values = g_new0(double, scores->configurations);
+    const SavedStudy *study = family->study;
+    g_autofree double *values = g_new0(double, study->configurations);
     g_autofree Group *groups = g_new0(Group, family->groups);
 
-    for (int m = 0; m < scores->methods; m++)
-        for (int k = 0; k < scores->counts; k++) {
-            bool peaks = scores->counts_peaks->ints[m] == 1;
+    for (int m = 0; m < study->methods; m++)
+        for (int k = 0; k < study->counts; k++) {
+            bool peaks = study->counts_peaks->ints[m] == 1;
             int g = family->of_methods ? m : k, row = family->of_methods ? k : m;
             double *own = values + g * family->observations;
 
-            own[row] = peaks && !family->of_methods ? NAN : observed[m * scores->counts + k];
+            own[row] = peaks && !family->of_methods ? NAN : observed[m * study->counts + k];
             groups[g].sample = (Sample){own, family->observations};
             groups[g].unpaired = peaks && family->of_methods;
         }
@@ -160,15 +160,15 @@ static GroupTests test_observations(const Family *family, const double *observed
     return tests;
 }
 
-static double test_over_train(const Scores *scores, int problem)
+static double test_over_train(const SavedStudy *study, int problem)
 {
-    ptrdiff_t first = AT(scores->test_count, problem);
+    ptrdiff_t first = AT(study->test_count, problem);
     double test = 0, train = 0;
 
-    for (ptrdiff_t s = first; s < first + scores_splits(scores); s++)
-        if (scores->test_count->ints[s] > 0) {
-            test += scores->test_count->ints[s];
-            train += MAX(scores->train_count->ints[s], 1);
+    for (ptrdiff_t s = first; s < first + split_count(study); s++)
+        if (study->test_count->ints[s] > 0) {
+            test += study->test_count->ints[s];
+            train += MAX(study->train_count->ints[s], 1);
         }
     return test / train;
 }
@@ -204,13 +204,13 @@ static void test_folds(const Family *family, int problem, Measure measure, const
             put_both(family, CORRECTED_REASON, &tests->pairs[i], NOT_HELD_OUT);
         return;
     }
-    ptrdiff_t units = measure_unit_count(family->scores);
-    double ratio = test_over_train(family->scores, problem);
+    ptrdiff_t units = measure_unit_count(family->study);
+    double ratio = test_over_train(family->study, problem);
     g_autofree double *values = g_new0(double, units * family->groups);
     g_autofree double *p = g_new0(double, tests->pair_count + 1);
 
     for (int g = 0; g < family->groups; g++)
-        measure_units(family->scores, measure, problem, choices->pdata[g], values + g * units);
+        measure_units(family->study, measure, problem, choices->pdata[g], values + g * units);
     for (ptrdiff_t i = 0; i < tests->pair_count; i++) {
         const PairTests *pair = &tests->pairs[i];
         CorrectedT test =
@@ -227,14 +227,14 @@ static void test_folds(const Family *family, int problem, Measure measure, const
 static void family_fill(Family *family, const GArray *measures, const Variable *observation,
                         RangeTables *tables)
 {
-    const Scores *scores = family->scores;
+    const SavedStudy *study = family->study;
 
-    for (int problem = 0; problem < scores->problems; problem++) {
+    for (int problem = 0; problem < study->problems; problem++) {
         g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
 
         for (int g = 0; g < family->groups; g++)
-            g_ptr_array_add(choices, family->of_methods ? select_inner(scores, problem, g, ANY)
-                                                        : select_inner(scores, problem, ANY, g));
+            g_ptr_array_add(choices, family->of_methods ? select_inner(study, problem, g, ANY)
+                                                        : select_inner(study, problem, ANY, g));
         for (guint i = 0; i < measures->len; i++, family->row++) {
             g_auto(GroupTests) tests = test_observations(
                 family, observation->doubles + AT(observation, problem, i), tables);
@@ -246,36 +246,38 @@ static void family_fill(Family *family, const GArray *measures, const Variable *
 
 static void copy_headline(const Family *methods)
 {
-    const Scores *scores = methods->scores;
+    const SavedStudy *study = methods->study;
     const Variable *f = methods->variables[ANOVA_F], *p = methods->variables[ANOVA_P];
 
-    scores_add(scores, "anova_f", TYPE_DOUBLE, "problem", "F of test BER across methods");
-    scores_add_p(scores, "anova_p", "problem", "p of test BER across methods",
-                 variable_attribute(p, "sampling_unit"));
-    for (int problem = 0; problem < scores->problems; problem++) {
-        scores_put(scores, "anova_f", problem, f->doubles[AT(f, problem)]);
-        scores_put(scores, "anova_p", problem, p->doubles[AT(p, problem)]);
+    statistic_add(study, "anova_f", TYPE_DOUBLE, "problem", "F of test BER across methods");
+    statistic_add_p(study, "anova_p", "problem", "p of test BER across methods",
+                    variable_attribute(p, "sampling_unit"));
+    for (int problem = 0; problem < study->problems; problem++) {
+        statistic_put(study, "anova_f", problem, f->doubles[AT(f, problem)]);
+        statistic_put(study, "anova_p", problem, p->doubles[AT(p, problem)]);
     }
 }
 
-bool families_add(const Scores *scores, Error *err)
+bool families_add(const SavedStudy *study, Error *err)
 {
-    g_autoptr(GArray) measures = measures_define(scores, err);
+    g_autoptr(GArray) measures = measures_define(study, err);
     g_autoptr(RangeTables) tables = range_tables_new();
-    double pairs =
-        (double)scores->methods * scores->methods + (double)scores->counts * scores->counts;
+    double pairs = (double)study->methods * study->methods + (double)study->counts * study->counts;
 
+    if (MAX(study->methods, study->counts) > FRIEDMAN_MOST_GROUPS)
+        return error_set(err, ERROR_INPUT, "more than %d methods or source counts to compare",
+                         FRIEDMAN_MOST_GROUPS);
     if (!measures
-        || !dataset_can_hold(
-            pairs * scores->problems * measures->len * FIELD_COUNT * sizeof(double), err))
+        || !dataset_can_hold(pairs * study->problems * measures->len * FIELD_COUNT * sizeof(double),
+                             err))
         return false;
-    dataset_add_text_coordinate(scores->group, "other_method",
-                                (const char *const *)scores->method->texts, scores->methods,
+    dataset_add_text_coordinate(study->group, "other_method",
+                                (const char *const *)study->method->texts, study->methods,
                                 "second method of a pair");
-    dataset_add_int_coordinate(scores->group, "other_source_count", scores->source_count->ints,
-                               scores->counts, "second source count of a pair");
-    const Variable *observation = measures_observe(scores, measures);
-    Family methods = family_define(scores, true), counts = family_define(scores, false);
+    dataset_add_int_coordinate(study->group, "other_source_count", study->source_count->ints,
+                               study->counts, "second source count of a pair");
+    const Variable *observation = measures_observe(study, measures);
+    Family methods = family_define(study, true), counts = family_define(study, false);
 
     family_fill(&methods, measures, observation, tables);
     family_fill(&counts, measures, observation, tables);

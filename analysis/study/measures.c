@@ -12,7 +12,7 @@ static const struct {
     {"test_auc", "test_auc", true},           {"train_auc", NULL, true},
 };
 
-GArray *measures_define(const Scores *scores, Error *err)
+GArray *measures_define(const SavedStudy *study, Error *err)
 {
     g_autoptr(GArray) measures = g_array_new(false, false, sizeof(Measure));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -20,10 +20,10 @@ GArray *measures_define(const Scores *scores, Error *err)
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
         const char *shape = metrics[i].by_class ? CELL " class" : CELL,
                    *fold = metrics[i].fold_name;
-        Measure measure = {dataset_need(scores->results, metrics[i].name, TYPE_DOUBLE, shape, err),
-                           fold ? dataset_need(scores->results, fold, TYPE_DOUBLE, shape, err)
-                                : NULL,
-                           ALL_CLASSES};
+        Measure measure = {
+            dataset_need(study->file.dataset, metrics[i].name, TYPE_DOUBLE, shape, err),
+            fold ? dataset_need(study->file.dataset, fold, TYPE_DOUBLE, shape, err) : NULL,
+            ALL_CLASSES};
 
         if (!measure.values || (fold && !measure.fold_values))
             return NULL;
@@ -33,14 +33,14 @@ GArray *measures_define(const Scores *scores, Error *err)
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
         Measure measure = g_array_index(measures, Measure, i);
 
-        for (int c = 0; metrics[i].by_class && measure.fold_values && c < scores->classes; c++) {
+        for (int c = 0; metrics[i].by_class && measure.fold_values && c < study->classes; c++) {
             measure.class_index = c;
             g_array_append_val(measures, measure);
             g_ptr_array_add(names,
-                            g_strconcat(metrics[i].name, ":", scores->class_name->texts[c], NULL));
+                            g_strconcat(metrics[i].name, ":", study->class_name->texts[c], NULL));
         }
     }
-    dataset_add_text_coordinate(scores->group, "measure", (const char *const *)names->pdata,
+    dataset_add_text_coordinate(study->group, "measure", (const char *const *)names->pdata,
                                 names->len, "metric, averaged over classes or of one class");
     return g_steal_pointer(&measures);
 }
@@ -62,61 +62,61 @@ static double mean_of(Mean mean)
     return mean.count > 0 ? mean.sum / mean.count : NAN;
 }
 
-static double cell_value(const Scores *scores, const Variable *values, int class_index,
+static double cell_value(const SavedStudy *study, const Variable *values, int class_index,
                          ptrdiff_t cell)
 {
     Mean mean = {0};
 
-    if (values->rank == scores->failed->rank)
+    if (values->rank == study->failed->rank)
         return values->doubles[cell];
     if (class_index != ALL_CLASSES)
-        return values->doubles[cell * scores->classes + class_index];
-    for (int c = 0; c < scores->classes; c++)
-        mean_add(&mean, values->doubles[cell * scores->classes + c]);
+        return values->doubles[cell * study->classes + class_index];
+    for (int c = 0; c < study->classes; c++)
+        mean_add(&mean, values->doubles[cell * study->classes + c]);
     return mean_of(mean);
 }
 
-const Variable *measures_observe(const Scores *scores, const GArray *measures)
+const Variable *measures_observe(const SavedStudy *study, const GArray *measures)
 {
     Variable *observation =
-        scores_add(scores, "observation", TYPE_DOUBLE, "problem measure method source_count",
-                   "mean over folds and repeats");
+        statistic_add(study, "observation", TYPE_DOUBLE, "problem measure method source_count",
+                      "mean over folds and repeats");
 
-    for (int problem = 0; problem < scores->problems; problem++)
-        for (int c = 0; c < scores->configurations; c++)
+    for (int problem = 0; problem < study->problems; problem++)
+        for (int c = 0; c < study->configurations; c++)
             for (guint i = 0; i < measures->len; i++) {
                 Measure measure = g_array_index(measures, Measure, i);
-                ptrdiff_t first = scores_cell(scores, problem, c, 0);
+                ptrdiff_t first = cell_offset(study, problem, c, 0);
                 Mean mean = {0};
 
-                for (ptrdiff_t cell = first; cell < first + scores_splits(scores); cell++)
-                    if (scores->failed->shorts[cell] == 0)
+                for (ptrdiff_t cell = first; cell < first + split_count(study); cell++)
+                    if (study->failed->shorts[cell] == 0)
                         mean_add(&mean,
-                                 cell_value(scores, measure.values, measure.class_index, cell));
+                                 cell_value(study, measure.values, measure.class_index, cell));
                 observation->doubles[AT(observation, problem, i) + c] = mean_of(mean);
             }
     return observation;
 }
 
-ptrdiff_t measure_unit_count(const Scores *scores)
+ptrdiff_t measure_unit_count(const SavedStudy *study)
 {
-    return scores->by_centre ? scores->folds : scores_splits(scores);
+    return study->by_centre ? study->folds : split_count(study);
 }
 
 /* Every repeat holds out the same centres, so repeats are averaged rather than counted. */
-void measure_units(const Scores *scores, Measure measure, int problem, const int *choices,
+void measure_units(const SavedStudy *study, Measure measure, int problem, const int *choices,
                    double *values)
 {
-    const int32_t *tested = scores->test_count->ints + AT(scores->test_count, problem);
-    ptrdiff_t units = measure_unit_count(scores);
+    const int32_t *tested = study->test_count->ints + AT(study->test_count, problem);
+    ptrdiff_t units = measure_unit_count(study);
 
     for (ptrdiff_t unit = 0; unit < units; unit++) {
         Mean mean = {0};
 
-        for (ptrdiff_t s = unit; s < scores_splits(scores); s += units)
+        for (ptrdiff_t s = unit; s < split_count(study); s += units)
             if (choices[s] != NO_CHOICE && tested[s] > 0)
-                mean_add(&mean, cell_value(scores, measure.fold_values, measure.class_index,
-                                           scores_cell(scores, problem, choices[s], s)));
+                mean_add(&mean, cell_value(study, measure.fold_values, measure.class_index,
+                                           cell_offset(study, problem, choices[s], s)));
         values[unit] = mean_of(mean);
     }
 }

@@ -1,7 +1,7 @@
 /* The metrics that methods and source counts are compared on. */
 #pragma once
 
-#include "analysis/study/scores.h"
+#include "analysis/results/saved_study.h"
 
 enum { ALL_CLASSES = -1 };
 
@@ -12,13 +12,13 @@ typedef struct {
 } Measure;
 
 /** An array of Measure, test BER first. Adds the coordinate `measure`. */
-GArray *measures_define(const Scores *scores, Error *err);
+GArray *measures_define(const SavedStudy *study, Error *err);
 
 /** Adds `observation`: each measure's mean over a configuration's folds and repeats. */
-const Variable *measures_observe(const Scores *scores, const GArray *measures);
+const Variable *measures_observe(const SavedStudy *study, const GArray *measures);
 
 /** How many values the corrected t gets: one per split, or per centre if the folds are centres. */
-ptrdiff_t measure_unit_count(const Scores *scores);
+ptrdiff_t measure_unit_count(const SavedStudy *study);
 /** Those values at the configurations that select_inner chose; NaN where there is none. */
-void measure_units(const Scores *scores, Measure measure, int problem, const int *choices,
+void measure_units(const SavedStudy *study, Measure measure, int problem, const int *choices,
                    double *values);

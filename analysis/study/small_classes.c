@@ -2,22 +2,6 @@
 
 #include <math.h>
 
-/** Stops counting at ENOUGH_PATIENTS. */
-static int patients_in(const Members *members, int class)
-{
-    int seen[ENOUGH_PATIENTS], count = 0;
-
-    for (int i = 0; i < members->count && count < ENOUGH_PATIENTS; i++) {
-        bool fresh = members->classes[i] == class;
-
-        for (int s = 0; fresh && s < count; s++)
-            fresh = seen[s] != members->patients[i];
-        if (fresh)
-            seen[count++] = members->patients[i];
-    }
-    return count;
-}
-
 static double class_error(const Members *members, const double *rates, int class)
 {
     double wrong = 0;
@@ -36,11 +20,12 @@ static double widened(double reach, double wilson_reach, double error, int patie
     return hypot(reach, sqrt(fmax(wilson_reach * wilson_reach - shown, 0)) / classes);
 }
 
-void small_classes_widen(const Scores *scores, const Members *members, View rates,
+void small_classes_widen(const SavedStudy *study, const Members *members, View rates,
                          Estimate *estimates)
 {
-    for (int c = 0; c < scores->classes; c++) {
-        int n = patients_in(members, c), classes = members->class_count;
+    for (int c = 0; c < study->classes; c++) {
+        int n = count_patients(&study->patients, members->truth, c, study->samples),
+            classes = members->class_count;
 
         for (ptrdiff_t j = 0; n > 0 && n < ENOUGH_PATIENTS && j < rates.cols; j++) {
             Estimate *ber = &estimates[j];

@@ -7,79 +7,79 @@
 #include "analysis/study/family.h"
 #include "analysis/study/selection.h"
 
-static bool add_problem(const Scores *scores, const Centres *centres, int problem, Error *err)
+static bool add_problem(const SavedStudy *study, int problem, Error *err)
 {
-    g_auto(Members) members = scores_members(scores, problem);
+    g_auto(Members) members = members_of(study, problem);
     g_auto(Matrix) rates = {0};
 
     if (members.count == 0)
         return error_set(err, ERROR_INPUT, "problem %s has no spectra",
-                         scores->problem->texts[problem]);
-    if (!error_rates(scores, &members, &rates, err)
-        || !answer_fill(scores, &members, view_of(&rates), err))
+                         study->problem->texts[problem]);
+    if (!error_rates(study, &members, &rates, err)
+        || !answer_fill(study, &members, view_of(&rates), err))
         return false;
-    centres_fill(scores, centres, &members, view_of(&rates));
+    centres_fill(study, &members, view_of(&rates));
     return true;
 }
 
 /** Friedman's test with problems as blocks, among the methods that every problem has. */
-static void add_ranks(const Scores *scores)
+static void add_ranks(const SavedStudy *study)
 {
-    const Variable *ber = dataset_find(scores->group, "method_ber");
-    g_autofree double *values = g_new0(double, ber->size), *ranks = g_new0(double, scores->methods);
-    g_autofree Sample *samples = g_new0(Sample, scores->methods);
-    g_autofree int *methods = g_new0(int, scores->methods);
+    const Variable *ber = statistic(study, "method_ber");
+    g_autofree double *values = g_new0(double, ber->size), *ranks = g_new0(double, study->methods);
+    g_autofree Sample *samples = g_new0(Sample, study->methods);
+    g_autofree int *methods = g_new0(int, study->methods);
     int used = 0;
 
-    for (int m = 0; m < scores->methods; m++) {
-        double *own = values + m * scores->problems;
+    for (int m = 0; m < study->methods; m++) {
+        double *own = values + m * study->problems;
         bool complete = true;
 
-        for (int problem = 0; problem < scores->problems; problem++) {
+        for (int problem = 0; problem < study->problems; problem++) {
             own[problem] = ber->doubles[AT(ber, problem, m)];
             complete &= !isnan(own[problem]);
         }
         methods[used] = m;
-        samples[used] = (Sample){own, scores->problems};
+        samples[used] = (Sample){own, study->problems};
         used += complete;
     }
     Friedman test = friedman(samples, used, ranks);
     Variable *rank =
-        scores_add(scores, "friedman_rank", TYPE_DOUBLE, "method", "mean rank over problems");
+        statistic_add(study, "friedman_rank", TYPE_DOUBLE, "method", "mean rank over problems");
 
     for (int i = 0; i < used; i++)
         rank->doubles[methods[i]] = ranks[i];
-    *scores_add(scores, "friedman_chi2", TYPE_DOUBLE, "", "Friedman's chi squared")->doubles =
+    *statistic_add(study, "friedman_chi2", TYPE_DOUBLE, "", "Friedman's chi squared")->doubles =
         test.chi2;
-    *scores_add(scores, "friedman_df", TYPE_DOUBLE, "", "its degrees of freedom")->doubles =
+    *statistic_add(study, "friedman_df", TYPE_DOUBLE, "", "its degrees of freedom")->doubles =
         test.df;
-    *scores_add_p(scores, "friedman_p", "", "p of Friedman's test", "one problem")->doubles =
+    *statistic_add_p(study, "friedman_p", "", "p of Friedman's test", "one problem")->doubles =
         test.p;
-    variable_put(scores_add_reason(scores, "friedman_reason", ""), 0, test.reason);
+    variable_put(statistic_add_reason(study, "friedman_reason", ""), 0, test.reason);
 }
 
-static bool add_normality(const Scores *scores, Error *err)
+static bool add_normality(const SavedStudy *study, Error *err)
 {
     const char *dimensions = CONFIGURATION " component";
 
-    if (!dataset_find(scores->results, "coefficient"))
+    if (!dataset_find(study->file.dataset, "coefficient"))
         return true;
-    const Variable *coefficient = dataset_need(scores->results, "coefficient", TYPE_FLOAT,
+    const Variable *coefficient = dataset_need(study->file.dataset, "coefficient", TYPE_FLOAT,
                                                CONFIGURATION " component sample", err);
     if (!coefficient)
         return false;
-    Variable *w = scores_add(scores, "coefficient_shapiro_w", TYPE_DOUBLE, dimensions,
-                             "Shapiro-Wilk W of a source's coefficients");
-    Variable *p = scores_add_p(scores, "coefficient_shapiro_p", dimensions,
-                               "Shapiro-Wilk p of a source's coefficients", "one spectrum");
-    Variable *reason = scores_add_reason(scores, "coefficient_shapiro_reason", dimensions);
-    g_autofree double *values = g_new0(double, scores->samples);
+    Variable *w = statistic_add(study, "coefficient_shapiro_w", TYPE_DOUBLE, dimensions,
+                                "Shapiro-Wilk W of a source's coefficients");
+    Variable *p = statistic_add_p(study, "coefficient_shapiro_p", dimensions,
+                                  "Shapiro-Wilk p of a source's coefficients", "one spectrum");
+    Variable *reason = statistic_add_reason(study, "coefficient_shapiro_reason", dimensions);
+    g_autofree double *values = g_new0(double, study->samples);
 
     for (ptrdiff_t source = 0; source < w->size; source++) {
-        const float *row = coefficient->floats + source * scores->samples;
+        const float *row = coefficient->floats + source * study->samples;
         ptrdiff_t count = 0;
 
-        for (int i = 0; i < scores->samples; i++)
+        for (int i = 0; i < study->samples; i++)
             if (isfinite(row[i]))
                 values[count++] = row[i];
         if (count == 0)
@@ -95,15 +95,21 @@ static bool add_normality(const Scores *scores, Error *err)
 
 bool statistics_add(Dataset *results, Error *err)
 {
-    g_auto(Scores) scores = {0};
-    g_auto(Centres) centres = {0};
-    bool ok = scores_open(results, &scores, err) && families_add(&scores, err)
-              && answer_define(&scores, err) && centres_define(&scores, &centres, err)
-              && add_normality(&scores, err);
+    g_auto(SavedStudy) study = {0};
+    Dataset *group = dataset_add_group(results, "statistics");
+    const char *reasons[REASON_COUNT];
 
-    for (int problem = 0; ok && problem < scores.problems; problem++)
-        ok = add_problem(&scores, &centres, problem, err);
+    for (int r = 0; r < REASON_COUNT; r++)
+        reasons[r] = reason_text(r);
+    dataset_add_text_coordinate(group, "reason", reasons, REASON_COUNT, "why a test is undefined");
+    bool ok = saved_study_open(results, &study, err) && families_add(&study, err)
+              && answer_define(&study, err) && add_normality(&study, err);
+
     if (ok)
-        add_ranks(&scores);
+        centres_define(&study);
+    for (int problem = 0; ok && problem < study.problems; problem++)
+        ok = add_problem(&study, problem, err);
+    if (ok)
+        add_ranks(&study);
     return ok;
 }

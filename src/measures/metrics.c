@@ -4,8 +4,6 @@
 
 #include "core/sort.h"
 
-static const double NORMAL_975 = 1.959963984540054;
-
 /* Recall of each class; NaN for an absent one. The caller frees it. */
 static double *recalls(const int *labels, const int *predicted, int count, int class_count)
 {
@@ -174,7 +172,7 @@ static void estimate_auc(const Cluster *clusters, int count, const int *sides, C
     double variance = squares[0] * patients[0] / (patients[0] - 1)
                       + squares[1] * patients[1] / (patients[1] - 1)
                       + 2 * cross * everyone / (everyone - 1);
-    double half_width = NORMAL_975 * sqrt(fmax(variance, 0));
+    double half_width = NORMAL_95 * sqrt(fmax(variance, 0));
     out->auc_low = fmax(auc - half_width, 0);
     out->auc_high = fmin(auc + half_width, 1);
 }

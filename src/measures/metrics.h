@@ -3,6 +3,9 @@
 
 #include "core/matrix.h"
 
+/** Standard deviations either side of the mean that hold 95% of a normal distribution. */
+#define NORMAL_95 1.959963984540054
+
 /** NaN where a class is absent; the interval also where either side has under two patients. */
 typedef struct {
     double accuracy, auc, auc_low, auc_high;

@@ -1,26 +1,7 @@
 /* The descriptive numbers that the report derives from saved results. Tests are not among them. */
 #pragma once
 
-#include "analysis/results/reader.h"
-
-/** Samples sorted into groups by a label: sample i is in group of[i]. */
-typedef struct {
-    int count;
-    const char **names;
-    int *of, *sizes;
-} Groups;
-
-/** Groups in natural order, "2" before "10". Without `labels` there are none, and `of` is -1. */
-Groups groups_from(const Variable *labels, int samples);
-void groups_free(Groups *groups);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, groups_free)
-
-/** The indices of `names`, in the same natural order. The caller frees them. */
-int *natural_indices(const Variable *names);
-
-/** The patients among the samples whose `member` is `which`, or is any but -1 if `which` is -1.
- * Without patients, each sample is one. */
-int count_patients(const Groups *patients, const int *member, int which, int samples);
+#include "analysis/results/labels.h"
 
 typedef struct {
     double sum;

@@ -88,9 +88,7 @@ static void add_by_class(const Embeddings *all)
 static void add_by_batch(const Embeddings *all)
 {
     const ExplorationReport *exploration = all->exploration;
-    g_auto(Groups) batches =
-        groups_from(read_needed(exploration->file, exploration->batch, TYPE_TEXT, "sample"),
-                    exploration->report->samples);
+    g_auto(Groups) batches = groups_read(exploration->file, exploration->batch);
     /* A date can identify a patient. */
     for (int b = 0; g_str_equal(exploration->batch, "date") && b < batches.count; b++)
         if (*batches.names[b])

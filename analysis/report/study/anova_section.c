@@ -58,9 +58,9 @@ static const TestTable ranks = {
 static void add_tukey_plot(const StudyReport *study)
 {
     const Report *report = study->report;
-    Interval gaps = {family_variable(study, ACROSS_METHODS, "difference", TYPE_DOUBLE, 2),
-                     family_variable(study, ACROSS_METHODS, "tukey_low", TYPE_DOUBLE, 2),
-                     family_variable(study, ACROSS_METHODS, "tukey_high", TYPE_DOUBLE, 2)};
+    Interval gaps = {family_variable(study, ACROSS_METHODS, "difference"),
+                     family_variable(study, ACROSS_METHODS, "tukey_low"),
+                     family_variable(study, ACROSS_METHODS, "tukey_high")};
     int methods = report->methods;
     bool all = (double)methods * (methods - 1) / 2 <= MOST_PAIRS, any = false;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -131,12 +131,11 @@ static void add_friedman(const StudyReport *study)
                                      {"friedman_df", NULL, CELL_COUNT, false},
                                      {"friedman_p", NULL, CELL_P, false},
                                      {0}};
-    Reader statistics = study->statistics;
-    const Variable *rank = read_reals(statistics, "friedman_rank", "method");
-    double chi2 = NUMBER(read_reals(statistics, "friedman_chi2", ""), 0);
-    double df = NUMBER(read_reals(statistics, "friedman_df", ""), 0);
-    double p = NUMBER(read_reals(statistics, "friedman_p", ""), 0);
-    int reason = INDEX(read_needed(statistics, "friedman_reason", TYPE_SHORT, ""), 0);
+    const Variable *rank = statistic(study->saved, "friedman_rank");
+    double chi2 = STATISTIC(study->saved, "friedman_chi2", 0);
+    double df = STATISTIC(study->saved, "friedman_df", 0);
+    double p = STATISTIC(study->saved, "friedman_p", 0);
+    int reason = STATISTIC_INDEX(study->saved, "friedman_reason", 0);
     page_markup(study->page, "<h3>Across problems</h3>\n");
     if (isnan(p)) {
         page_markup(
@@ -171,14 +170,11 @@ static void add_shapiro(const StudyReport *study)
                                      {"p", "p", CELL_P, false},
                                      NOTE_COLUMN,
                                      {0}};
-    const char *dimensions = CONFIGURATION " component";
-    Reader statistics = study->statistics;
-    const Variable *w = read_optional(statistics, "coefficient_shapiro_w", TYPE_DOUBLE, dimensions);
+    const Variable *w = statistic(study->saved, "coefficient_shapiro_w");
     if (!w)
         return;
-    const Variable *p = read_reals(statistics, "coefficient_shapiro_p", dimensions);
-    const Variable *why =
-        read_needed(statistics, "coefficient_shapiro_reason", TYPE_SHORT, dimensions);
+    const Variable *p = statistic(study->saved, "coefficient_shapiro_p");
+    const Variable *why = statistic(study->saved, "coefficient_shapiro_reason");
     Table *table = table_new("shapiro-coefficients", columns);
     EACH_CONFIGURATION (problem, m, k, study)
         for (int s = 0; s < variable_length(w, 3); s++) {

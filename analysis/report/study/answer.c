@@ -3,26 +3,23 @@
 
 static double problem_value(const StudyReport *study, const SavedProblem *problem, const char *name)
 {
-    return NUMBER(read_reals(study->statistics, name, "problem"), problem->index);
+    return STATISTIC(study->saved, name, problem->index);
 }
 
 static Estimate problem_estimate(const StudyReport *study, const SavedProblem *problem,
                                  const char *name)
 {
-    return ESTIMATE(read_interval(study->statistics, name, "problem"), problem->index);
+    return STATISTIC_ESTIMATE(study->saved, name, problem->index);
 }
 
 static double permutation_p(const StudyReport *study, const SavedProblem *problem)
 {
-    return NUMBER(read_optional(study->statistics, "permutation_p", TYPE_DOUBLE, "problem"),
-                  problem->index);
+    return STATISTIC(study->saved, "permutation_p", problem->index);
 }
 
 static bool beats_chance(const StudyReport *study, const SavedProblem *problem)
 {
-    return INDEX(read_needed(study->statistics, "beats_chance", TYPE_SHORT, "problem"),
-                 problem->index)
-           == 1;
+    return STATISTIC_INDEX(study->saved, "beats_chance", problem->index) == 1;
 }
 
 static int configurations(const StudyReport *study, const SavedProblem *problem)
@@ -36,7 +33,7 @@ static void say_best(const StudyReport *study, const SavedProblem *problem)
     Estimate best = problem_estimate(study, problem, "best_ber");
     Estimate selected = problem_estimate(study, problem, "selected_ber");
     const char *name = configuration_text(report, problem->method, problem->count);
-    const char *where = study->by_centre ? " at a held-out centre" : "";
+    const char *where = study->saved->by_centre ? " at a held-out centre" : "";
     const char *ber = problem->index ? "BER" : "balanced error rate (BER)";
     Number chance = number_fixed(problem_value(study, problem, "chance_ber"), 3);
     if (!beats_chance(study, problem))
@@ -67,8 +64,7 @@ static void say_best(const StudyReport *study, const SavedProblem *problem)
 static const char *rivals(const StudyReport *study, const SavedProblem *problem, int verdict)
 {
     const Report *report = study->report;
-    const Variable *versus =
-        read_needed(study->statistics, "versus_best", TYPE_SHORT, "problem method");
+    const Variable *versus = statistic(study->saved, "versus_best");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (int m = 0; m < report->methods; m++)
         if (m != problem->method && INDEX(versus, problem->index, m) == verdict
@@ -103,10 +99,8 @@ static void say_rivals(const StudyReport *study, const SavedProblem *problem)
 
 static void say_failures(const StudyReport *study, const SavedProblem *problem)
 {
-    Reader statistics = study->statistics;
-    int failed =
-        INDEX(read_needed(statistics, "failed_count", TYPE_INT, "problem"), problem->index);
-    int fits = INDEX(read_needed(statistics, "fit_count", TYPE_INT, "problem"), problem->index);
+    int failed = STATISTIC_INDEX(study->saved, "failed_count", problem->index);
+    int fits = STATISTIC_INDEX(study->saved, "fit_count", problem->index);
     if (failed > 0)
         page_markup(study->page,
                     "<p class=\"warning\"><b>%d of %s failed.</b> Configurations with failed "
@@ -173,13 +167,14 @@ static void add_summary(const StudyReport *study)
 static void say_if_weak(const StudyReport *study)
 {
     enum { FEW_UNITS = 15 };
-    double units = study->by_centre ? study->folds : (double)study->folds * study->repeats;
+    double units = study->saved->by_centre ? study->saved->folds
+                                           : (double)study->saved->folds * study->saved->repeats;
     if (study->report->methods > 1 && units < FEW_UNITS)
         page_markup(study->page,
                     "<p>The methods were compared over only %s, so even large differences can go "
                     "undetected.%s</p>\n",
-                    counted(study->report, units, study->by_centre ? "centre" : "fold"),
-                    study->by_centre ? "" : " More repeats would help a little.");
+                    counted(study->report, units, study->saved->by_centre ? "centre" : "fold"),
+                    study->saved->by_centre ? "" : " More repeats would help a little.");
 }
 
 void answer_section(const StudyReport *study)
@@ -197,8 +192,9 @@ void answer_section(const StudyReport *study)
         "alone. Intervals come from resampling patients%s.%s Methods are compared by the corrected "
         "resampled t-test with Holm’s adjustment, at the 5%% level; methods that it cannot tell "
         "apart are not thereby shown to be equal.</p>\n",
-        study->by_centre ? ", so they hold for these centres and understate the doubt about a new "
-                           "one"
-                         : "",
+        study->saved->by_centre
+            ? ", so they hold for these centres and understate the doubt about a new "
+              "one"
+            : "",
         small_classes_text(study));
 }

@@ -8,7 +8,7 @@ static void add_figures(const StudyReport *study)
                    "Balanced error rate (BER) of each method’s held-out predictions, averaged "
                    "over the repeats. Bars are 95% intervals from resampling patients. A dashed "
                    "line marks chance where it is in range.",
-                   values, read_reals(study->statistics, "chance_ber", "problem")};
+                   values, statistic(study->saved, "chance_ber")};
     EACH_CONFIGURATION (problem, m, k, study)
         *trend_at(study, &trend, problem->index, m, k) =
             ESTIMATE(study->mean_ber, problem->index, m, k);
@@ -28,14 +28,14 @@ static void add_table(const StudyReport *study, const SavedProblem *problem)
                                      {0}};
     const Variable *test = read_reals(study->file, "test_ber", CELL);
     const Variable *train = read_reals(study->file, "train_ber", CELL);
-    const Variable *picked = read_reals(study->statistics, "selected_share", CONFIGURATION);
+    const Variable *picked = statistic(study->saved, "selected_share");
     Table *table = table_new("ber", columns);
     for (int m = 0; m < study->report->methods; m++)
         for (int k = 0; k < study->report->counts; k++) {
             if (!study_tried(study, problem, m, k))
                 continue;
             Place place = PLACE(problem->index, m, k);
-            double failed = total_over(study->failed, place, ALONG_REPEAT, ALONG_FOLD).sum;
+            double failed = total_over(study->saved->failed, place, ALONG_REPEAT, ALONG_FOLD).sum;
             table_stress(table, m == problem->method && k == problem->count);
             table_configuration(table, study, problem, m, k);
             table_estimate(table, interval_estimate(study->mean_ber, place));

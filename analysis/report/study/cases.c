@@ -4,8 +4,7 @@
 static void add_problem(const StudyReport *study, const SavedProblem *problem, Table *table)
 {
     const Report *report = study->report;
-    const Variable *posterior =
-        read_reals(study->file, "posterior", CONFIGURATION " repeat sample class");
+    const Variable *posterior = study->saved->posterior;
     g_autofree double *shares = prediction_shares(study, problem);
     for (int i = 0; i < report->samples; i++) {
         int truth = class_position(problem, problem->truth[i]), commonest = 0;

@@ -3,14 +3,13 @@
 
 static double centre_only(const StudyReport *study, const SavedProblem *problem, const char *name)
 {
-    return NUMBER(read_optional(study->statistics, name, TYPE_DOUBLE, "problem"), problem->index);
+    return STATISTIC(study->saved, name, problem->index);
 }
 
 void centres_warning(const StudyReport *study, const SavedProblem *problem)
 {
-    const Variable *predicts =
-        read_optional(study->statistics, "centre_predicts_class", TYPE_SHORT, "problem");
-    if (study->by_centre || INDEX(predicts, problem->index) != 1)
+    const Variable *predicts = statistic(study->saved, "centre_predicts_class");
+    if (study->saved->by_centre || INDEX(predicts, problem->index) != 1)
         return;
     page_markup(study->page,
                 "<p class=\"warning\"><b>Centre alone predicts class</b> (BER %s against %s by "
@@ -33,23 +32,22 @@ static void add_errors(const StudyReport *study, const Variable *sites)
         {"selected_ber", "BER to expect", CELL_REAL, false},
         NOTE_COLUMN,
         {0}};
-    Reader statistics = study->statistics;
-    const Variable *sizes = read_needed(statistics, "centre_size", TYPE_INT, "problem site class");
-    const Variable *best = read_reals(statistics, "centre_ber", CONFIGURATION " site");
-    const Variable *selected = read_reals(statistics, "selected_centre_ber", "problem site");
+    const Variable *sizes = statistic(study->saved, "centre_size");
+    const Variable *best = statistic(study->saved, "centre_ber");
+    const Variable *selected = statistic(study->saved, "selected_centre_ber");
     int count = variable_length(sites, 0);
     g_autofree Estimate *values = g_new(Estimate, (gsize)study->problem_count * count + 1);
     g_autofree double *overall = g_new(double, study->problem_count + 1);
-    variable_slice(read_reals(statistics, "selected_ber", "problem"), PLACE(0), 0,
-                   study->problem_count, overall);
-    g_autofree int *order = natural_indices(sites);
+    variable_slice(statistic(study->saved, "selected_ber"), PLACE(0), 0, study->problem_count,
+                   overall);
+
     g_autofree const char **names = g_new0(const char *, count + 1);
     for (int row = 0; row < count; row++)
-        names[row] = label_text(TEXT(sites, order[row]));
+        names[row] = label_text(TEXT(sites, row));
     Table *table = table_new("centres", columns);
     EACH_PROBLEM (problem, study)
         for (int p = problem->index, row = 0; row < count; row++) {
-            int s = order[row], classes = 0;
+            int s = row, classes = 0;
             for (int c = 0; c < problem->class_count; c++)
                 classes += INDEX(sizes, p, s, problem->classes[c]) > 0;
             values[p * count + row] = (Estimate){NUMBER(selected, p, s), NAN, NAN};
@@ -80,16 +78,15 @@ static void add_accuracies(const StudyReport *study, const SavedProblem *problem
                                      {"spectra", NULL, CELL_COUNT, false},
                                      {"accuracy", "Accuracy", CELL_REAL, false},
                                      {0}};
-    const char *dimensions = "problem site class";
-    const Variable *sizes = read_needed(study->statistics, "centre_size", TYPE_INT, dimensions);
-    const Variable *recall = read_reals(study->statistics, "selected_centre_accuracy", dimensions);
+    const Variable *sizes = statistic(study->saved, "centre_size");
+    const Variable *recall = statistic(study->saved, "selected_centre_accuracy");
     Table *table = table_new("centre-accuracy", columns);
     table_pivot(table, problem->class_count > 8 && variable_length(sites, 0) < problem->class_count
                            ? 1
                            : 2);
-    g_autofree int *order = natural_indices(sites);
+
     for (int row = 0; row < variable_length(sites, 0); row++)
-        for (int s = order[row], c = 0; c < problem->class_count; c++) {
+        for (int s = row, c = 0; c < problem->class_count; c++) {
             table_text(table, problem->name);
             table_text(table, label_text(TEXT(sites, s)));
             table_text(table, class_name(study->report, problem->classes[c]));
@@ -110,8 +107,7 @@ static void add_confounding(const StudyReport *study)
                                      {"centre_only_p", "p", CELL_P, false},
                                      NOTE_COLUMN,
                                      {0}};
-    const Variable *why =
-        read_needed(study->statistics, "centre_only_reason", TYPE_SHORT, "problem");
+    const Variable *why = statistic(study->saved, "centre_only_reason");
     Table *table = table_new("centre-alone", columns);
     EACH_PROBLEM (problem, study) {
         table_text(table, problem->name);
@@ -130,7 +126,7 @@ static double unharmonised(const StudyReport *study, const SavedProblem *problem
     const Variable *left = read_reals(study->file, "unharmonised", CELL);
     Place best = PLACE(problem->index, problem->method, problem->count);
     Total total = total_over(left, best, ALONG_REPEAT, ALONG_FOLD);
-    return total.count ? total.sum / study->repeats : NAN;
+    return total.count ? total.sum / study->saved->repeats : NAN;
 }
 
 static void add_harmonising(const StudyReport *study)
@@ -161,7 +157,7 @@ static void add_harmonising(const StudyReport *study)
                     "<p class=\"warning\"><b>Some held-out spectra were left uncorrected,</b> "
                     "because no training spectrum came from their %s.%s</p>\n",
                     site,
-                    study->by_centre && g_str_equal(site, "centre")
+                    study->saved->by_centre && g_str_equal(site, "centre")
                         ? " That holds for every spectrum when whole centres are left out."
                         : "");
     page_table(study->page, table,
@@ -173,7 +169,7 @@ static void add_harmonising(const StudyReport *study)
 
 void centres_section(const StudyReport *study)
 {
-    const Variable *sites = read_optional(study->statistics, "site", TYPE_TEXT, "site");
+    const Variable *sites = statistic(study->saved, "site");
     bool several = variable_length(sites, 0) > 1;
     bool harmonised = study->report->used->harmonise != HARMONISE_NONE;
     if (!several && !harmonised)
@@ -186,7 +182,7 @@ void centres_section(const StudyReport *study)
                                  "model that saw none of its spectra or patients.";
     if (several) {
         page_markup(study->page, "<p>%s</p>\n",
-                    study->by_centre
+                    study->saved->by_centre
                         ? held_out
                         : "The folds mix the centres, so a model has usually seen other patients "
                           "of the centre that it is tested on. These errors say how evenly it "

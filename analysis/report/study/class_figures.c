@@ -59,7 +59,7 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
                                   study->report->samples);
         for (int c = 0; c < classes.count; c++) {
             draw_confusion_cell(&panel, row, c, own[c], own[c] / size, classes.count,
-                                study->repeats > 1);
+                                study->saved->repeats > 1);
             table_configuration(table, study, problem, problem->method, problem->count);
             table_text(table, classes.names[row]);
             table_text(table, classes.names[c]);
@@ -72,7 +72,7 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
     page_figure(study->page, figure, page_format(study->page, "confusion %s", problem->name),
                 "%sConfusion matrix: held-out spectra%s. Blank cells are zero.",
                 study_lead(study, problem),
-                study->repeats > 1 ? ", averaged over the repeats" : "");
+                study->saved->repeats > 1 ? ", averaged over the repeats" : "");
 }
 
 void roc_figure(const StudyReport *study, const SavedProblem *problem, double width)
@@ -115,7 +115,7 @@ void roc_figure(const StudyReport *study, const SavedProblem *problem, double wi
                 "%sROC curve and AUC of each class against the rest, by patient, from the "
                 "held-out predictions of %s.",
                 study_lead(study, problem),
-                study->repeats > 1 ? "the repeat with the median BER" : "the only repeat");
+                study->saved->repeats > 1 ? "the repeat with the median BER" : "the only repeat");
 }
 
 void plane_figure(const StudyReport *study, const SavedProblem *problem, PlotAxis classes,

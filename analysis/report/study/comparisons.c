@@ -19,14 +19,10 @@ static const char *verdict(const StudyReport *study, const SavedProblem *problem
     static const char *const words[] = {[VERSUS_SAME] = "cannot be told apart",
                                         [VERSUS_WORSE] = "worse",
                                         [VERSUS_BETTER] = "better"};
-    Reader statistics = study->statistics;
     Place place = PLACE(problem->index, method);
-    int versus =
-        variable_index(read_needed(statistics, "versus_best", TYPE_SHORT, "problem method"), place);
-    const char *reason = TEXT(
-        study->reasons,
-        variable_index(read_needed(statistics, "versus_best_reason", TYPE_SHORT, "problem method"),
-                       place));
+    int versus = variable_index(statistic(study->saved, "versus_best"), place);
+    const char *reason =
+        TEXT(study->reasons, variable_index(statistic(study->saved, "versus_best_reason"), place));
     if (method == problem->method)
         return "is the best";
     const char *word = versus >= 0 && versus <= VERSUS_BETTER ? words[versus] : "undefined";
@@ -44,7 +40,7 @@ static void add_verdicts(const StudyReport *study, Interval errors)
         {"versus_best_p", "Holm p", CELL_P, true},
         {"verdict", "Against the best method", CELL_TEXT, false},
         {0}};
-    const Variable *p = read_reals(study->statistics, "versus_best_p", "problem method");
+    const Variable *p = statistic(study->saved, "versus_best_p");
     Table *table = table_new("methods", columns);
     EACH_PROBLEM (problem, study)
         for (int m = 0; m < study->report->methods; m++) {
@@ -67,7 +63,7 @@ static void add_verdicts(const StudyReport *study, Interval errors)
 static void add_figure(const StudyReport *study, Interval errors)
 {
     const Report *report = study->report;
-    const Variable *chance = read_reals(study->statistics, "chance_ber", "problem");
+    const Variable *chance = statistic(study->saved, "chance_ber");
     g_autofree Estimate *values =
         g_new(Estimate, (gsize)study->problem_count * report->methods + 1);
     g_autofree double *marks = g_new(double, study->problem_count + 1);
@@ -84,7 +80,7 @@ static void add_figure(const StudyReport *study, Interval errors)
 
 void comparisons_section(const StudyReport *study)
 {
-    Interval errors = read_interval(study->statistics, "method_ber", "problem method");
+    Interval errors = statistic_interval(study->saved, "method_ber");
     page_section(study->page, "comparisons", "Comparing the methods");
     if (study->report->methods < 2) {
         page_markup(study->page, "<p>The study has one method, so there is none to compare it "
@@ -97,9 +93,10 @@ void comparisons_section(const StudyReport *study)
                     "Nadeau and Bengio’s correction, and Holm’s adjustment covers all pairs of "
                     "methods within a problem.%s</p>\n",
                     family_unit(study, ACROSS_METHODS, "corrected_p"),
-                    study->by_centre ? " Repeats hold out the same centres, so they add no "
-                                       "evidence; with few centres only large differences show."
-                                     : "");
+                    study->saved->by_centre
+                        ? " Repeats hold out the same centres, so they add no "
+                          "evidence; with few centres only large differences show."
+                        : "");
         add_figure(study, errors);
         add_verdicts(study, errors);
     }

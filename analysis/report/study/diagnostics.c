@@ -19,7 +19,7 @@ static void add_table(const StudyReport *study)
     const Variable *variables[NUMBERS];
     for (int i = 0; i < NUMBERS - 1; i++)
         variables[i] = read_reals(study->file, columns[FIRST_NUMBER + i].name, CELL);
-    variables[NUMBERS - 1] = study->failed;
+    variables[NUMBERS - 1] = study->saved->failed;
     Table *table = table_new("diagnostics", columns);
     EACH_CONFIGURATION (problem, m, k, study) {
         table_show(table, k == INDEX(study->method_best_count, problem->index, m));
@@ -69,7 +69,7 @@ static void say_overview(const StudyReport *study)
         {"graph_components", 2, INFINITY, "had a neighbour graph in pieces, which were joined"},
         {"lda_floored", 1, INFINITY, "had a direction with no variance within the classes"},
     };
-    Total fits = total_over(study->failed, PLACE(0), 0, ALONG_FOLD);
+    Total fits = total_over(study->saved->failed, PLACE(0), 0, ALONG_FOLD);
     page_markup(study->page, "<p>Of %s, %s failed.",
                 counted(study->report, (double)fits.count, "fit"),
                 fits.sum > 0 ? number_fixed(fits.sum, 0).text : "none");
@@ -95,7 +95,7 @@ static void add_failures(const StudyReport *study)
     Table *table = table_new("failed-fits", count_columns);
     EACH_CONFIGURATION (problem, m, k, study) {
         Total fits =
-            total_over(study->failed, PLACE(problem->index, m, k), ALONG_REPEAT, ALONG_FOLD);
+            total_over(study->saved->failed, PLACE(problem->index, m, k), ALONG_REPEAT, ALONG_FOLD);
         if (fits.sum > 0) {
             table_configuration(table, study, problem, m, k);
             table_number(table, fits.sum);

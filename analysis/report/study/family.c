@@ -3,22 +3,16 @@
 
 enum { MOST_COLUMNS = 16, LEADING_COLUMNS = 2 };
 
-const Variable *family_variable(const StudyReport *study, Across across, const char *name,
-                                ValueType type, int labels)
+const Variable *family_variable(const StudyReport *study, Across across, const char *name)
 {
-    static const char *const dimensions[][3] = {
-        [ACROSS_METHODS] = {"problem measure", "problem measure method",
-                            "problem measure method other_method"},
-        [ACROSS_COUNTS] = {"problem measure", "problem measure source_count",
-                           "problem measure source_count other_source_count"}};
-    const char *full =
-        page_format(study->page, "%s_%s", across == ACROSS_METHODS ? "methods" : "counts", name);
-    return read_needed(study->statistics, full, type, dimensions[across][labels]);
+    return statistic(
+        study->saved,
+        page_format(study->page, "%s_%s", across == ACROSS_METHODS ? "methods" : "counts", name));
 }
 
 const char *family_unit(const StudyReport *study, Across across, const char *name)
 {
-    const Variable *p = family_variable(study, across, name, TYPE_DOUBLE, 2);
+    const Variable *p = family_variable(study, across, name);
     return p ? variable_attribute(p, "sampling_unit") : "";
 }
 
@@ -36,8 +30,8 @@ static void find_variables(Rows *rows)
 {
     const StudyReport *study = rows->study;
     const TestTable *spec = rows->spec;
-    rows->measures = read_needed(study->statistics, "measure", TYPE_TEXT, "measure");
-    rows->sizes = family_variable(study, rows->across, "size", TYPE_DOUBLE, 1);
+    rows->measures = statistic(study->saved, "measure");
+    rows->sizes = family_variable(study, rows->across, "size");
     for (const Column *c = spec->columns + LEADING_COLUMNS + spec->labels; c[1].name; c++) {
         const char *names[] = {c->name, NULL, NULL};
         const Variable *found[3] = {NULL};
@@ -46,12 +40,11 @@ static void find_variables(Rows *rows)
             names[2] = page_format(study->page, "%s_high", spec->limits);
         }
         for (int i = 0; i < 3 && names[i]; i++)
-            found[i] = family_variable(study, rows->across, names[i], TYPE_DOUBLE, spec->labels);
+            found[i] = family_variable(study, rows->across, names[i]);
         rows->numbers[rows->count++] = (Interval){found[0], found[1], found[2]};
     }
     for (int r = 0; r < MOST_REASONS && spec->reasons[r].variable; r++)
-        rows->reasons[r] = family_variable(study, rows->across, spec->reasons[r].variable,
-                                           TYPE_SHORT, spec->labels);
+        rows->reasons[r] = family_variable(study, rows->across, spec->reasons[r].variable);
 }
 
 /* Why tests are undefined: "ANOVA, W: no variance; Friedman: every block is tied". */

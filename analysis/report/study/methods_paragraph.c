@@ -78,23 +78,23 @@ static void say_validation(const StudyReport *study, Manuscript *manuscript)
 {
     const Report *report = study->report;
     const char *repeats =
-        study->repeats > 1
-            ? page_format(study->page, ", repeated %s with new %s",
-                          study->repeats == 2 ? "twice" : counted(report, study->repeats, "time"),
-                          study->by_centre ? "random starts" : "folds and random starts")
-            : "";
+        study->saved->repeats > 1 ? page_format(
+            study->page, ", repeated %s with new %s",
+            study->saved->repeats == 2 ? "twice" : counted(report, study->saved->repeats, "time"),
+            study->saved->by_centre ? "random starts" : "folds and random starts")
+                                  : "";
     bool uncorrected = report->used->harmonise != HARMONISE_NONE
                        && report->used->fit_on != FIT_ON_ALL
                        && g_str_equal(harmonised_label(report), "centre");
-    if (study->by_centre)
+    if (study->saved->by_centre)
         manuscript_say(manuscript,
                        "Each of the %d centres was held out in turn%s, and no patient was on both "
                        "sides%s. ",
-                       study->folds, repeats,
+                       study->saved->folds, repeats,
                        uncorrected ? "; the held-out centre’s spectra were not harmonised" : "");
     else
         manuscript_say(
-            manuscript, "We used stratified %d-fold cross-validation%s%s. ", study->folds,
+            manuscript, "We used stratified %d-fold cross-validation%s%s. ", study->saved->folds,
             report->patients.count ? " that kept each patient’s spectra together" : "", repeats);
     manuscript_say(
         manuscript,
@@ -143,7 +143,7 @@ static void say_statistics(const StudyReport *study, Manuscript *manuscript)
                        "over %s, with Holm’s adjustment (%s) within each problem, at the 5%% "
                        "level. ",
                        manuscript_cite(manuscript, "Nadeau and Bengio 2003"),
-                       study->by_centre ? "centres" : "folds",
+                       study->saved->by_centre ? "centres" : "folds",
                        manuscript_cite(manuscript, "Holm 1979"));
     if (report->used->permutations)
         manuscript_say(

@@ -11,23 +11,19 @@ int class_position(const SavedProblem *problem, int class)
     return -1;
 }
 
-static const Variable *pooled_errors(const StudyReport *study)
-{
-    return read_reals(study->file, "pooled_ber", CONFIGURATION " repeat");
-}
-
 int typical_repeat(const StudyReport *study, const SavedProblem *problem)
 {
-    g_autofree double *errors = g_new(double, study->repeats + 1);
-    g_autofree double *sorted = g_new(double, study->repeats + 1);
+    g_autofree double *errors = g_new(double, study->saved->repeats + 1);
+    g_autofree double *sorted = g_new(double, study->saved->repeats + 1);
     size_t count = 0;
-    variable_slice(pooled_errors(study), PLACE(problem->index, problem->method, problem->count, 0),
-                   ALONG_REPEAT, study->repeats, errors);
-    for (int r = 0; r < study->repeats; r++)
+    variable_slice(study->saved->pooled_ber,
+                   PLACE(problem->index, problem->method, problem->count, 0), ALONG_REPEAT,
+                   study->saved->repeats, errors);
+    for (int r = 0; r < study->saved->repeats; r++)
         if (!isnan(errors[r]))
             sorted[count++] = errors[r];
     gsl_sort(sorted, 1, count);
-    for (int r = 0; count && r < study->repeats; r++)
+    for (int r = 0; count && r < study->saved->repeats; r++)
         if (errors[r] == sorted[(count - 1) / 2])
             return r;
     return 0;
@@ -35,13 +31,12 @@ int typical_repeat(const StudyReport *study, const SavedProblem *problem)
 
 double *prediction_shares(const StudyReport *study, const SavedProblem *problem)
 {
-    const Variable *predicted =
-        read_needed(study->file, "predicted", TYPE_SHORT, CONFIGURATION " repeat sample");
-    const Variable *errors = pooled_errors(study);
+    const Variable *predicted = study->saved->predicted;
+    const Variable *errors = study->saved->pooled_ber;
     Place best = PLACE(problem->index, problem->method, problem->count);
     gsize size = (gsize)study->report->samples * problem->class_count;
     double *shares = g_new0(double, size + 1), repeats = 0;
-    for (int r = 0; r < study->repeats; r++) {
+    for (int r = 0; r < study->saved->repeats; r++) {
         best.index[ALONG_REPEAT] = r;
         if (isnan(variable_number(errors, best)))
             continue;
@@ -71,8 +66,7 @@ int patient_scores(const StudyReport *study, const SavedProblem *problem, int re
                    Scored *cases)
 {
     const Report *report = study->report;
-    const Variable *posterior =
-        read_reals(study->file, "posterior", CONFIGURATION " repeat sample class");
+    const Variable *posterior = study->saved->posterior;
     g_autofree double *posteriors = g_new(double, report->classes);
     g_autofree Total *totals = g_new0(Total, report->samples + 1);
     int count = 0;
@@ -81,7 +75,7 @@ int patient_scores(const StudyReport *study, const SavedProblem *problem, int re
         for (int i = 0; i < report->samples; i++) {
             if (problem->truth[i] != truth)
                 continue;
-            Total *total = &totals[report->patients.count ? report->patients.of[i] : i];
+            Total *total = &totals[patient_of(&report->patients, i)];
             variable_slice(posterior,
                            PLACE(problem->index, problem->method, problem->count, repeat, i, 0),
                            ALONG_REPEAT + 2, report->classes, posteriors);

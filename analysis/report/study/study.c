@@ -7,8 +7,8 @@ enum { LONGEST_TITLE = 60 };
 
 bool study_tried(const StudyReport *study, const SavedProblem *problem, int method, int count)
 {
-    for (int fold = 0; fold < study->folds; fold++)
-        if (INDEX(study->failed, problem->index, method, count, 0, fold) >= 0)
+    for (int fold = 0; fold < study->saved->folds; fold++)
+        if (INDEX(study->saved->failed, problem->index, method, count, 0, fold) >= 0)
             return true;
     return false;
 }
@@ -64,14 +64,13 @@ static const char *problem_title(const Report *report, const SavedProblem *probl
 static SavedProblem read_problem(const StudyReport *study, int p)
 {
     const Report *report = study->report;
-    const Variable *truth = read_needed(study->file, "true_class", TYPE_SHORT, "problem sample");
-    SavedProblem problem = {
-        .index = p,
-        .name = TEXT(read_needed(study->file, "problem", TYPE_TEXT, "problem"), p),
-        .method = INDEX(read_needed(study->statistics, "best_method", TYPE_INT, "problem"), p),
-        .count = INDEX(read_needed(study->statistics, "best_source_count", TYPE_INT, "problem"), p),
-        .classes = g_new(int, report->classes + 1),
-        .truth = g_new(int, report->samples + 1)};
+    const Variable *truth = study->saved->true_class;
+    SavedProblem problem = {.index = p,
+                            .name = TEXT(study->saved->problem, p),
+                            .method = STATISTIC_INDEX(study->saved, "best_method", p),
+                            .count = STATISTIC_INDEX(study->saved, "best_source_count", p),
+                            .classes = g_new(int, report->classes + 1),
+                            .truth = g_new(int, report->samples + 1)};
     if (!study_tried(study, &problem, problem.method, problem.count))
         problem.method = problem.count = -1;
     g_autofree bool *present = g_new0(bool, report->classes + 1);
@@ -96,11 +95,11 @@ static void add_subtitle(const StudyReport *study)
     page_markup(study->page, "<p class=\"aside\">%s · %s · %s · %s</p>\n",
                 counted(report, analysed_spectra(report), "spectrum"),
                 counted(report, report->methods, "method"),
-                study->by_centre
+                study->saved->by_centre
                     ? page_format(study->page, "each of %s left out in turn",
-                                  counted(report, study->folds, "centre"))
-                    : page_format(study->page, "%d-fold cross-validation", study->folds),
-                counted(report, study->repeats, "repeat"));
+                                  counted(report, study->saved->folds, "centre"))
+                    : page_format(study->page, "%d-fold cross-validation", study->saved->folds),
+                counted(report, study->saved->repeats, "repeat"));
 }
 
 static bool has_an_answer(const StudyReport *study)
@@ -113,25 +112,17 @@ static bool has_an_answer(const StudyReport *study)
 
 void study_compose(const Report *report)
 {
-    Reader file = report->file,
-           statistics = {dataset_group(file.dataset, "statistics"), file.fault};
-    if (!statistics.dataset) {
-        error_record(file.fault, ERROR_INPUT, "the results have no statistics");
+    g_auto(SavedStudy) saved = {0};
+    if (!saved_study_open(report->file.dataset, &saved, report->file.fault))
         return;
-    }
     StudyReport study = {.report = report,
                          .page = report->page,
-                         .file = file,
-                         .statistics = statistics,
-                         .by_centre = report->used->validation == VALIDATION_LEAVE_CENTRE_OUT,
-                         .mean_ber = read_interval(statistics, "mean_ber", CONFIGURATION),
-                         .failed = read_needed(file, "failed", TYPE_SHORT, CELL),
-                         .reasons = read_needed(statistics, "reason", TYPE_TEXT, "reason"),
-                         .method_best_count = read_needed(statistics, "method_best_count", TYPE_INT,
-                                                          "problem method")};
-    study.problem_count = variable_length(study.failed, 0);
-    study.repeats = variable_length(study.failed, ALONG_REPEAT);
-    study.folds = variable_length(study.failed, ALONG_FOLD);
+                         .file = report->file,
+                         .saved = &saved,
+                         .problem_count = saved.problems,
+                         .mean_ber = statistic_interval(&saved, "mean_ber"),
+                         .reasons = statistic(&saved, "reason"),
+                         .method_best_count = statistic(&saved, "method_best_count")};
     study.problems = g_new(SavedProblem, study.problem_count + 1);
     for (int p = 0; p < study.problem_count; p++)
         study.problems[p] = read_problem(&study, p);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/report/common/common.h"
-#include "store/results_shape.h"
+#include "analysis/results/saved_study.h"
 
 /** Dimensions of a cell, by position. */
 enum { ALONG_REPEAT = 3, ALONG_FOLD = 4 };
@@ -20,12 +20,13 @@ typedef struct {
 typedef struct {
     const Report *report;
     Page *page;
-    Reader file, statistics;
-    int problem_count, repeats, folds;
+    Reader file;
+    const SavedStudy *saved;
+    int problem_count;
     SavedProblem *problems;
-    bool by_centre; /* leave-centre-out */
+
     Interval mean_ber;
-    const Variable *failed, *reasons, *method_best_count;
+    const Variable *reasons, *method_best_count;
 } StudyReport;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments name the loops' variables. */
@@ -104,8 +105,7 @@ typedef struct {
  * page. */
 Table *family_table(const StudyReport *study, Across across, const TestTable *spec, int first,
                     int shown, int end);
-const Variable *family_variable(const StudyReport *study, Across across, const char *name,
-                                ValueType type, int labels);
+const Variable *family_variable(const StudyReport *study, Across across, const char *name);
 /** The sampling unit that the family's p-value records. */
 const char *family_unit(const StudyReport *study, Across across, const char *name);
 

@@ -1,0 +1,125 @@
+#include "analysis/results/saved_study.h"
+
+static const Variable *read_filled(Reader file, const char *name, ValueType type,
+                                   const char *dimensions)
+{
+    const Variable *variable = read_needed(file, name, type, dimensions);
+
+    if (variable && variable->size == 0 && !file.fault->code)
+        error_record(file.fault, ERROR_INPUT, "variable %s is empty", name);
+    return variable;
+}
+
+static bool check_indices(const Variable *indices, int count, Error *err)
+{
+    for (ptrdiff_t i = 0; i < indices->size; i++)
+        if (indices->shorts[i] >= count)
+            return error_set(err, ERROR_INPUT, "variable %s holds %d, beyond the last index, %d",
+                             indices->name, indices->shorts[i], count - 1);
+    return true;
+}
+
+bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault)
+{
+    Reader file = {results, fault};
+
+    *fault = (Error){0};
+    *study = (SavedStudy){
+        .file = file,
+        .group = (Dataset *)dataset_group(results, "statistics"),
+        .problems = (int)dataset_length(results, "problem"),
+        .methods = (int)dataset_length(results, "method"),
+        .counts = (int)dataset_length(results, "source_count"),
+        .repeats = (int)dataset_length(results, "repeat"),
+        .folds = (int)dataset_length(results, "fold"),
+        .classes = (int)dataset_length(results, "class"),
+        .samples = (int)dataset_length(results, "sample"),
+        .by_centre = g_str_equal(dataset_attribute(results, "validation"), "leave-centre-out"),
+        .ids = read_filled(file, "sample", TYPE_TEXT, "sample"),
+        .problem = read_filled(file, "problem", TYPE_TEXT, "problem"),
+        .method = read_filled(file, "method", TYPE_TEXT, "method"),
+        .source_count = read_filled(file, "source_count", TYPE_INT, "source_count"),
+        .class_name = read_filled(file, "class", TYPE_TEXT, "class"),
+        .counts_peaks = read_needed(file, "method_counts_peaks", TYPE_INT, "method"),
+        .true_class = read_needed(file, "true_class", TYPE_SHORT, "problem sample"),
+        .test_fold = read_needed(file, "test_fold", TYPE_SHORT, "problem repeat sample"),
+        .train_count = read_needed(file, "train_count", TYPE_INT, "problem repeat fold"),
+        .test_count = read_needed(file, "test_count", TYPE_INT, "problem repeat fold"),
+        .failed = read_filled(file, "failed", TYPE_SHORT, CELL),
+        .inner_ber = read_reals(file, "inner_ber", CELL),
+        .pooled_ber = read_reals(file, "pooled_ber", CONFIGURATION " repeat"),
+        .predicted = read_needed(file, "predicted", TYPE_SHORT, CONFIGURATION " repeat sample"),
+        .posterior = read_reals(file, "posterior", CONFIGURATION " repeat sample class"),
+        .patients = groups_read(file, "patient"),
+        .centres = groups_read(file, "centre"),
+    };
+    if (fault->code)
+        return false;
+    study->configurations = study->methods * study->counts;
+    return check_indices(study->true_class, study->classes, fault)
+           && check_indices(study->test_fold, study->folds, fault);
+}
+
+void saved_study_free(SavedStudy *study)
+{
+    groups_free(&study->patients);
+    groups_free(&study->centres);
+}
+
+Variable *statistic_add(const SavedStudy *study, const char *name, ValueType type,
+                        const char *dimensions, const char *long_name)
+{
+    return dataset_add(study->group, name, type, dimensions, long_name, NULL);
+}
+
+Variable *statistic_add_p(const SavedStudy *study, const char *name, const char *dimensions,
+                          const char *long_name, const char *sampling_unit)
+{
+    Variable *p = statistic_add(study, name, TYPE_DOUBLE, dimensions, long_name);
+
+    variable_set_attribute(p, "sampling_unit", sampling_unit);
+    return p;
+}
+
+Variable *statistic_add_reason(const SavedStudy *study, const char *name, const char *dimensions)
+{
+    return statistic_add(study, name, TYPE_SHORT, dimensions,
+                         "why it is undefined: index into reason");
+}
+
+void statistic_put(const SavedStudy *study, const char *name, ptrdiff_t offset, double value)
+{
+    variable_put(statistic(study, name), offset, value);
+}
+
+Members members_of(const SavedStudy *study, int problem)
+{
+    const int16_t *truth = study->true_class->shorts + AT(study->true_class, problem);
+    Members members = {.problem = problem,
+                       .samples = g_new0(int, study->samples),
+                       .classes = g_new0(int, study->samples),
+                       .patients = g_new0(int, study->samples),
+                       .truth = g_new(int, study->samples),
+                       .class_sizes = g_new0(int, study->classes)};
+
+    for (int i = 0; i < study->samples; i++) {
+        members.truth[i] = MAX(truth[i], -1);
+        if (truth[i] < 0)
+            continue;
+        members.samples[members.count] = i;
+        members.classes[members.count] = truth[i];
+        members.patients[members.count++] = patient_of(&study->patients, i);
+        members.class_count += members.class_sizes[truth[i]]++ == 0;
+    }
+    return members;
+}
+
+void members_free(Members *members)
+{
+    g_free(members->samples);
+    g_free(members->classes);
+    g_free(members->patients);
+    g_free(members->truth);
+    g_free(members->class_sizes);
+    *members = (Members){0};
+}

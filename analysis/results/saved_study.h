@@ -1,0 +1,90 @@
+/* results.nc, checked once for its statistics, its report and a comparison. */
+#pragma once
+
+#include <math.h>
+
+#include "analysis/results/labels.h"
+#include "analysis/stats/reasons.h"
+#include "store/results_shape.h"
+
+/** Errors closer than this are equal. */
+#define BER_TIE 1e-12
+
+/** A configuration is numbered method * counts + count. */
+typedef struct {
+    Reader file;
+    Dataset *group; /* `statistics` */
+    int problems, methods, counts, configurations, repeats, folds, classes, samples;
+    bool by_centre; /* the folds are centres */
+    const Variable *ids, *problem, *method, *source_count, *class_name, *counts_peaks;
+    const Variable *true_class, *test_fold, *train_count, *test_count, *failed;
+    const Variable *inner_ber, *pooled_ber, *predicted, *posterior;
+    Groups patients, centres;
+} SavedStudy;
+
+/** `fault` receives the first error, now or from later reading. Statistics are always computed
+ * afresh before they are read, so their shapes need no check. */
+MUST_USE bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault);
+void saved_study_free(SavedStudy *study);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SavedStudy, saved_study_free)
+
+/** Where a problem's configuration lies in a variable that starts with CONFIGURATION. */
+static inline ptrdiff_t configuration_offset(const SavedStudy *study, int problem,
+                                             int configuration)
+{
+    return (ptrdiff_t)problem * study->configurations + configuration;
+}
+
+/** The same for CELL. A split is numbered repeat * folds + fold. */
+static inline ptrdiff_t cell_offset(const SavedStudy *study, int problem, int configuration,
+                                    ptrdiff_t split)
+{
+    return configuration_offset(study, problem, configuration) * study->repeats * study->folds
+           + split;
+}
+
+static inline ptrdiff_t split_count(const SavedStudy *study)
+{
+    return (ptrdiff_t)study->repeats * study->folds;
+}
+
+/** A variable of the group; NULL if it has none of that name. */
+static inline Variable *statistic(const SavedStudy *study, const char *name)
+{
+    return dataset_find(study->group, name);
+}
+
+/** NAME, NAME_low and NAME_high. */
+static inline Interval statistic_interval(const SavedStudy *study, const char *name)
+{
+    return interval_of(study->group, name);
+}
+
+#define STATISTIC(study, name, ...) NUMBER(statistic(study, name), __VA_ARGS__)
+#define STATISTIC_INDEX(study, name, ...) INDEX(statistic(study, name), __VA_ARGS__)
+#define STATISTIC_ESTIMATE(study, name, ...) ESTIMATE(statistic_interval(study, name), __VA_ARGS__)
+
+/** A variable of the group, full of its fill value. */
+Variable *statistic_add(const SavedStudy *study, const char *name, ValueType type,
+                        const char *dimensions, const char *long_name);
+/** The same for a p-value. */
+Variable *statistic_add_p(const SavedStudy *study, const char *name, const char *dimensions,
+                          const char *long_name, const char *sampling_unit);
+/** The same for a Reason. */
+Variable *statistic_add_reason(const SavedStudy *study, const char *name, const char *dimensions);
+
+/** Sets one element of the group's variable `name`, of any numeric type. NaN is the fill value. */
+void statistic_put(const SavedStudy *study, const char *name, ptrdiff_t offset, double value);
+
+/** The spectra of one problem. */
+typedef struct {
+    int problem, count;
+    int *samples, *classes, *patients; /* per member */
+    int *truth;                        /* per sample: its class, or -1 */
+    int *class_sizes;                  /* per class of the grid */
+    int class_count;                   /* that have members */
+} Members;
+
+Members members_of(const SavedStudy *study, int problem);
+void members_free(Members *members);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Members, members_free)
