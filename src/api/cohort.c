@@ -1,7 +1,6 @@
 /* The public face of cohorts. */
 #include <string.h>
 
-#include "core/axis.h"
 #include "core/text.h"
 #include "formats/labels.h"
 #include "import/checks.h"
@@ -41,9 +40,10 @@ spectrial_cohort *spectrial_cohort_wrap(const double *intensity, size_t samples,
         cohort_add_label(cohort, LABEL_ID, id);
     }
     bool ok = checks_finite_axis(cohort, err) && checks_finite(cohort, 0, (int)samples, err)
-              && (axis_direction(cohort->axis, (ptrdiff_t)points)
+              && (axis_direction(cohort->axis.values, (ptrdiff_t)points)
                   || error_set(err, ERROR_INPUT, "the axis must rise or fall throughout"));
-    cohort->centroided = ok && axis_is_peak_list(cohort->axis, (ptrdiff_t)points);
+    if (ok && axis_is_peak_list(cohort->axis.values, (ptrdiff_t)points))
+        cohort->axis.kind = AXIS_PEAKS;
     return ok ? g_steal_pointer(&cohort) : NULL;
 }
 
@@ -111,7 +111,7 @@ size_t spectrial_cohort_points(const spectrial_cohort *cohort)
 
 const double *spectrial_cohort_axis(const spectrial_cohort *cohort)
 {
-    return cohort ? cohort->axis : NULL;
+    return cohort ? cohort->axis.values : NULL;
 }
 
 const double *spectrial_cohort_spectrum(const spectrial_cohort *cohort, size_t sample)

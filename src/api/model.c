@@ -1,11 +1,8 @@
 /* The public face of models. */
-#include <string.h>
-
+#include "model/model.h"
 #include "import/read.h"
 #include "linalg/dense.h"
-#include "model/model.h"
 #include "parallel/scalapack.h"
-#include "settings/reading.h"
 #include "study/study.h"
 #include "workflow/arguments.h"
 #include "workflow/inputs.h"
@@ -107,9 +104,7 @@ spectrial_cohort *spectrial_model_read(const spectrial_model *model,
     if (!GIVEN(model, err) || !GIVEN(settings, err))
         return NULL;
     caller_hush_hdf5();
-    g_autoptr(Settings) reading = settings_copy(settings);
-    reading_inherit(reading, model->settings);
-    Cohort *cases = cohort_read_onto(reading, model_axis(model), monitor, err);
+    Cohort *cases = model_read(model, settings, monitor, err);
     if (cases)
         cohort_tell_notes(cases, 0, monitor);
     return cases;
@@ -121,12 +116,13 @@ bool spectrial_model_predict(const spectrial_model *model, const spectrial_cohor
     err = ERROR_OR_SPARE(err);
     if (!GIVEN(model, err) || !GIVEN(cases, err) || !GIVEN(into, err))
         return false;
-    Axis axis = model_axis(model);
+    const Axis *axis = &model->frame->axis;
     dense_use_one_thread();
-    if (cases->intensity.rows == axis.count
-        && memcmp(cases->axis, axis.values, sizeof(double) * axis.count) == 0)
-        return model_apply(model, cases, into, err);
-    g_autoptr(Cohort) moved = caller_reshape(cases, model->settings, &axis, err);
+    if (axis_same_points(&cases->axis, axis))
+        return (align_check_kind(&cases->axis, axis, "the model", err)
+                || error_wrap(err, "the cohort"))
+               && model_apply(model, cases, into, err);
+    g_autoptr(Cohort) moved = cohort_reshape(cases, model->settings, axis, err);
     return moved && model_apply(model, moved, into, err);
 }
 

@@ -86,7 +86,7 @@ void help_append_settings(GString *out, unsigned groups, const HelpStyle *style)
             continue;
         style->heading(out, sections[s].title);
         for (const SettingRow *row = setting_rows; row->key; row++) {
-            if (row->group != sections[s].group)
+            if (!(row->group & sections[s].group))
                 continue;
             g_autofree char *term = g_strdup_printf("--%s %s", row->key, value_word(row));
             g_autofree char *text =
@@ -137,7 +137,7 @@ static void append_settings_table(GString *out, SettingGroup group)
 {
     g_string_append(out, "| Key | Values | Default | Meaning |\n|---|---|---|---|\n");
     for (const SettingRow *row = setting_rows; row->key; row++) {
-        if (row->group != group)
+        if (!(row->group & group))
             continue;
         g_autoptr(GString) values = g_string_new(row->kind == KIND_FLAG ? "yes|no" : row->allowed);
         g_autoptr(GString) help = g_string_new(row->help);

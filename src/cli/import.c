@@ -30,10 +30,10 @@ static char *summarise(const Cohort *cohort, const char *path)
     g_string_printf(out, "%s: %d %sspectr%s of %d patient%s\n", path, cohort_size(cohort),
                     cohort->simulated ? "simulated " : "", cohort_size(cohort) == 1 ? "um" : "a",
                     patients.count, text_plural(patients.count));
-    g_string_append_printf(out, "  %-8s %td point%s from %g to %g%s%s%s\n", "axis", points,
-                           text_plural(points), cohort->axis[0], cohort->axis[points - 1],
-                           *cohort->axis_units ? " " : "", cohort->axis_units,
-                           cohort->positive_start ? ", in both ion modes" : "");
+    g_string_append_printf(
+        out, "  %-8s %td point%s from %g to %g%s%s%s\n", "axis", points, text_plural(points),
+        cohort->axis.values[0], cohort->axis.values[points - 1], *cohort->axis.units ? " " : "",
+        cohort->axis.units, cohort->axis.block_count > 1 ? ", in both ion modes" : "");
     for (Label label = LABEL_CLASS; label < LABEL_DATE; label++)
         if (cohort->labels[label] && label != LABEL_PATIENT)
             append_levels(out, cohort, label);

@@ -1,7 +1,120 @@
 #include "core/axis.h"
 
-#include <glib.h>
-#include <math.h>
+#include <string.h>
+
+Axis axis_empty(void)
+{
+    const char *unknown = g_intern_static_string("");
+    return (Axis){.units = unknown,
+                  .nucleus = unknown,
+                  .measured = {-INFINITY, INFINITY},
+                  .binned = {NAN, NAN},
+                  .block_count = 1,
+                  .blocks = {{unknown, 0}}};
+}
+
+Axis axis_select(const Axis *from, const ptrdiff_t *points, ptrdiff_t count)
+{
+    Axis axis = *from;
+    axis.values = g_new(double, count);
+    axis.names = from->names ? g_new0(char *, count + 1) : NULL;
+    axis.count = count;
+    axis.block_count = count == 0;
+    for (ptrdiff_t i = 0, next = 0; i < count; i++) {
+        ptrdiff_t point = points ? points[i] : i, before = next;
+        axis.values[i] = from->values[point];
+        if (from->names)
+            axis.names[i] = g_strdup(from->names[point]);
+        while (next < from->block_count && from->blocks[next].start <= point)
+            next++;
+        if (next > before)
+            axis.blocks[axis.block_count++] = (AxisBlock){from->blocks[next - 1].name, i};
+    }
+    return axis;
+}
+
+void axis_free(Axis *axis)
+{
+    g_free(axis->values);
+    g_strfreev(axis->names);
+    *axis = axis_empty();
+}
+
+void axis_set_names(Axis *axis, const char *const *names)
+{
+    char **copy = g_new0(char *, axis->count + 1);
+    for (ptrdiff_t i = 0; i < axis->count; i++)
+        copy[i] = g_strdup(names[i]);
+    g_strfreev(axis->names);
+    axis->names = copy;
+}
+
+void axis_set_ion_modes(Axis *axis, int mode, ptrdiff_t positive_start)
+{
+    const char *first = positive_start || mode < 0 ? BLOCK_NEGATIVE : mode ? BLOCK_POSITIVE : "";
+    axis->block_count = positive_start ? 2 : 1;
+    axis->blocks[0] = (AxisBlock){g_intern_static_string(first), 0};
+    axis->blocks[1] = (AxisBlock){g_intern_static_string(BLOCK_POSITIVE), positive_start};
+}
+
+Axis axis_block(const Axis *axis, int block)
+{
+    Axis part = *axis;
+    ptrdiff_t start = axis->blocks[block].start;
+    part.values += start;
+    part.names = axis->names ? axis->names + start : NULL;
+    part.count =
+        (block + 1 < axis->block_count ? axis->blocks[block + 1].start : axis->count) - start;
+    part.block_count = 1;
+    part.blocks[0] = (AxisBlock){axis->blocks[block].name, 0};
+    return part;
+}
+
+int axis_find_block(const Axis *axis, const char *name)
+{
+    int block = axis->block_count - 1;
+    while (block >= 0 && strcmp(axis->blocks[block].name, name) != 0)
+        block--;
+    return block;
+}
+
+void axis_append(Axis *axis, const Axis *block)
+{
+    ptrdiff_t start = axis->count;
+    if (start == 0) {
+        axis_free(axis);
+        *axis = axis_copy(block);
+        return;
+    }
+    g_assert(axis->block_count < AXIS_MAX_BLOCKS && !axis->names == !block->names);
+    axis->blocks[axis->block_count++] = (AxisBlock){block->blocks[0].name, start};
+    axis->count += block->count;
+    axis->values = g_renew(double, axis->values, axis->count);
+    memcpy(axis->values + start, block->values, sizeof(double) * block->count);
+    if (axis->names)
+        axis->names = g_renew(char *, axis->names, axis->count + 1);
+    for (ptrdiff_t i = 0; axis->names && i <= block->count; i++)
+        axis->names[start + i] = i < block->count ? g_strdup(block->names[i]) : NULL;
+}
+
+AxisRange axis_extent(const Axis *axis)
+{
+    AxisRange extent = {INFINITY, -INFINITY};
+    for (const double *value = axis->values; value < axis->values + axis->count; value++)
+        extent = (AxisRange){MIN(extent.low, *value), MAX(extent.high, *value)};
+    return extent;
+}
+
+bool axis_same_points(const Axis *a, const Axis *b)
+{
+    bool same = a->count == b->count && a->block_count == b->block_count
+                && memcmp(a->values, b->values, sizeof(double) * a->count) == 0;
+    for (int block = 0; same && block < a->block_count; block++)
+        same = a->blocks[block].start == b->blocks[block].start;
+    for (ptrdiff_t i = 0; same && a->names && b->names && i < a->count; i++)
+        same = strcmp(a->names[i], b->names[i]) == 0;
+    return same;
+}
 
 int axis_direction(const double *axis, ptrdiff_t count)
 {

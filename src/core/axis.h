@@ -1,12 +1,83 @@
-/* What the values of an axis show about it. */
+/* The points at which spectra are measured, and what their values show about them. */
 #pragma once
 
+#include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/** The `axis_units` of a file that gives no axis, while it is being read. Its points are numbered,
- * so they are never interpolated. */
-#define AXIS_NUMBERED "point"
+typedef enum {
+    AXIS_CONTINUOUS,
+    AXIS_PEAKS,   /* picked peaks, or bins of them: zero in between, and never interpolated */
+    AXIS_NUMBERED /* no axis was given, so the values count from 1 */
+} AxisKind;
+
+typedef struct {
+    double low, high;
+} AxisRange;
+
+/** A run of points that is treated alone, such as an ion mode or an echo time. */
+typedef struct {
+    const char *name; /* interned; "" for the only block of an axis that does not say */
+    ptrdiff_t start;
+} AxisBlock;
+
+enum { AXIS_MAX_BLOCKS = 16 };
+#define BLOCK_NEGATIVE "negative"
+#define BLOCK_POSITIVE "positive"
+
+/** Owns `values` and `names`. Once imported, each block's values rise or fall throughout, unless
+ * the points have names. */
+typedef struct {
+    double *values;
+    char **names; /* of features, unique within a block; or NULL */
+    ptrdiff_t count;
+    AxisKind kind;
+    const char *units, *nucleus; /* interned: "ppm", "m/z"; "1H"; "" when unknown */
+    AxisRange measured;          /* infinite unless known */
+    double bin_width;            /* 0 unless the points are the centres of bins */
+    AxisRange binned;            /* the `range` that placed those bins; NaN without one */
+    int block_count;
+    AxisBlock blocks[AXIS_MAX_BLOCKS];
+} Axis;
+
+/** No points, one block, and nothing known. */
+Axis axis_empty(void);
+/** The listed points, block by block; all if `points` is NULL. A block without any is dropped. */
+Axis axis_select(const Axis *from, const ptrdiff_t *points, ptrdiff_t count);
+void axis_free(Axis *axis);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Axis, axis_free)
+
+static inline Axis axis_copy(const Axis *from)
+{
+    return axis_select(from, NULL, from->count);
+}
+
+/** Copies one name per point. */
+void axis_set_names(Axis *axis, const char *const *names);
+/** Two blocks if `positive_start` is above 0. Otherwise one, of `mode`: -1, +1, or 0 if unknown. */
+void axis_set_ion_modes(Axis *axis, int mode, ptrdiff_t positive_start);
+/** One block as an axis of its own, which borrows the values and names. */
+Axis axis_block(const Axis *axis, int block);
+/** The number of the block of that name, or -1. */
+int axis_find_block(const Axis *axis, const char *name);
+/** Adds a copy of a one-block axis as the last block. An axis without points becomes that copy. */
+void axis_append(Axis *axis, const Axis *block);
+/** The lowest and highest values. */
+AxisRange axis_extent(const Axis *axis);
+/** Whether the values, names and edges of blocks are the same. */
+bool axis_same_points(const Axis *a, const Axis *b);
+
+/** Whether adjacent points sample one curve, so that they may be smoothed. */
+static inline bool axis_has_neighbours(const Axis *axis)
+{
+    return axis->kind != AXIS_PEAKS && !axis->names;
+}
+
+static inline AxisRange axis_range_shared(AxisRange a, AxisRange b)
+{
+    return (AxisRange){fmax(a.low, b.low), fmin(a.high, b.high)};
+}
 
 /** 1 if strictly ascending, as a single value is; -1 if strictly descending; otherwise 0. */
 int axis_direction(const double *axis, ptrdiff_t count);

@@ -19,10 +19,24 @@ static void input_clear(gpointer item)
     g_free(((InputFile *)item)->name);
 }
 
+static void column_clear(gpointer item)
+{
+    SampleColumn *column = item;
+    for (ptrdiff_t i = 0; column->texts && i < column->size; i++)
+        g_free(column->texts[i]);
+    g_free(column->texts);
+    g_free(column->numbers);
+    g_free(column->name);
+    g_free(column->meaning);
+    g_free(column->units);
+}
+
 Cohort *cohort_new(void)
 {
     Cohort *cohort = g_new0(Cohort, 1);
-    cohort->axis_units = g_intern_static_string("");
+    cohort->axis = axis_empty();
+    cohort->columns = g_array_new(FALSE, FALSE, sizeof(SampleColumn));
+    g_array_set_clear_func(cohort->columns, column_clear);
     cohort->notes = g_array_new(FALSE, FALSE, sizeof(Note));
     cohort->inputs = g_array_new(FALSE, FALSE, sizeof(InputFile));
     g_array_set_clear_func(cohort->notes, note_clear);
@@ -42,8 +56,72 @@ void cohort_set_axis(Cohort *cohort, const double *axis)
     double *copy = g_new(double, cohort->intensity.rows);
     for (ptrdiff_t i = 0; i < cohort->intensity.rows; i++)
         copy[i] = axis ? axis[i] : (double)(i + 1);
-    g_free(cohort->axis);
-    cohort->axis = copy;
+    g_free(cohort->axis.values);
+    g_clear_pointer(&cohort->axis.names, g_strfreev);
+    cohort->axis.values = copy;
+    cohort->axis.count = cohort->intensity.rows;
+    if (!axis)
+        cohort->axis.kind = AXIS_NUMBERED;
+}
+
+static SampleColumn *find_column(const Cohort *cohort, const char *name, bool texts)
+{
+    for (guint i = 0; i < cohort->columns->len; i++) {
+        SampleColumn *column = &g_array_index(cohort->columns, SampleColumn, i);
+        if (!column->numbers == texts && strcmp(column->name, name) == 0)
+            return column;
+    }
+    return NULL;
+}
+
+double *cohort_add_numbers(Cohort *cohort, const char *name, const char *meaning, const char *units)
+{
+    if (cohort_numbers(cohort, name))
+        return find_column(cohort, name, false)->numbers;
+    SampleColumn column = {g_strdup(name), g_strdup(meaning), g_strdup(units),
+                           g_new(double, cohort_size(cohort) + 1), .size = cohort_size(cohort)};
+    for (ptrdiff_t i = 0; i < column.size; i++)
+        column.numbers[i] = NAN;
+    g_array_append_val(cohort->columns, column);
+    return column.numbers;
+}
+
+char **cohort_add_texts(Cohort *cohort, const char *name)
+{
+    if (cohort_texts(cohort, name))
+        return find_column(cohort, name, true)->texts;
+    SampleColumn column = {g_strdup(name), .texts = g_new0(char *, cohort_size(cohort) + 1),
+                           .size = cohort_size(cohort)};
+    g_array_append_val(cohort->columns, column);
+    return column.texts;
+}
+
+const double *cohort_numbers(const Cohort *cohort, const char *name)
+{
+    const SampleColumn *column = find_column(cohort, name, false);
+    return column ? column->numbers : NULL;
+}
+
+char *const *cohort_texts(const Cohort *cohort, const char *name)
+{
+    const SampleColumn *column = find_column(cohort, name, true);
+    return column ? column->texts : NULL;
+}
+
+void cohort_copy_columns(Cohort *cohort, ptrdiff_t first, const Cohort *from, const int *samples,
+                         ptrdiff_t count)
+{
+    for (guint c = 0; c < from->columns->len; c++) {
+        const SampleColumn *own = &g_array_index(from->columns, SampleColumn, c);
+        char **texts = own->texts ? cohort_add_texts(cohort, own->name) : NULL;
+        double *numbers =
+            texts ? NULL : cohort_add_numbers(cohort, own->name, own->meaning, own->units);
+        for (ptrdiff_t i = 0; i < count; i++)
+            if (texts)
+                texts[first + i] = g_strdup(own->texts[samples ? samples[i] : i]);
+            else
+                numbers[first + i] = own->numbers[samples ? samples[i] : i];
+    }
 }
 
 void cohort_add_label(Cohort *cohort, Label label, const char *value)
@@ -86,19 +164,15 @@ void cohort_add_history(Cohort *cohort, const Cohort *from)
         const InputFile *input = &g_array_index(from->inputs, InputFile, i);
         cohort_add_input(cohort, input->name, input->sha256);
     }
-    if (!cohort->import_job)
-        cohort->import_job = g_strdup(from->import_job);
     cohort->simulated |= from->simulated;
-    cohort->centroided |= from->centroided;
 }
 
 Cohort *cohort_like(const Cohort *from, const int *samples, ptrdiff_t count)
 {
     Cohort *cohort = cohort_new();
-    cohort->axis = g_memdup2(from->axis, sizeof(double) * from->intensity.rows);
-    cohort->axis_units = from->axis_units;
-    cohort->positive_start = from->positive_start;
-    cohort->ion_mode = from->ion_mode;
+    cohort->axis = axis_copy(&from->axis);
+    cohort->intensity = (View){NULL, from->intensity.rows, count, from->intensity.rows};
+    cohort_copy_columns(cohort, 0, from, samples, count);
     for (Label label = 0; label < LABEL_COUNT; label++)
         for (ptrdiff_t i = 0; from->labels[label] && i < count; i++)
             cohort_add_label(cohort, label, cohort_label(from, label, samples ? samples[i] : i));
@@ -106,13 +180,42 @@ Cohort *cohort_like(const Cohort *from, const int *samples, ptrdiff_t count)
     return cohort;
 }
 
+void cohort_keep(Cohort *cohort, const int *samples, ptrdiff_t count)
+{
+    Cohort *rest = cohort_like(cohort, samples, count);
+    Matrix spectra = matrix_steal(&cohort->storage);
+    for (ptrdiff_t j = 0; j < count; j++)
+        memmove(matrix_column(&spectra, j), matrix_column(&spectra, samples[j]),
+                sizeof(double) * spectra.rows);
+    spectra.cols = count;
+    cohort_take_intensity(rest, &spectra);
+    Cohort old = *cohort;
+    *cohort = *rest;
+    *rest = old;
+    cohort_free(rest);
+}
+
+bool cohort_keep_points(Cohort *cohort, const ptrdiff_t *points, ptrdiff_t count, Error *err)
+{
+    g_auto(Matrix) kept = {0};
+    if (!matrix_alloc(&kept, count, cohort_size(cohort), err))
+        return false;
+    for (ptrdiff_t j = 0; j < kept.cols; j++)
+        for (ptrdiff_t i = 0; i < count; i++)
+            matrix_column(&kept, j)[i] = view_column(cohort->intensity, j)[points[i]];
+    cohort_take_intensity(cohort, &kept);
+    g_auto(Axis) old = cohort->axis;
+    cohort->axis = axis_select(&old, points, count);
+    return true;
+}
+
 void cohort_free(Cohort *cohort)
 {
     if (!cohort)
         return;
     matrix_free(&cohort->storage);
-    g_free(cohort->axis);
-    g_free(cohort->import_job);
+    axis_free(&cohort->axis);
+    g_array_unref(cohort->columns);
     for (Label label = 0; label < LABEL_COUNT; label++)
         g_clear_pointer(&cohort->labels[label], g_ptr_array_unref);
     g_array_unref(cohort->notes);

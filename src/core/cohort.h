@@ -1,6 +1,7 @@
 /* Spectra on one axis, with their labels and their history. */
 #pragma once
 
+#include "core/axis.h"
 #include "core/digest.h"
 #include "core/matrix.h"
 
@@ -28,40 +29,60 @@ typedef struct {
     Digest sha256;
 } InputFile;
 
+/** One value per spectrum beside the labels: numbers, which are saved, or texts, which are not. */
+typedef struct {
+    char *name, *meaning, *units;
+    double *numbers; /* NaN where unknown */
+    char **texts;    /* owned; NULL where unknown */
+    ptrdiff_t size;
+} SampleColumn;
+
 typedef struct spectrial_cohort {
     View intensity; /* points by samples: `storage`, or memory that the cohort borrows */
     Matrix storage;
-    double *axis;
-    const char *axis_units;   /* interned: "ppm", "m/z", or "" when unknown */
-    ptrdiff_t positive_start; /* both polarities: the negative mode's points end here; else 0 */
-    bool centroided;          /* peak lists, which are never interpolated */
-    int ion_mode;             /* of spectra of one polarity: -1 or +1; else 0 */
-    double scanned[2];        /* the m/z range that was measured, if stated; else zeros */
+    Axis axis;
     bool simulated;
     GPtrArray *labels[LABEL_COUNT]; /* owned strings, one per sample; NULL when absent */
-    char *import_job; /* the settings that an imported cohort was read with, or NULL */
-    GArray *notes;    /* Note */
-    GArray *inputs;   /* InputFile */
+    GArray *columns;                /* SampleColumn */
+    GArray *notes;                  /* Note */
+    GArray *inputs;                 /* InputFile */
 } Cohort;
 
 /** No spectra and no labels. */
 Cohort *cohort_new(void);
 /** Takes the values of `spectra`, dropping any earlier ones, and leaves it empty. */
 void cohort_take_intensity(Cohort *cohort, Matrix *spectra);
-/** Copies one value per point; NULL numbers them from 1. Call it after the intensities are set. */
+/** Copies one value per point; NULL numbers them from 1. Call it after the intensities are set.
+ * It drops the points' names. */
 void cohort_set_axis(Cohort *cohort, const double *axis);
 /** Appends a copy of the next sample's label. */
 void cohort_add_label(Cohort *cohort, Label label, const char *value);
+/** The column of that name, made if need be. Call these after the intensities are set. */
+double *cohort_add_numbers(Cohort *cohort, const char *name, const char *meaning,
+                           const char *units);
+char **cohort_add_texts(Cohort *cohort, const char *name);
+/** NULL if there is no such column. */
+const double *cohort_numbers(const Cohort *cohort, const char *name);
+char *const *cohort_texts(const Cohort *cohort, const char *name);
+/** Copies the columns' values for `count` samples of `from` (the first, if `samples` is NULL) to
+ * the samples from `first` on. */
+void cohort_copy_columns(Cohort *cohort, ptrdiff_t first, const Cohort *from, const int *samples,
+                         ptrdiff_t count);
 /** Records a note. `detail` may be NULL. */
 void cohort_note(Cohort *cohort, const char *detail, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void cohort_add_input(Cohort *cohort, const char *path, Digest sha256);
-/** Adds the notes and inputs of `from`, and what it says of how its spectra were made. */
+/** Adds the notes and inputs of `from`, and whether it is simulated. */
 void cohort_add_history(Cohort *cohort, const Cohort *from);
 /** Tells the monitor the notes from number `first` on, with their details. */
 void cohort_tell_notes(const Cohort *cohort, guint first, const Monitor *monitor);
-/** A cohort with the axis, flags, notes and inputs of `from` and the labels of the listed samples
- * (all, if `samples` is NULL). It has no intensities yet. */
+/** A cohort with the axis and history of `from`, and the labels and columns of the listed samples
+ * (all, if `samples` is NULL). It has their shape, but no intensities yet. */
 Cohort *cohort_like(const Cohort *from, const int *samples, ptrdiff_t count);
+/** Keeps the listed samples, which ascend, of a cohort that owns its intensities. */
+void cohort_keep(Cohort *cohort, const int *samples, ptrdiff_t count);
+/** Keeps the listed points, in that order, which must be block by block. */
+MUST_USE bool cohort_keep_points(Cohort *cohort, const ptrdiff_t *points, ptrdiff_t count,
+                                 Error *err);
 void cohort_free(Cohort *cohort);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cohort, cohort_free)
 

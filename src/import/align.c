@@ -1,24 +1,117 @@
 #include "import/align.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "io/faults.h"
 
-static bool check_kind(const Part *part, Axis axis, const char *other, Error *err)
+static const Axis *axis_of(const Part *part)
 {
-    Axis own = part_axis(part);
-    if (*own.units && *axis.units && strcmp(own.units, axis.units) != 0)
-        return error_set(err, ERROR_INPUT, "%s: its axis is in %s, but that of %s is in %s",
-                         part->path, own.units, other, axis.units);
-    if (!own.positive_start != !axis.positive_start)
-        return error_set(err, ERROR_INPUT,
-                         "%s: it has %s, unlike %s; set `polarity` to negative or positive",
-                         part->path, own.positive_start ? "both ion modes" : "one ion mode", other);
+    return &part->cohort->axis;
+}
+
+static bool has_ion_mode(const Axis *axis)
+{
+    return axis_find_block(axis, BLOCK_NEGATIVE) >= 0 || axis_find_block(axis, BLOCK_POSITIVE) >= 0;
+}
+
+static char *describe_blocks(const Axis *axis)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (int b = 0; b < axis->block_count; b++)
+        g_ptr_array_add(names, (gpointer)axis->blocks[b].name);
+    g_autofree char *list = text_list(names, AXIS_MAX_BLOCKS);
+    return !*list               ? g_strdup("one block")
+           : has_ion_mode(axis) ? g_strdup_printf("%s ions", list)
+                                : g_strdup_printf("the block%s %s", text_plural(names->len), list);
+}
+
+/* Texts are interned, and a blank agrees with any. */
+static bool disagree(const char *a, const char *b)
+{
+    return *a && *b && a != b;
+}
+
+bool align_check_kind(const Axis *own, const Axis *other, const char *whose, Error *err)
+{
+    if (disagree(own->units, other->units))
+        return error_set(err, ERROR_INPUT, "its axis is in %s, but that of %s is in %s", own->units,
+                         whose, other->units);
+    if (disagree(own->nucleus, other->nucleus))
+        return error_set(err, ERROR_INPUT, "its nucleus is %s, but that of %s is %s", own->nucleus,
+                         whose, other->nucleus);
+    bool same = own->block_count == other->block_count;
+    for (int b = 0; same && b < own->block_count; b++)
+        same = !disagree(own->blocks[b].name, other->blocks[b].name);
+    if (same)
+        return true;
+    g_autofree char *mine = describe_blocks(own), *theirs = describe_blocks(other);
+    return error_set(err, ERROR_INPUT, "it holds %s, but %s holds %s%s", mine, whose, theirs,
+                     has_ion_mode(own) || has_ion_mode(other) ? "; choose with `polarity`" : "");
+}
+
+/* What the parts say between them, without any points. */
+static bool agree_on_kind(const Part *parts, int count, Axis *kind, Error *err)
+{
+    *kind = axis_select(axis_of(parts), NULL, 0);
+    kind->block_count = axis_of(parts)->block_count;
+    const Part *units = parts, *nucleus = parts, *blocks = parts;
+    for (const Part *part = parts; part < parts + count; part++) {
+        const Axis *own = axis_of(part);
+        const Part *speakers[] = {units, nucleus, blocks};
+        for (size_t i = 0; i < G_N_ELEMENTS(speakers); i++)
+            if (!align_check_kind(own, axis_of(speakers[i]), speakers[i]->path, err))
+                return error_wrap(err, "%s", part->path);
+        units = *axis_of(units)->units ? units : part;
+        nucleus = *axis_of(nucleus)->nucleus ? nucleus : part;
+        blocks = *axis_of(blocks)->blocks[0].name ? blocks : part;
+        kind->kind =
+            own->kind == AXIS_PEAKS || kind->kind == AXIS_NUMBERED ? own->kind : kind->kind;
+        kind->measured = axis_range_shared(kind->measured, own->measured);
+    }
+    kind->units = axis_of(units)->units;
+    kind->nucleus = axis_of(nucleus)->nucleus;
+    kind->blocks[0].name = axis_of(blocks)->blocks[0].name;
     return true;
 }
 
-/* Choosing the common axis */
+/* Choosing one block of the common axis */
+
+typedef struct {
+    const Part *parts;
+    int count, block;
+    const Settings *settings;
+    AxisRange shared;
+    const Part *starts_last, *ends_first;
+} BlockChoice;
+
+static Axis block_of(const BlockChoice *choice, int part)
+{
+    return axis_block(axis_of(&choice->parts[part]), choice->block);
+}
+
+/* Binned peak lists are zero where they have no peak, as far as they were measured. */
+static AxisRange reach_of(const Axis *axis, const Settings *settings)
+{
+    return is_binned(settings) ? axis->measured : axis_extent(axis);
+}
+
+static bool find_shared_range(BlockChoice *choice, Error *err)
+{
+    for (int i = 0; i < choice->count; i++) {
+        Axis own = block_of(choice, i);
+        AxisRange reach = reach_of(&own, choice->settings);
+        choice->starts_last =
+            reach.low > choice->shared.low ? &choice->parts[i] : choice->starts_last;
+        choice->ends_first =
+            reach.high < choice->shared.high ? &choice->parts[i] : choice->ends_first;
+        choice->shared = axis_range_shared(choice->shared, reach);
+    }
+    return choice->shared.low <= choice->shared.high
+           || error_set(err, ERROR_INPUT, "%s starts at %g, but %s ends at %g: they share no range",
+                        choice->starts_last->path, choice->shared.low, choice->ends_first->path,
+                        choice->shared.high);
+}
 
 static int compare_doubles(gconstpointer a, gconstpointer b)
 {
@@ -27,280 +120,247 @@ static int compare_doubles(gconstpointer a, gconstpointer b)
 }
 
 /* Bins of one width have the same centres in every file. */
-static void add_every_bin(const Part *parts, int count, bool positive, GArray *values)
+static void add_every_bin(const BlockChoice *choice, GArray *values)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_double_hash, g_double_equal);
-    guint first = values->len;
-    for (int i = 0; i < count; i++) {
-        Axis mode = axis_mode(part_axis(&parts[i]), positive);
-        if (i > 0 && part_has_axis(&parts[i], part_axis(&parts[i - 1])))
+    for (int i = 0; i < choice->count; i++) {
+        Axis own = block_of(choice, i);
+        if (i > 0 && axis_same_points(axis_of(&choice->parts[i]), axis_of(&choice->parts[i - 1])))
             continue;
-        for (ptrdiff_t k = 0; k < mode.count; k++)
-            if (g_hash_table_add(seen, (gpointer)&mode.values[k]))
-                g_array_append_val(values, mode.values[k]);
+        for (ptrdiff_t k = 0; k < own.count; k++)
+            if (g_hash_table_add(seen, &own.values[k]))
+                g_array_append_val(values, own.values[k]);
     }
-    if (values->len > first)
-        qsort(&g_array_index(values, double, first), values->len - first, sizeof(double),
-              compare_doubles);
+    g_array_sort(values, compare_doubles);
 }
 
-typedef struct {
-    double low, high;
-    const Part *starts_last, *ends_first;
-} Shared;
-
-/* Binned peak lists set no bounds: where they have no peak, they are zero. */
-static Shared shared_range(const Part *parts, int count, const Settings *settings)
+static bool add_even_points(const BlockChoice *choice, GArray *values, Error *err)
 {
-    Shared shared = {-INFINITY, INFINITY, parts, parts};
-    for (const Part *part = parts; part < parts + count; part++) {
-        if (is_binned(settings) && part->sparse)
-            continue;
-        if (part->low > shared.low)
-            shared = (Shared){part->low, shared.high, part, shared.ends_first};
-        if (part->high < shared.high)
-            shared = (Shared){shared.low, part->high, shared.starts_last, part};
-    }
-    return shared;
-}
-
-static bool add_even_points(const Part *parts, Shared shared, const Settings *settings,
-                            GArray *values, Error *err)
-{
-    SettingRANGE range = settings->range;
+    const Settings *settings = choice->settings;
+    AxisRange range = {settings->range.low, settings->range.high}, shared = choice->shared;
     double slack = SAME_SHARE_OF_VALUE * MAX(fabs(shared.low), fabs(shared.high));
-    if (is_binned(settings) || parts->cohort->positive_start)
-        return error_set(err, ERROR_INPUT,
-                         "`points` resamples spectra, which bins and joined ion "
-                         "modes must not be; use `bin-width` alone");
+    if (is_binned(settings))
+        return error_set(
+            err, ERROR_INPUT,
+            "`points` resamples spectra, which bins must not be; use `bin-width` alone");
     if (range.low < shared.low - slack || range.high > shared.high + slack) {
-        const Part *part = range.low < shared.low - slack ? shared.starts_last : shared.ends_first;
+        const Part *part =
+            range.low < shared.low - slack ? choice->starts_last : choice->ends_first;
+        AxisRange extent = axis_extent(axis_of(part));
         return error_set(err, ERROR_INPUT,
                          "%s: its axis, %g..%g, does not cover the `range` %g..%g, and spectra are "
                          "never extrapolated",
-                         part->path, part->low, part->high, range.low, range.high);
+                         part->path, extent.low, extent.high, range.low, range.high);
     }
-    double low = isnan(range.low) ? shared.low : range.low;
-    double high = isnan(range.low) ? shared.high : range.high;
-    bool descends = parts->cohort->axis[0] > parts->low;
-    for (int k = 0, last = settings->points - 1; k <= last && low < high; k++) {
+    range = isnan(range.low) ? shared : range;
+    Axis first = block_of(choice, 0);
+    bool descends = first.values[0] > first.values[first.count - 1];
+    for (int k = 0, last = settings->points - 1; k <= last && range.low < range.high; k++) {
         int step = descends ? last - k : k;
-        double value = step == last ? high : low + (high - low) * step / last;
+        double value =
+            step == last ? range.high : range.low + (range.high - range.low) * step / last;
         g_array_append_val(values, value);
     }
     return true;
 }
 
-/* The coarsest axis invents no resolution, and leaves at least one file's values as they are. */
-static const Part *coarsest(const Part *parts, int count, Shared shared)
+static ptrdiff_t count_within(const Axis *axis, double low, double high)
 {
-    const Part *best = parts;
-    double fewest = INFINITY;
-    for (const Part *part = parts; part < parts + count; part++) {
-        Axis own = part_axis(part);
-        if (part > parts && part_has_axis(part - 1, own))
-            continue;
-        double inside = 0;
-        for (ptrdiff_t k = 0; k < own.count; k++)
-            inside += own.values[k] >= shared.low && own.values[k] <= shared.high;
+    ptrdiff_t count = 0;
+    for (ptrdiff_t k = 0; k < axis->count; k++)
+        count += !(axis->values[k] < low || axis->values[k] > high);
+    return count;
+}
+
+/* The coarsest axis invents no resolution, and leaves at least one file's values as they are. */
+static Axis coarsest(const BlockChoice *choice)
+{
+    Axis best = block_of(choice, 0);
+    ptrdiff_t fewest = count_within(&best, choice->shared.low, choice->shared.high);
+    for (int i = 1; i < choice->count; i++) {
+        Axis own = block_of(choice, i);
+        ptrdiff_t inside = count_within(&own, choice->shared.low, choice->shared.high);
         if (inside < fewest - 1) {
             fewest = inside;
-            best = part;
+            best = own;
         }
     }
     return best;
 }
 
-static bool propose_axis(const Part *parts, int count, const Settings *settings, GArray *values,
-                         ptrdiff_t *positive_start, Error *err)
+/* Appends the block's points within `range` to `axis`. */
+static bool choose_block(BlockChoice *choice, const Axis *kind, Axis *axis, Error *err)
 {
-    Shared shared = shared_range(parts, count, settings);
-    if (shared.low > shared.high)
-        return error_set(
-            err, ERROR_INPUT, "%s starts at %g, but %s ends at %g: they share no range",
-            shared.starts_last->path, shared.low, shared.ends_first->path, shared.high);
-    if (settings->points)
-        return add_even_points(parts, shared, settings, values, err);
-    if (is_binned(settings)) {
-        add_every_bin(parts, count, false, values);
-        *positive_start = values->len;
-        add_every_bin(parts, count, true, values);
-        return true;
+    const Settings *settings = choice->settings;
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    if (!find_shared_range(choice, err)
+        || (settings->points && !add_even_points(choice, values, err)))
+        return false;
+    if (is_binned(settings))
+        add_every_bin(choice, values);
+    Axis block = coarsest(choice);
+    if (settings->points || is_binned(settings)) {
+        block.values = (double *)(void *)values->data;
+        block.count = values->len;
+        block.names = NULL;
+        block.bin_width = settings->points ? 0 : block.bin_width;
     }
-    Axis axis = part_axis(coarsest(parts, count, shared));
-    g_array_append_vals(values, axis.values, (guint)axis.count);
-    *positive_start = axis.positive_start;
+    block.kind = kind->kind;
+    block.units = kind->units;
+    block.nucleus = kind->nucleus;
+    block.blocks[0].name = kind->blocks[choice->block].name;
+    /* A bin that starts where `range` ends was not measured. */
+    double end = settings->range.high - 2 * SAME_SHARE_OF_VALUE * block.bin_width;
+    block.measured = axis_range_shared(kind->measured, (AxisRange){settings->range.low, end});
+
+    g_autofree ptrdiff_t *inside = g_new(ptrdiff_t, block.count + 1);
+    ptrdiff_t count = 0;
+    for (ptrdiff_t k = 0; k < block.count; k++)
+        if (!(block.values[k] < settings->range.low || block.values[k] > settings->range.high))
+            inside[count++] = k;
+    if (count == 0) {
+        AxisRange extent = axis_extent(axis_of(choice->parts));
+        return error_set(err, ERROR_INPUT, "%s: no point of its axis, %g..%g, lies in the `range`",
+                         choice->parts->path, extent.low, extent.high);
+    }
+    g_auto(Axis) cut = axis_select(&block, inside, count);
+    axis_append(axis, &cut);
     return true;
 }
 
-static void keep_values(GArray *values, ptrdiff_t *positive_start, const bool *dropped)
+/* How a part covers an axis */
+
+typedef struct {
+    ptrdiff_t exact, covered; /* points of the target that are its own, and that it reaches */
+} Cover;
+
+static bool reaches_bin(const Axis *own, double centre)
 {
-    ptrdiff_t kept = 0, negatives = 0;
-    for (ptrdiff_t k = 0; k < values->len; k++) {
-        if (dropped[k])
-            continue;
-        g_array_index(values, double, kept++) = g_array_index(values, double, k);
-        negatives += k < *positive_start;
-    }
-    g_array_set_size(values, (guint)kept);
-    *positive_start = negatives;
+    double start = centre - own->bin_width * (0.5 + SAME_SHARE_OF_VALUE);
+    return own->measured.low < start + own->bin_width && own->measured.high >= start;
 }
 
-static bool cut_to_range(GArray *values, ptrdiff_t *positive_start, const Settings *settings,
-                         const Part *part, Error *err)
+/* Marks in `missed` the points of the target that were not measured. */
+static Cover find_cover(const Axis *own, const Settings *settings, const Axis *target, bool *missed)
 {
-    g_autofree bool *dropped = g_new0(bool, values->len + 1);
-    bool both_modes = *positive_start > 0;
-    for (guint k = 0; k < values->len; k++) {
-        double value = g_array_index(values, double, k);
-        dropped[k] = value < settings->range.low || value > settings->range.high;
+    Cover cover = {0};
+    g_autofree Tap *taps = is_binned(settings) ? NULL : taps_onto(own, settings, target);
+    for (ptrdiff_t k = 0; k < target->count; k++) {
+        bool reached = taps ? taps[k].index != NOWHERE : reaches_bin(own, target->values[k]);
+        missed[k] |= !reached;
+        cover.covered += reached;
+        cover.exact += reached && (!taps || taps[k].weight == 0);
     }
-    keep_values(values, positive_start, dropped);
-    if (values->len > 0 && (!both_modes || (*positive_start && *positive_start < values->len)))
-        return true;
-    return error_set(err, ERROR_INPUT, "%s: no point of its axis, %g..%g, lies in the `range`",
-                     part->path, part->low, part->high);
+    return cover;
 }
 
-static bool refuse_interpolation(const Part *part, const char *other, Error *err)
+static bool refuse_interpolation(const Part *part, const char *other, const char *advice,
+                                 Error *err)
 {
-    if (part->numbered)
+    if (axis_of(part)->kind == AXIS_NUMBERED)
         return error_set(err, ERROR_INPUT,
                          "%s: it has no axis, so its %td points cannot be matched to %s",
-                         part->path, part->cohort->intensity.rows, other);
+                         part->path, axis_of(part)->count, other);
     return error_set(err, ERROR_INPUT,
                      "%s: it holds peak lists, which are never interpolated, and its axis is not "
-                     "%s; set `bin-width`",
-                     part->path, other);
+                     "%s; %s",
+                     part->path, other, advice);
 }
 
-/* Whether the bin around `centre` was measured. A peak list that states no range is taken to reach
- * everywhere. */
-static bool reaches_bin(const Part *part, const Settings *settings, double centre)
+static bool drop_uncovered(const Part *parts, int count, const Settings *settings, Cohort *joined,
+                           Error *err)
 {
-    double start = centre - settings->bin_width * (0.5 + SAME_SHARE_OF_VALUE);
-    const double *range = part->sparse ? part->cohort->scanned : (double[]){part->low, part->high};
-    return (part->sparse && !range[1])
-           || (range[0] < start + settings->bin_width && range[1] >= start);
-}
-
-static ptrdiff_t count_in_range(Axis axis, const Settings *settings)
-{
-    ptrdiff_t count = 0;
-    for (ptrdiff_t k = 0; k < axis.count; k++)
-        count += !(axis.values[k] < settings->range.low || axis.values[k] > settings->range.high);
-    return count;
-}
-
-/* Marks the points that some part does not cover, and counts the parts that are interpolated. */
-static bool survey(const Part *parts, int count, const Settings *settings, Axis target,
-                   bool *missed, int *interpolated, Error *err)
-{
+    Axis *target = &joined->axis;
+    g_autofree bool *missed = g_new0(bool, target->count);
+    bool interpolated = false;
     for (const Part *part = parts; part < parts + count; part++) {
-        if (is_binned(settings)) {
-            for (ptrdiff_t k = 0; k < target.count; k++)
-                missed[k] |= !reaches_bin(part, settings, target.values[k]);
+        const Axis *own = axis_of(part);
+        if (!is_binned(settings) && axis_same_points(own, target))
             continue;
-        }
-        if (part_has_axis(part, target))
+        Cover cover = find_cover(own, settings, target, missed);
+        if (is_binned(settings))
             continue;
-        g_autofree Tap *taps = taps_onto(part, settings, target);
-        ptrdiff_t exact = taps_count_exact(taps, target.count), covered = 0;
-        if (!part_interpolates(part, settings)
-            && (exact < target.count || exact < count_in_range(part_axis(part), settings)))
+        bool loses_points =
+            cover.exact < count_within(own, settings->range.low, settings->range.high);
+        if (!resample_interpolates(own, settings) && (cover.exact < target->count || loses_points))
             return refuse_interpolation(
-                part, settings->points ? "the even `points`" : "that of the other files", err);
-        for (ptrdiff_t k = 0; k < target.count; k++) {
-            missed[k] |= taps[k].index == NOWHERE;
-            covered += taps[k].index != NOWHERE;
-        }
-        *interpolated += exact < covered || exact < count_in_range(part_axis(part), settings);
+                part, settings->points ? "the even `points`" : "that of the other files",
+                "set `bin-width`", err);
+        interpolated |= cover.exact < cover.covered || loses_points;
     }
-    return true;
-}
-
-static bool drop_uncovered(const Part *parts, int count, const Settings *settings, GArray *values,
-                           ptrdiff_t *positive_start, Cohort *joined, Error *err)
-{
-    Axis target = {(double *)(void *)values->data, values->len, *positive_start, ""};
-
-    g_autofree bool *dropped = g_new0(bool, target.count);
-    int interpolated = 0;
-    if (!survey(parts, count, settings, target, dropped, &interpolated, err))
-        return false;
-
-    keep_values(values, positive_start, dropped);
-    if (values->len == 0)
+    g_autofree ptrdiff_t *kept = g_new(ptrdiff_t, target->count);
+    ptrdiff_t left = 0;
+    for (ptrdiff_t k = 0; k < target->count; k++)
+        if (!missed[k])
+            kept[left++] = k;
+    g_auto(Axis) whole = *target;
+    *target = axis_select(&whole, kept, left);
+    if (left == 0 || target->block_count < whole.block_count)
         return error_set(err, ERROR_INPUT, "the files' axes share no point");
-    double first = g_array_index(values, double, 0);
-    double last = g_array_index(values, double, values->len - 1);
-    if (interpolated || values->len < target.count)
+    AxisRange extent = axis_extent(target);
+    if (interpolated || left < whole.count)
         cohort_note(joined, NULL,
-                    "Spectra were put on one grid of %u points over the shared range %g..%g%s",
-                    values->len, MIN(first, last), MAX(first, last),
+                    "Spectra were put on one grid of %td points over the shared range %g..%g%s",
+                    left, extent.low, extent.high,
                     interpolated ? ", interpolating linearly but never across a gap" : "");
     return true;
 }
 
 bool align_together(Part *parts, int count, const Settings *settings, Cohort *joined, Error *err)
 {
-    const Part *named = parts;
-    while (!*named->cohort->axis_units && named + 1 < parts + count)
-        named++;
-    for (const Part *part = parts; part < parts + count; part++)
-        if (!check_kind(part, part_axis(named), named->path, err))
-            return false;
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    ptrdiff_t positive_start = 0;
-    if (!propose_axis(parts, count, settings, values, &positive_start, err)
-        || !cut_to_range(values, &positive_start, settings, parts, err)
-        || !drop_uncovered(parts, count, settings, values, &positive_start, joined, err))
+    g_auto(Axis) kind = {0};
+    if (!agree_on_kind(parts, count, &kind, err))
         return false;
-    Axis target = {(double *)(void *)values->data, values->len, positive_start,
-                   named->cohort->axis_units};
-    return resample_parts(parts, count, settings, target, joined, err);
+    for (int b = 0; b < kind.block_count; b++) {
+        BlockChoice choice = {parts, count, b, settings, {-INFINITY, INFINITY}, parts, parts};
+        if (!choose_block(&choice, &kind, &joined->axis, err))
+            return false;
+    }
+    return drop_uncovered(parts, count, settings, joined, err)
+           && resample_parts(parts, count, settings, joined, err);
 }
 
 /* A given axis */
 
-static bool check_cover(const Part *part, const Settings *settings, Axis axis, bool *interpolated,
-                        Error *err)
+static bool check_cover(const Part *part, const Settings *settings, const Axis *axis,
+                        bool *interpolated, Error *err)
 {
-    const char *model = "the model's axis";
-    g_autofree Tap *taps = taps_onto(part, settings, axis);
-    ptrdiff_t exact = taps_count_exact(taps, axis.count);
+    const Axis *own = axis_of(part);
+    if (!align_check_kind(own, axis, "the model", err))
+        return error_wrap(err, "%s", part->path);
+    if (own->bin_width && !axis->bin_width && own->kind == AXIS_PEAKS)
+        return error_set(err, ERROR_INPUT,
+                         "%s: it was summed into bins, but the model's spectra were not",
+                         part->path);
+    g_autofree bool *missed = g_new0(bool, axis->count);
+    Cover cover = find_cover(own, settings, axis, missed);
     bool cut = !isnan(settings->range.low) || settings->missing == MISSING_DROP_POINT;
-    if (!is_binned(settings) && !part_interpolates(part, settings)
-        && (exact < axis.count || (part->numbered && !cut && part_axis(part).count != axis.count)))
-        return refuse_interpolation(part, model, err);
-
-    const double *scanned = part->cohort->scanned;
-    ptrdiff_t missed = 0, first = 0;
-    for (ptrdiff_t k = axis.count; k--;)
-        if (is_binned(settings) ? !reaches_bin(part, settings, axis.values[k])
-                                : taps[k].index == NOWHERE) {
-            missed++;
-            first = k;
-        }
-    *interpolated |= !is_binned(settings) && exact < axis.count;
-    return missed == 0
-           || error_set(err, ERROR_INPUT,
-                        "%s: its axis, %g..%g, does not cover %td of the points of %s, such as %g; "
-                        "spectra are never extrapolated or interpolated across a gap",
-                        part->path, scanned[1] ? scanned[0] : part->low,
-                        scanned[1] ? scanned[1] : part->high, missed, model, axis.values[first]);
+    if (!is_binned(settings) && !resample_interpolates(own, settings)
+        && (cover.exact < axis->count
+            || (own->kind == AXIS_NUMBERED && !cut && own->count != axis->count)))
+        return refuse_interpolation(part, "the model's axis", "fit the model with `bin-width`",
+                                    err);
+    *interpolated |= cover.exact < cover.covered;
+    if (cover.covered == axis->count)
+        return true;
+    AxisRange reach = reach_of(own, settings);
+    return error_set(err, ERROR_INPUT,
+                     "%s: its axis, %g..%g, does not cover %td of the points of the model's axis, "
+                     "such as %g; spectra are never extrapolated or interpolated across a gap",
+                     part->path, reach.low, reach.high, axis->count - cover.covered,
+                     axis->values[(bool *)memchr(missed, true, axis->count) - missed]);
 }
 
-bool align_onto(Part *parts, int count, const Settings *settings, Axis axis, Cohort *joined,
+bool align_onto(Part *parts, int count, const Settings *settings, const Axis *axis, Cohort *joined,
                 Error *err)
 {
     g_auto(Faults) faults = {0};
     bool interpolated = false;
     for (const Part *part = parts; part < parts + count; part++)
-        if (!check_kind(part, axis, "the model", err)
-            || !check_cover(part, settings, axis, &interpolated, err))
+        if (!check_cover(part, settings, axis, &interpolated, err))
             faults_add(&faults, "%s", err->message);
     if (interpolated)
         cohort_note(joined, NULL, "Spectra were interpolated linearly onto the model's axis");
-    return faults_none(&faults, err) && resample_parts(parts, count, settings, axis, joined, err);
+    joined->axis = axis_copy(axis);
+    return faults_none(&faults, err) && resample_parts(parts, count, settings, joined, err);
 }

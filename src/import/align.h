@@ -8,6 +8,8 @@
  * intensities, which the parts lose. */
 MUST_USE bool align_together(Part *parts, int count, const Settings *settings, Cohort *joined,
                              Error *err);
-/** The same on a given axis, which each part must cover whatever the others hold. */
-MUST_USE bool align_onto(Part *parts, int count, const Settings *settings, Axis axis,
+/** Refuses an axis of other units, nucleus or blocks than `other`. `whose` names that one. */
+MUST_USE bool align_check_kind(const Axis *own, const Axis *other, const char *whose, Error *err);
+/** The same as align_together on a given axis, which each part must cover alone. */
+MUST_USE bool align_onto(Part *parts, int count, const Settings *settings, const Axis *axis,
                          Cohort *joined, Error *err);

@@ -69,11 +69,8 @@ void bins_add(const Bins *bins, const double *position, const double *intensity,
 
 static bool cover_axis(const Cohort *cohort, const Settings *settings, Bins *bins, Error *err)
 {
-    double low = INFINITY, high = -INFINITY;
-    for (ptrdiff_t i = 0; i < cohort->intensity.rows; i++) {
-        low = MIN(low, cohort->axis[i]);
-        high = MAX(high, cohort->axis[i]);
-    }
+    AxisRange extent = axis_extent(&cohort->axis);
+    double low = extent.low, high = extent.high;
     if (high < settings->range.low || low >= settings->range.high)
         return error_set(err, ERROR_INPUT, "range %g..%g lies outside the axis, which is %g..%g",
                          settings->range.low, settings->range.high, low, high);
@@ -87,22 +84,22 @@ bool bin_cohort(Cohort *cohort, const Settings *settings, Error *err)
         return true;
     Bins bins;
     g_auto(Matrix) sums = {0};
-    int modes = cohort->positive_start ? 2 : 1;
+    int blocks = cohort->axis.block_count;
     if (!cover_axis(cohort, settings, &bins, err))
         return false;
-    if (modes * bins.count * from.cols > MOST_SUMS)
+    if (blocks * bins.count * from.cols > MOST_SUMS)
         return error_set(
             err, ERROR_INPUT,
             "%td spectra of %td bins pass the limit of %td intensities; widen `bin-width`",
-            from.cols, modes * bins.count, MOST_SUMS);
-    if (!matrix_alloc(&sums, modes * bins.count, from.cols, err))
+            from.cols, blocks * bins.count, MOST_SUMS);
+    if (!matrix_alloc(&sums, blocks * bins.count, from.cols, err))
         return false;
 
     g_autofree ptrdiff_t *row = g_new(ptrdiff_t, from.rows);
-    for (ptrdiff_t i = 0; i < from.rows; i++) {
-        row[i] = bin_of(&bins, cohort->axis[i]);
-        if (row[i] >= 0 && modes == 2 && i >= cohort->positive_start)
-            row[i] += bins.count;
+    for (ptrdiff_t i = 0, b = 0; i < from.rows; i++) {
+        b += b + 1 < blocks && i == cohort->axis.blocks[b + 1].start;
+        row[i] = bin_of(&bins, cohort->axis.values[i]);
+        row[i] += row[i] >= 0 ? b * bins.count : 0;
     }
     for (ptrdiff_t j = 0; j < from.cols; j++)
         for (ptrdiff_t i = 0; i < from.rows; i++)
@@ -110,42 +107,36 @@ bool bin_cohort(Cohort *cohort, const Settings *settings, Error *err)
                 matrix_column(&sums, j)[row[i]] += view_column(from, j)[i];
 
     g_autofree double *axis = g_new(double, sums.rows);
-    for (int mode = 0; mode < modes; mode++)
-        bins_centres(&bins, axis + mode * bins.count);
+    for (int b = 0; b < blocks; b++) {
+        bins_centres(&bins, axis + b * bins.count);
+        cohort->axis.blocks[b].start = b * bins.count;
+    }
     cohort_take_intensity(cohort, &sums);
     cohort_set_axis(cohort, axis);
-    cohort->positive_start = (modes - 1) * bins.count;
-    return true;
-}
-
-static bool check_single_mode(Cohort *cohort, const Settings *settings, Error *err)
-{
-    int wanted =
-        (settings->polarity == POLARITY_POSITIVE) - (settings->polarity == POLARITY_NEGATIVE);
-    if (cohort->ion_mode == 0)
-        cohort_note(cohort, NULL, "`polarity` had no effect on spectra that state no ion mode");
-    else if (cohort->ion_mode != wanted)
-        return error_set(err, ERROR_INPUT,
-                         "holds only %s ions, which is not what `polarity` asks for",
-                         cohort->ion_mode < 0 ? "negative" : "positive");
     return true;
 }
 
 bool bin_select_polarity(Cohort *cohort, const Settings *settings, Error *err)
 {
-    ptrdiff_t split = cohort->positive_start;
-    if (settings->polarity < 0 || cohort_size(cohort) == 0
-        || (split && settings->polarity == POLARITY_BOTH))
+    int negative = axis_find_block(&cohort->axis, BLOCK_NEGATIVE);
+    int positive = axis_find_block(&cohort->axis, BLOCK_POSITIVE);
+    if (settings->polarity < 0 || cohort_size(cohort) == 0)
         return true;
-    if (!split)
-        return check_single_mode(cohort, settings, err);
-    ptrdiff_t first = settings->polarity == POLARITY_POSITIVE ? split : 0;
-    ptrdiff_t count = first ? cohort->intensity.rows - split : split;
-    g_auto(Matrix) kept = {0};
-    if (!matrix_copy(view_rows(cohort->intensity, first, count), &kept, err))
-        return false;
-    cohort_take_intensity(cohort, &kept);
-    cohort_set_axis(cohort, cohort->axis + first);
-    cohort->positive_start = 0;
-    return true;
+    if (negative < 0 && positive < 0) {
+        cohort_note(cohort, NULL, "`polarity` had no effect on spectra that state no ion mode");
+        return true;
+    }
+    if ((negative < 0 && settings->polarity != POLARITY_POSITIVE)
+        || (positive < 0 && settings->polarity != POLARITY_NEGATIVE))
+        return error_set(err, ERROR_INPUT,
+                         "holds only %s ions, which is not what `polarity` asks for",
+                         negative < 0 ? BLOCK_POSITIVE : BLOCK_NEGATIVE);
+    if (settings->polarity == POLARITY_BOTH || cohort->axis.block_count == 1)
+        return true;
+    int block = settings->polarity == POLARITY_NEGATIVE ? negative : positive;
+    ptrdiff_t count = axis_block(&cohort->axis, block).count;
+    g_autofree ptrdiff_t *points = g_new(ptrdiff_t, count);
+    for (ptrdiff_t i = 0; i < count; i++)
+        points[i] = cohort->axis.blocks[block].start + i;
+    return cohort_keep_points(cohort, points, count, err);
 }

@@ -20,7 +20,7 @@ bool checks_finite(const Cohort *cohort, int first, int count, Error *err)
             i++;
         if (i < x.rows)
             faults_add(&faults, "spectrum %s at %g (point %td): %s",
-                       cohort_label(cohort, LABEL_ID, j), cohort->axis[i], i + 1,
+                       cohort_label(cohort, LABEL_ID, j), cohort->axis.values[i], i + 1,
                        isnan(value[i]) ? "the value is missing (NaN); fill it in, or set `missing`"
                                        : "the value is infinite");
     }
@@ -30,8 +30,9 @@ bool checks_finite(const Cohort *cohort, int first, int count, Error *err)
 bool checks_finite_axis(const Cohort *cohort, Error *err)
 {
     for (ptrdiff_t i = 0; i < cohort->intensity.rows; i++)
-        if (!isfinite(cohort->axis[i]))
-            return error_set(err, ERROR_INPUT, "axis value %td is %g", i + 1, cohort->axis[i]);
+        if (!isfinite(cohort->axis.values[i]))
+            return error_set(err, ERROR_INPUT, "axis value %td is %g", i + 1,
+                             cohort->axis.values[i]);
     return true;
 }
 
@@ -169,12 +170,12 @@ static double tallest(const Cohort *cohort, double low, double high, double *whe
 {
     double top = -INFINITY, bottom = INFINITY;
     for (ptrdiff_t i = 0; i < cohort->intensity.rows; i++) {
-        if (cohort->axis[i] < low || cohort->axis[i] > high)
+        if (cohort->axis.values[i] < low || cohort->axis.values[i] > high)
             continue;
         double sum = 0;
         for (int j = 0; j < MIN(cohort_size(cohort), 100); j++)
             sum += view_column(cohort->intensity, j)[i];
-        *where = sum > top ? cohort->axis[i] : *where;
+        *where = sum > top ? cohort->axis.values[i] : *where;
         top = MAX(top, sum);
         bottom = MIN(bottom, sum);
     }
@@ -186,7 +187,7 @@ void checks_warn_of_mirrored_peaks(Cohort *cohort, const char *name)
     /* From lipids to creatine's second peak, clear of the water. */
     const double low = 0.8, high = 4.0, dominance = 3;
     double upfield_at = 0, downfield_at = 0;
-    if (strcmp(cohort->axis_units, "ppm") != 0)
+    if (strcmp(cohort->axis.units, "ppm") != 0)
         return;
     double upfield = tallest(cohort, low, high, &upfield_at);
     double downfield = tallest(cohort, 2 * WATER - high, 2 * WATER - low, &downfield_at);
@@ -229,7 +230,7 @@ bool checks_refuse_mirrored(const Cohort *cohort, const Factor *groups, Error *e
     const double alike = 0.75, margin = 0.25;
     View x = cohort->intensity;
     g_auto(Matrix) means = {0};
-    if (strcmp(cohort->axis_units, "ppm") != 0 || groups->count < 2 || x.rows < LEAST_POINTS)
+    if (strcmp(cohort->axis.units, "ppm") != 0 || groups->count < 2 || x.rows < LEAST_POINTS)
         return true;
     if (!matrix_alloc(&means, x.rows, groups->count + 1, err))
         return false;

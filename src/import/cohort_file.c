@@ -5,16 +5,15 @@
 
 #include "formats/format.h"
 #include "import/files.h"
+#include "store/axis_store.h"
+#include "store/import_record.h"
 #include "store/provenance.h"
-
-static const char *const scanned_names[] = {"scanned_from", "scanned_to"};
 
 bool cohort_save(const Cohort *cohort, const Settings *settings, const char *path, Error *err)
 {
     g_autoptr(Dataset) dataset = dataset_new("cohort");
     g_auto(Matrix) packed = {0};
     View x = cohort->intensity;
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (x.stride != x.rows && !matrix_copy(x, &packed, err))
         return false;
     provenance_add(dataset, settings, cohort);
@@ -22,12 +21,9 @@ bool cohort_save(const Cohort *cohort, const Settings *settings, const char *pat
     Variable *intensity = dataset_borrow(dataset, "intensity", packed.data ? packed.data : x.data,
                                          "sample point", "intensity as read", NULL);
     variable_set_attribute(intensity, "coordinates", "axis");
-    dataset_set_attribute(dataset, "centroided", cohort->centroided ? "yes" : "no");
-    for (int end = 0; end < 2 && cohort->scanned[1]; end++)
-        dataset_set_attribute(dataset, scanned_names[end],
-                              g_ascii_dtostr(digits, sizeof digits, cohort->scanned[end]));
-    if (cohort->ion_mode)
-        dataset_set_attribute(dataset, "ion_mode", cohort->ion_mode < 0 ? "negative" : "positive");
+    Variable *index = dataset_add(dataset, "import", TYPE_INT, "sample",
+                                  "place, from 0, in the attribute imports", NULL);
+    import_records_write(dataset, cohort, index->ints);
     return dataset_save(dataset, path, err);
 }
 
@@ -68,26 +64,42 @@ static void read_history(const Dataset *dataset, Cohort *cohort)
     const Variable *details = dataset_need(dataset, "note_detail", TYPE_TEXT, "note", &unused);
     for (ptrdiff_t i = 0; texts && details && i < texts->size; i++)
         cohort_note(cohort, details->texts[i], "%s", texts->texts[i]);
-    cohort->import_job = g_strdup(dataset_attribute(dataset, "settings"));
-    const char *mode = dataset_attribute(dataset, "ion_mode");
-    cohort->ion_mode = (strcmp(mode, "positive") == 0) - (strcmp(mode, "negative") == 0);
-    for (int end = 0; end < 2; end++)
-        cohort->scanned[end] = g_ascii_strtod(dataset_attribute(dataset, scanned_names[end]), NULL);
     cohort->simulated = dataset_is_simulated(dataset);
-    cohort->centroided = strcmp(dataset_attribute(dataset, "centroided"), "yes") == 0;
+}
+
+static bool read_columns(const Dataset *dataset, Cohort *cohort, Error *err)
+{
+    Error unused;
+    for (guint v = 0; v < dataset->variables->len; v++) {
+        const Variable *own = dataset->variables->pdata[v];
+        if (*variable_attribute(own, "origin")
+            && dataset_need(dataset, own->name, TYPE_DOUBLE, "sample", &unused))
+            memcpy(cohort_add_numbers(cohort, own->name, own->long_name, own->units), own->doubles,
+                   sizeof(double) * own->size);
+    }
+    g_autoptr(GArray) records = import_records_read(dataset, err);
+    const Variable *index = dataset_need(dataset, "import", TYPE_INT, "sample", &unused);
+    char **jobs = cohort_add_texts(cohort, IMPORT_COLUMN);
+    for (int i = 0; records && i < cohort_size(cohort); i++) {
+        guint place = index ? (guint)index->ints[i] : 0;
+        if (place < records->len && (index || records->len == 1))
+            jobs[i] = g_strdup(g_array_index(records, ImportRecord, place).job);
+    }
+    return records != NULL;
 }
 
 static bool read_spectra(const Dataset *dataset, Cohort *cohort, Error *err)
 {
-    const Variable *axis = dataset_need(dataset, "axis", TYPE_DOUBLE, "point", err);
-    if (!axis || !dataset_need(dataset, "intensity", TYPE_DOUBLE, "sample point", err))
+    if (!axis_load(dataset, &cohort->axis, err)
+        || !dataset_need(dataset, "intensity", TYPE_DOUBLE, "sample point", err))
         return false;
     /* A loaded variable is allocated like a matrix, so the cohort can take it over. */
     Variable *intensity = dataset_find(dataset, "intensity");
-    Matrix spectra = {intensity->doubles, axis->size, intensity->shape[0], axis->size};
+    Matrix spectra = {intensity->doubles, cohort->axis.count, intensity->shape[0],
+                      cohort->axis.count};
     intensity->borrowed = true;
     cohort_take_intensity(cohort, &spectra);
-    return provenance_read_axis(axis, cohort, err);
+    return true;
 }
 
 static Cohort *cohort_file_read(Source *source, G_GNUC_UNUSED const Settings *settings,
@@ -107,7 +119,8 @@ static Cohort *cohort_file_read(Source *source, G_GNUC_UNUSED const Settings *se
     }
     g_autoptr(Cohort) cohort = cohort_new();
     read_history(dataset, cohort);
-    bool ok = read_spectra(dataset, cohort, err) && read_labels(dataset, cohort, err);
+    bool ok = read_spectra(dataset, cohort, err) && read_labels(dataset, cohort, err)
+              && read_columns(dataset, cohort, err);
     return ok ? g_steal_pointer(&cohort) : NULL;
 }
 

@@ -3,66 +3,47 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/axis.h"
 #include "formats/format.h"
 #include "formats/names.h"
 #include "import/bin.h"
 #include "import/checks.h"
+#include "settings/rows.h"
+#include "store/import_record.h"
 
-bool part_keep_points(Cohort *cohort, const ptrdiff_t *points, ptrdiff_t count, Error *err)
+static int compare_points(gconstpointer a, gconstpointer b, gpointer values)
 {
-    g_auto(Matrix) kept = {0};
-    if (!matrix_alloc(&kept, count, cohort_size(cohort), err))
-        return false;
-    g_autofree double *axis = g_new(double, count);
-    ptrdiff_t negatives = 0;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        axis[i] = cohort->axis[points[i]];
-        negatives += points[i] < cohort->positive_start;
-    }
-    for (ptrdiff_t j = 0; j < kept.cols; j++)
-        for (ptrdiff_t i = 0; i < count; i++)
-            matrix_column(&kept, j)[i] = view_column(cohort->intensity, j)[points[i]];
-    cohort_take_intensity(cohort, &kept);
-    cohort_set_axis(cohort, axis);
-    cohort->positive_start = negatives < count ? negatives : 0;
-    return true;
-}
-
-static int compare_points(gconstpointer a, gconstpointer b, gpointer user)
-{
-    const Cohort *cohort = user;
-    ptrdiff_t i = *(const ptrdiff_t *)a, k = *(const ptrdiff_t *)b;
-    int modes = (i >= cohort->positive_start) - (k >= cohort->positive_start);
-    return modes ? modes
-                 : (cohort->axis[i] > cohort->axis[k]) - (cohort->axis[i] < cohort->axis[k]);
-}
-
-static bool is_in_order(const Cohort *cohort)
-{
-    ptrdiff_t start = cohort->positive_start;
-    int direction = axis_direction(cohort->axis + start, cohort->intensity.rows - start);
-    return start ? direction > 0 && axis_direction(cohort->axis, start) > 0 : direction != 0;
+    double x = ((const double *)values)[*(const ptrdiff_t *)a];
+    double y = ((const double *)values)[*(const ptrdiff_t *)b];
+    return (x > y) - (x < y);
 }
 
 static bool put_in_order(Cohort *cohort, Error *err)
 {
-    ptrdiff_t count = cohort->intensity.rows;
-    if (is_in_order(cohort))
+    const Axis *axis = &cohort->axis;
+    g_autofree ptrdiff_t *order = NULL;
+    for (int b = 0; b < axis->block_count && !axis->names; b++) {
+        Axis block = axis_block(axis, b);
+        if (axis_direction(block.values, block.count))
+            continue;
+        if (!order) {
+            order = g_new(ptrdiff_t, axis->count);
+            for (ptrdiff_t i = 0; i < axis->count; i++)
+                order[i] = i;
+        }
+        ptrdiff_t *own = order + axis->blocks[b].start;
+        qsort_r(own, block.count, sizeof *own, compare_points, axis->values);
+        for (ptrdiff_t i = 1; i < block.count; i++)
+            if (axis->values[own[i - 1]] == axis->values[own[i]])
+                return error_set(err, ERROR_INPUT,
+                                 "points %td and %td have the same axis value, %.10g; write the "
+                                 "axis with more digits, or set `bin-width` to sum them",
+                                 MIN(own[i - 1], own[i]) + 1, MAX(own[i - 1], own[i]) + 1,
+                                 axis->values[own[i]]);
+    }
+    if (!order)
         return true;
-    g_autofree ptrdiff_t *order = g_new(ptrdiff_t, count);
-    for (ptrdiff_t i = 0; i < count; i++)
-        order[i] = i;
-    qsort_r(order, count, sizeof *order, compare_points, cohort);
-    for (ptrdiff_t i = 1; i < count; i++)
-        if (compare_points(&order[i - 1], &order[i], cohort) == 0)
-            return error_set(err, ERROR_INPUT,
-                             "points %td and %td have the same axis value, %.10g; write the axis "
-                             "with more digits, or set `bin-width` to sum them",
-                             MIN(order[i - 1], order[i]) + 1, MAX(order[i - 1], order[i]) + 1,
-                             cohort->axis[order[i]]);
     cohort_note(cohort, NULL, "An axis was not in order, so its points were sorted");
-    return part_keep_points(cohort, order, count, err);
+    return cohort_keep_points(cohort, order, axis->count, err);
 }
 
 static void give_ids(Part *part)
@@ -96,44 +77,72 @@ static void zero_missing(Cohort *cohort)
         cohort_note(cohort, NULL, "Missing values are read as zero, as `missing` says");
 }
 
-static void study_axis(Part *part, const char *units)
+/* What the values show, where the file does not say. */
+static void complete_axis(Axis *axis, const char *units)
 {
-    Cohort *cohort = part->cohort;
-    ptrdiff_t points = cohort->intensity.rows;
-    part->numbered = strcmp(cohort->axis_units, AXIS_NUMBERED) == 0;
-    part->low = INFINITY;
-    part->high = -INFINITY;
-    for (ptrdiff_t i = 0; i < points; i++) {
-        part->low = MIN(part->low, cohort->axis[i]);
-        part->high = MAX(part->high, cohort->axis[i]);
-    }
-    if (!*cohort->axis_units && units) {
+    if (axis->kind == AXIS_NUMBERED)
+        return;
+    if (!*axis->units && units) {
         const char *known = name_axis_units(units);
-        cohort->axis_units = g_intern_string(known && *known ? known : units);
+        axis->units = g_intern_string(known && *known ? known : units);
     }
-    if (!*cohort->axis_units && axis_looks_like_ppm(cohort->axis, points))
-        cohort->axis_units = g_intern_static_string("ppm");
-    if (part->numbered)
-        cohort->axis_units = g_intern_static_string("");
-    cohort->centroided |= axis_is_peak_list(cohort->axis, points);
+    if (!*axis->units && !axis->names && axis_looks_like_ppm(axis->values, axis->count))
+        axis->units = g_intern_static_string("ppm");
+    if (axis->names || axis_is_peak_list(axis->values, axis->count))
+        axis->kind = AXIS_PEAKS;
 }
 
-static void note_idle_settings(const Part *part, const Format *format, const Settings *settings)
+/* Summing bins into others that cut through them would move intensity to the wrong place. */
+static bool check_bins_nest(const Axis *axis, const Settings *settings, Error *err)
 {
-    bool fids = format->traits & HOLDS_FIDS, scans = format->traits & BINS_ITSELF;
-    const struct {
-        const char *key, *needs;
-        bool idle;
-    } steps[] = {{"phase", "FIDs", settings->phase && !fids},
-                 {"align", "FIDs", !isnan(settings->align) && !fids},
-                 {"mirror", "FIDs", settings->mirror && !fids},
-                 {"average-transients", "FIDs", settings->average_transients && !fids},
-                 {"scan-window", "scans", settings->scan_window > 1 && !scans}};
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        if (steps[i].idle)
+    const double slack = 1e-6, fine_enough = 10;
+    double from = isnan(axis->binned.low) ? 0 : axis->binned.low;
+    double to = isnan(settings->range.low) ? 0 : settings->range.low;
+    double ratio = settings->bin_width / axis->bin_width, offset = (to - from) / axis->bin_width;
+    return !(ratio < fine_enough)
+           || (ratio > 1 - slack && fabs(ratio - round(ratio)) < slack
+               && fabs(offset - round(offset)) < slack)
+           || error_set(err, ERROR_INPUT,
+                        "its bins of width %g from %g do not add up to bins of width %g from %g; "
+                        "start again from the files that it was imported from",
+                        axis->bin_width, from, settings->bin_width, to);
+}
+
+bool part_shape(Part *part, const Settings *settings, Error *err)
+{
+    Cohort *cohort = part->cohort;
+    Axis *axis = &cohort->axis;
+    bool bins_itself = part->shapes & SHAPES_SCANS;
+    if (!bin_select_polarity(cohort, settings, err) || !checks_finite_axis(cohort, err))
+        return false;
+    complete_axis(axis, settings->axis_units);
+    if (axis->kind != AXIS_PEAKS && !bins_itself)
+        axis->measured = axis_extent(axis);
+    checks_warn_of_mirrored_peaks(cohort, part->name);
+    if (!isnan(settings->bin_width)) {
+        if (axis->names && axis->kind == AXIS_NUMBERED)
+            return error_set(err, ERROR_INPUT,
+                             "its features have names and no axis, so `bin-width` cannot sum them");
+        if (!bins_itself
+            && (!check_bins_nest(axis, settings, err) || !bin_cohort(cohort, settings, err)))
+            return false;
+        axis->bin_width = settings->bin_width;
+        axis->binned = (AxisRange){settings->range.low, settings->range.high};
+    }
+    return put_in_order(cohort, err)
+           && import_record_add(cohort, settings, part->shapes | SHAPES_ANY, err);
+}
+
+static void note_idle_settings(const Part *part, const Settings *settings)
+{
+    for (const SettingRow *row = setting_rows; row->key; row++) {
+        const Node *given = settings->given[row - setting_rows];
+        unsigned needs = row->group & (SHAPES_FIDS | SHAPES_SCANS) & ~part->shapes;
+        if (needs && given && g_strcmp0(given->text, row->fallback) != 0)
             cohort_note(part->cohort, part->name,
                         "`%s` had no effect on files that hold finished spectra instead of %s",
-                        steps[i].key, steps[i].needs);
+                        row->key, needs == SHAPES_FIDS ? "FIDs" : "scans");
+    }
 }
 
 bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
@@ -153,16 +162,12 @@ bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Err
 
     part->one_patient = format->traits & ONE_PATIENT;
     give_ids(part);
-    note_idle_settings(part, format, settings);
+    part->shapes = (format->traits & HOLDS_FIDS ? SHAPES_FIDS : 0)
+                   | (format->traits & BINS_ITSELF ? SHAPES_SCANS : 0);
+    note_idle_settings(part, settings);
     if (settings->missing == MISSING_ZERO)
         zero_missing(cohort);
-    if (!bin_select_polarity(cohort, settings, err) || !checks_finite_axis(cohort, err))
-        return false;
-    study_axis(part, settings->axis_units);
-    part->sparse = cohort->centroided || (format->traits & BINS_ITSELF);
-    checks_warn_of_mirrored_peaks(cohort, part->name);
-    return ((format->traits & BINS_ITSELF) || bin_cohort(cohort, settings, err))
-           && put_in_order(cohort, err);
+    return part_shape(part, settings, err);
 }
 
 void part_free(Part *part)

@@ -10,16 +10,12 @@ typedef struct {
     const char *name; /* short, and unlike that of any other part */
     bool one_patient; /* scans or transients */
     bool ids_from_name;
-    bool numbered;    /* the file gave no axis */
-    bool sparse;      /* what its bins do not cover is zero, as in a peak list */
-    double low, high; /* of the axis before binning */
+    unsigned shapes; /* the settings that its format applies, such as SHAPES_FIDS */
 } Part;
 
-/** Reads the file at part->path, gives its spectra ids, and bins them. The axis is then in order.
- * A part may have no spectra, only notes. Errors do not name the file. */
+/** Reads the file at part->path, gives its spectra ids, and shapes them. A part may have no
+ * spectra, only notes. Errors do not name the file. */
 MUST_USE bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err);
+/** Chooses the ion mode, bins, puts the axis in order and records the settings. */
+MUST_USE bool part_shape(Part *part, const Settings *settings, Error *err);
 void part_free(Part *part);
-
-/** Keeps the listed points, in that order. */
-MUST_USE bool part_keep_points(Cohort *cohort, const ptrdiff_t *points, ptrdiff_t count,
-                               Error *err);

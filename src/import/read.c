@@ -10,9 +10,10 @@
 #include "import/read_ahead.h"
 #include "import/sheet.h"
 #include "io/faults.h"
+#include "store/import_record.h"
 
 typedef struct {
-    const Settings *settings;
+    Settings *settings;
     const Axis *axis; /* of a model, or NULL */
     GPtrArray *paths, *names;
     Part *parts; /* those that have spectra */
@@ -28,6 +29,7 @@ static void reading_free(Reading *reading)
     g_clear_pointer(&reading->paths, g_ptr_array_unref);
     g_clear_pointer(&reading->names, g_ptr_array_unref);
     cohort_free(reading->cohort);
+    settings_free(reading->settings);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_free)
 
@@ -119,26 +121,17 @@ static void join_label(Reading *reading, Label label)
 
 static bool join(Reading *reading, Error *err)
 {
-    const Part *negative = NULL, *positive = NULL;
-    for (const Part *part = reading->parts; part < reading->parts + reading->count; part++) {
-        negative = part->cohort->ion_mode < 0 ? part : negative;
-        positive = part->cohort->ion_mode > 0 ? part : positive;
-        const double *own = part->cohort->scanned;
-        double *shared = reading->cohort->scanned;
-        shared[0] = MAX(shared[0], own[0]);
-        shared[1] = own[1] && shared[1] ? MIN(shared[1], own[1]) : MAX(shared[1], own[1]);
-    }
-    if (negative && positive)
-        return error_set(err, ERROR_INPUT,
-                         "%s holds negative ions and %s positive ones; choose with `polarity`",
-                         negative->path, positive->path);
-    reading->cohort->ion_mode = !!positive - !!negative;
+    Part *parts = reading->parts;
+    Cohort *cohort = reading->cohort;
     for (Label label = 0; label < LABEL_COUNT; label++)
         join_label(reading, label);
-    if (reading->axis)
-        return align_onto(reading->parts, reading->count, reading->settings, *reading->axis,
-                          reading->cohort, err);
-    return align_together(reading->parts, reading->count, reading->settings, reading->cohort, err);
+    if (reading->axis
+            ? !align_onto(parts, reading->count, reading->settings, reading->axis, cohort, err)
+            : !align_together(parts, reading->count, reading->settings, cohort, err))
+        return false;
+    for (int i = 0, first = 0; i < reading->count; first += cohort_size(parts[i++].cohort))
+        cohort_copy_columns(cohort, first, parts[i].cohort, NULL, cohort_size(parts[i].cohort));
+    return true;
 }
 
 static bool drop_missing_points(Cohort *cohort, Error *err)
@@ -161,7 +154,7 @@ static bool drop_missing_points(Cohort *cohort, Error *err)
         return true;
     cohort_note(cohort, NULL, "Dropped %td of %td points, which are missing in some spectrum",
                 x.rows - count, x.rows);
-    return part_keep_points(cohort, kept, count, err);
+    return cohort_keep_points(cohort, kept, count, err);
 }
 
 static bool check_values(Reading *reading, Error *err)
@@ -248,25 +241,98 @@ static void merge_notes(Cohort *cohort)
         g_array_remove_range(cohort->notes, 0, count);
 }
 
-static Cohort *read_all(const Settings *settings, const Axis *axis, const Monitor *monitor,
-                        Error *err)
+static Cohort *finish(Reading *reading)
 {
-    g_auto(Reading) reading = {.settings = settings, .axis = axis, .cohort = cohort_new()};
-    bool ok = list_files(&reading, err) && read_parts(&reading, monitor, err)
-              && apply_sheet(&reading, err) && join(&reading, err) && check_values(&reading, err)
-              && (axis || check_for_study(&reading, err));
-    if (!ok)
-        return NULL;
-    merge_notes(reading.cohort);
-    return g_steal_pointer(&reading.cohort);
+    merge_notes(reading->cohort);
+    return g_steal_pointer(&reading->cohort);
 }
 
 Cohort *cohort_read(const Settings *settings, const Monitor *monitor, Error *err)
 {
-    return read_all(settings, NULL, monitor, err);
+    g_auto(Reading) reading = {.settings = settings_copy(settings), .cohort = cohort_new()};
+    bool ok = list_files(&reading, err) && read_parts(&reading, monitor, err)
+              && apply_sheet(&reading, err) && join(&reading, err) && check_values(&reading, err)
+              && check_for_study(&reading, err);
+    return ok ? finish(&reading) : NULL;
 }
 
-Cohort *cohort_read_onto(const Settings *settings, Axis axis, const Monitor *monitor, Error *err)
+/* A model's axis decides the bins and the ion mode: any others would not be its points. */
+static bool follow_axis(Settings *settings, const Axis *axis, Error *err)
 {
-    return read_all(settings, &axis, monitor, err);
+    if (is_binned(settings) && settings->bin_width != axis->bin_width)
+        return axis->bin_width ? error_set(err, ERROR_INPUT,
+                                           "the model's bins are %g wide; leave out `bin-width`",
+                                           axis->bin_width)
+                               : error_set(err, ERROR_INPUT,
+                                           "the model's spectra were not summed into bins, so new "
+                                           "ones cannot be; leave out `bin-width`");
+    if (axis->bin_width) {
+        settings->bin_width = axis->bin_width;
+        settings->range = (SettingRANGE){axis->binned.low, axis->binned.high};
+    }
+    bool negative = axis_find_block(axis, BLOCK_NEGATIVE) >= 0;
+    bool positive = axis_find_block(axis, BLOCK_POSITIVE) >= 0;
+    if (settings->polarity < 0 && (negative || positive))
+        settings->polarity = !negative  ? POLARITY_POSITIVE
+                             : positive ? POLARITY_BOTH
+                                        : POLARITY_NEGATIVE;
+    return true;
+}
+
+/* A file's centre is known only once it is read, so where the training files differ in a setting, a
+ * file that the setting acts on is read again. */
+static bool read_by_centre(Reading *reading, const Settings *user, const GArray *imports,
+                           unsigned disputed, const Monitor *monitor, Error *err)
+{
+    g_auto(Faults) faults = {0};
+    for (Part *part = reading->parts; part < reading->parts + reading->count; part++) {
+        if (!(part->shapes & disputed))
+            continue;
+        g_autoptr(Settings) own = settings_copy(user);
+        const char *key = import_records_apply(imports, cohort_label(part->cohort, LABEL_CENTRE, 0),
+                                               part->shapes, own);
+        if (key) {
+            faults_add(&faults,
+                       "%s: the model's training files were imported with different values of "
+                       "`%s`; set it, or name one of their centres for this file in `samples`",
+                       part->path, key);
+            continue;
+        }
+        part_free(part);
+        if (!follow_axis(own, reading->axis, err) || !part_read(part, own, monitor, err))
+            return error_wrap(err, "%s", part->path);
+        cohort_add_history(reading->cohort, part->cohort);
+        if (cohort_size(part->cohort) == 0)
+            faults_add(&faults, "%s: holds no spectra when read as its centre's were", part->path);
+    }
+    return faults_none(&faults, err) && (!disputed || apply_sheet(reading, err));
+}
+
+Cohort *cohort_read_onto(const Settings *settings, const Axis *axis, const GArray *imports,
+                         const Monitor *monitor, Error *err)
+{
+    g_auto(Reading) reading = {settings_copy(settings), axis, .cohort = cohort_new()};
+    unsigned disputed = 0;
+    for (unsigned shapes = SHAPES_FIDS; imports && shapes <= SHAPES_SCANS; shapes <<= 1)
+        disputed |= import_records_apply(imports, NULL, shapes, reading.settings) ? shapes : 0;
+    bool ok = follow_axis(reading.settings, axis, err) && list_files(&reading, err)
+              && read_parts(&reading, monitor, err) && apply_sheet(&reading, err)
+              && read_by_centre(&reading, settings, imports, disputed, monitor, err)
+              && join(&reading, err) && check_values(&reading, err);
+    return ok ? finish(&reading) : NULL;
+}
+
+Cohort *cohort_reshape(const Cohort *cohort, const Settings *settings, const Axis *onto, Error *err)
+{
+    g_auto(Reading) reading = {settings_copy(settings), onto, .parts = g_new(Part, 1), .count = 1,
+                               .cohort = cohort_new()};
+    Part *part = reading.parts;
+    *part = (Part){cohort_like(cohort, NULL, cohort_size(cohort)), .path = "the cohort",
+                   .name = "the cohort"};
+    part->cohort->intensity = cohort->intensity;
+    bool ok = (!onto || follow_axis(reading.settings, onto, err))
+              && (part_shape(part, reading.settings, err) || error_wrap(err, "%s", part->path))
+              && join(&reading, err);
+    cohort_add_history(reading.cohort, part->cohort);
+    return ok ? finish(&reading) : NULL;
 }

@@ -9,7 +9,13 @@
  */
 Cohort *cohort_read(const Settings *settings, const Monitor *monitor, Error *err);
 
-/** Reads new spectra onto a model's axis; the settings must bin as the model's did. Each file is
- * treated alone, and is refused if it does not cover the axis. Labels are optional, and ids and
- * spectra may repeat. */
-Cohort *cohort_read_onto(const Settings *settings, Axis axis, const Monitor *monitor, Error *err);
+/** Reads new spectra as a model's were read, by its ImportRecords, and puts them on its axis. Each
+ * file is treated alone, and is refused if it does not cover the axis. Labels are optional, and ids
+ * and spectra may repeat. */
+Cohort *cohort_read_onto(const Settings *settings, const Axis *axis, const GArray *imports,
+                         const Monitor *monitor, Error *err);
+
+/** A copy of the cohort, binned, cut and resampled as a file would be: as the settings say or, if
+ * `onto` is not NULL, onto that axis. */
+Cohort *cohort_reshape(const Cohort *cohort, const Settings *settings, const Axis *onto,
+                       Error *err);

@@ -80,8 +80,8 @@ static bool apply_block(CaseBlock *block, const int *sites, Error *err)
 {
     const Model *model = block->model;
     const Pipeline *pipeline = &model->pipeline;
-    if (!preprocess_spectra(&block->spectra, model->frame->positive_start, model->settings,
-                            block->filled, err))
+    if (!preprocess_spectra(&block->spectra, &model->frame->axis, model->settings, block->filled,
+                            err))
         return false;
     if (model->site_label != LABEL_COUNT)
         harmoniser_apply(&pipeline->harmoniser, &block->spectra, sites);

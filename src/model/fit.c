@@ -5,7 +5,6 @@
 #include "core/text.h"
 #include "design/problems.h"
 #include "model/model.h"
-#include "settings/reading.h"
 #include "store/provenance.h"
 #include "study/study.h"
 
@@ -164,26 +163,14 @@ static bool fit_variant(Fitting fitting, const Variant *variant, const Distribut
 }
 
 /* Keeps what new files need in order to be treated like the training files. */
-static bool remember_cohort(const Settings *settings, const Cohort *cohort, Model *model,
-                            Error *err)
+static void remember_cohort(const Settings *settings, const Cohort *cohort, Model *model)
 {
-    settings_override(model->settings, settings, GROUP_PREPROCESS | GROUP_MODEL | GROUP_RANDOM);
-    reading_inherit(model->settings, settings);
-    if (!reading_inherit_import(model->settings, cohort->import_job, err))
-        return false;
-    /* Files of one ion mode need no `polarity`, but the model must not score the other. */
-    if (cohort->ion_mode && model->settings->polarity < 0
-        && !settings_set(model->settings, "polarity",
-                         cohort->ion_mode < 0 ? "negative" : "positive", err))
-        return false;
+    settings_override(model->settings, settings,
+                      SHAPES_ANY | GROUP_PREPROCESS | GROUP_MODEL | GROUP_RANDOM);
     provenance_add(model->provenance, model->settings, cohort);
-    Cohort *frame = model->frame;
-    frame->intensity.rows = cohort->intensity.rows;
-    cohort_set_axis(frame, cohort->axis);
-    frame->axis_units = cohort->axis_units;
-    frame->positive_start = cohort->positive_start;
-    frame->simulated = cohort->simulated;
-    return true;
+    model->frame->intensity.rows = cohort->intensity.rows;
+    model->frame->axis = axis_copy(&cohort->axis);
+    model->frame->simulated = cohort->simulated;
 }
 
 static GPtrArray *only_problem(const Settings *settings, const Cohort *cohort, Error *err)
@@ -234,7 +221,8 @@ Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribut
                  const Monitor *monitor, Error *err)
 {
     g_autoptr(Model) model = model_new();
-    bool ok = fit_cohort(settings, cohort, distribution, monitor, model, err)
-              && remember_cohort(settings, cohort, model, err);
-    return ok ? g_steal_pointer(&model) : NULL;
+    if (!fit_cohort(settings, cohort, distribution, monitor, model, err))
+        return NULL;
+    remember_cohort(settings, cohort, model);
+    return g_steal_pointer(&model);
 }

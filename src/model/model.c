@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "import/read.h"
+#include "store/import_record.h"
 
 Model *model_new(void)
 {
@@ -33,10 +35,12 @@ void model_free(Model *model)
     g_free(model);
 }
 
-Axis model_axis(const Model *model)
+Cohort *model_read(const Model *model, const Settings *settings, const Monitor *monitor, Error *err)
 {
-    const Cohort *frame = model->frame;
-    return (Axis){frame->axis, frame->intensity.rows, frame->positive_start, frame->axis_units};
+    g_autoptr(GArray) imports = import_records_read(model->provenance, err);
+    g_autoptr(Settings) reading = settings_copy(settings);
+    settings_inherit(reading, model->settings, "range"); /* it may have cut numbered points */
+    return imports ? cohort_read_onto(reading, &model->frame->axis, imports, monitor, err) : NULL;
 }
 
 int model_mixes(const Model *model)

@@ -25,7 +25,9 @@ Model *model_new(void);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 
-Axis model_axis(const Model *model);
+/** Reads new files as the training files were read. */
+Cohort *model_read(const Model *model, const Settings *settings, const Monitor *monitor,
+                   Error *err);
 /** How many sources a spectrum is a mixture of; 0 if the method does not mix. */
 int model_mixes(const Model *model);
 char *model_describe(const Model *model);

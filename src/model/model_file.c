@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "model/model.h"
-#include "store/provenance.h"
+#include "store/axis_store.h"
 
 #define PART_PREFIX "method_"
 
@@ -38,6 +38,8 @@ static char *content_hash(const Dataset *file)
     Hasher *hasher = hasher_new();
     for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++)
         hasher_add_text(hasher, dataset_attribute(file, attributes[i]));
+    if (*dataset_attribute(file, "imports")) /* which format version 1 lacks */
+        hasher_add_text(hasher, dataset_attribute(file, "imports"));
     for (guint v = 0; v < file->variables->len; v++) {
         const Variable *variable = file->variables->pdata[v];
         hasher_add_text(hasher, variable->name);
@@ -109,7 +111,7 @@ bool model_save(const Model *model, const char *path, Error *err)
     dataset_set_attribute(file, "variant", model->label);
     if (model->site_label != LABEL_COUNT)
         dataset_set_attribute(file, "harmonised_by", label_names[model->site_label]);
-    provenance_add_axis(file, model->frame);
+    axis_store(file, &model->frame->axis);
     dataset_add_text_coordinate(file, "class", (const char *const *)model->classes->pdata,
                                 model->classes->len, "class");
     dataset_add_text_coordinate(file, "site", (const char *const *)model->sites->pdata,
@@ -143,13 +145,10 @@ static bool take_names(const Dataset *file, const char *name, GPtrArray *names, 
 
 static bool take_frame(const Dataset *file, Model *model, Error *err)
 {
-    const Variable *axis = dataset_need(file, "axis", TYPE_DOUBLE, "point", err);
-    if (!axis)
-        return false;
     Cohort *frame = model->frame;
-    frame->intensity.rows = axis->size;
-    if (!provenance_read_axis(axis, frame, err))
+    if (!axis_load(file, &frame->axis, err))
         return false;
+    frame->intensity.rows = frame->axis.count;
     frame->simulated = dataset_is_simulated(file);
     for (Label label = 0; label < LABEL_COUNT; label++)
         if (strcmp(dataset_attribute(file, "harmonised_by"), label_names[label]) == 0)

@@ -50,10 +50,11 @@ Settings *share_settings(Team *team, const Settings *settings, Error *err)
     return team_agree(team, ok, err) ? g_steal_pointer(&copy) : NULL;
 }
 
-/* A cohort without its intensities: shape, flags, units, axis, labels, notes and inputs. Texts are
- * byte strings, since a file's name need not be UTF-8. */
-#define OUTLINE_TYPE "(xxxxbbayadaaaya(ayay)a(ayay))"
-#define OUTLINE_FORMAT "(xxxxbb^ay@ad@aaay@a(ayay)@a(ayay))"
+/* A cohort without its intensities and columns: shape, whether it is simulated, the axis (its
+ * struct, values, names and interned texts), labels, notes and inputs. Texts are byte strings,
+ * since a file's name need not be UTF-8. */
+#define OUTLINE_TYPE "(xxxbayadaayaayaaaya(ayay)a(ayay))"
+#define OUTLINE_FORMAT "(xxxb@ay@ad@aay@aay@aaay@a(ayay)@a(ayay))"
 
 static GBytes *outline_write(const Cohort *cohort)
 {
@@ -78,10 +79,16 @@ static GBytes *outline_write(const Cohort *cohort)
             g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, &input->sha256, DIGEST_BYTES, 1));
     }
     View shape = cohort->intensity;
+    const Axis *axis = &cohort->axis;
+    const char *texts[2 + AXIS_MAX_BLOCKS] = {axis->units, axis->nucleus};
+    for (int b = 0; b < axis->block_count; b++)
+        texts[2 + b] = axis->blocks[b].name;
     g_autoptr(GVariant) outline = g_variant_ref_sink(g_variant_new(
         OUTLINE_FORMAT, (gint64)shape.rows, (gint64)shape.cols, (gint64)shape.stride,
-        (gint64)cohort->positive_start, cohort->centroided, cohort->simulated, cohort->axis_units,
-        g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, cohort->axis, shape.rows, sizeof(double)),
+        cohort->simulated, g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, axis, sizeof *axis, 1),
+        g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, axis->values, axis->count, sizeof(double)),
+        g_variant_new_bytestring_array((const char **)axis->names, axis->names ? axis->count : 0),
+        g_variant_new_bytestring_array(texts, 2 + axis->block_count),
         g_variant_builder_end(&labels), g_variant_builder_end(&notes),
         g_variant_builder_end(&inputs)));
     return g_variant_get_data_as_bytes(outline);
@@ -112,20 +119,24 @@ static Cohort *outline_read(GBytes *bytes)
 {
     g_autoptr(GVariant) outline =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(OUTLINE_TYPE), bytes, TRUE));
-    g_autoptr(GVariant) axis = NULL, labels = NULL, notes = NULL, inputs = NULL;
-    g_autofree char *units = NULL;
-    gint64 rows = 0, cols = 0, stride = 0, positive_start = 0;
-    gboolean centroided = FALSE, simulated = FALSE;
-    g_variant_get(outline, OUTLINE_FORMAT, &rows, &cols, &stride, &positive_start, &centroided,
-                  &simulated, &units, &axis, &labels, &notes, &inputs);
+    g_autoptr(GVariant) fields = NULL, values = NULL, names = NULL, texts = NULL;
+    g_autoptr(GVariant) labels = NULL, notes = NULL, inputs = NULL;
+    gint64 rows = 0, cols = 0, stride = 0;
+    gboolean simulated = FALSE;
+    g_variant_get(outline, OUTLINE_FORMAT, &rows, &cols, &stride, &simulated, &fields, &values,
+                  &names, &texts, &labels, &notes, &inputs);
 
     Cohort *cohort = cohort_new();
     cohort->intensity = (View){NULL, rows, cols, stride};
-    cohort->positive_start = positive_start;
-    cohort->centroided = centroided;
     cohort->simulated = simulated;
-    cohort->axis_units = g_intern_string(units);
-    cohort_set_axis(cohort, g_variant_get_data(axis));
+    Axis *axis = memcpy(&cohort->axis, g_variant_get_data(fields), sizeof *axis);
+    g_autofree const char **words = g_variant_get_bytestring_array(texts, NULL);
+    axis->values = g_memdup2(g_variant_get_data(values), sizeof(double) * rows);
+    axis->names = axis->names ? g_variant_dup_bytestring_array(names, NULL) : NULL;
+    axis->units = g_intern_string(words[0]);
+    axis->nucleus = g_intern_string(words[1]);
+    for (int b = 0; b < axis->block_count; b++)
+        axis->blocks[b].name = g_intern_string(words[2 + b]);
     outline_read_lists(cohort, labels, notes, inputs);
     return cohort;
 }

@@ -17,7 +17,16 @@ typedef enum {
     GROUP_SLURM = 1 << 7,
     GROUP_SIMULATE = 1 << 8,
     GROUP_RANDOM = 1 << 9,
-    GROUP_ALL = (1 << 10) - 1
+    GROUP_ALL = (1 << 10) - 1,
+
+    /* Input settings that shape a spectrum, by the files that they act on. They enter a spectrum's
+     * import record (store/import_record.h). */
+    SHAPES_FIDS = 1 << 16,
+    SHAPES_SCANS = 1 << 17,
+    SHAPES_ANY = 1 << 18,
+    GROUP_FID = GROUP_INPUT | SHAPES_FIDS,
+    GROUP_SCANS = GROUP_INPUT | SHAPES_SCANS,
+    GROUP_AXIS = GROUP_INPUT | SHAPES_ANY
 } SettingGroup;
 
 /* The type of each kind of setting, and its value when there is no default. */

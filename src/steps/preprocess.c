@@ -74,26 +74,15 @@ static bool treat_part(const Matrix *all, ptrdiff_t first, ptrdiff_t end, const 
     return true;
 }
 
-bool preprocess_spectra(Matrix *spectra, ptrdiff_t positive_start, const Settings *settings,
-                        bool *filled, Error *err)
+bool preprocess_spectra(Matrix *spectra, const Axis *axis, const Settings *settings, bool *filled,
+                        Error *err)
 {
-    return (!positive_start || treat_part(spectra, 0, positive_start, settings, filled, err))
-           && treat_part(spectra, positive_start, spectra->rows, settings, filled, err);
-}
-
-static void keep_spectra(Cohort *cohort, const int *kept, int count)
-{
-    Cohort *rest = cohort_like(cohort, kept, count);
-    Matrix spectra = matrix_steal(&cohort->storage);
-    for (int j = 0; j < count; j++)
-        memmove(matrix_column(&spectra, j), matrix_column(&spectra, kept[j]),
-                sizeof(double) * spectra.rows);
-    spectra.cols = count;
-    cohort_take_intensity(rest, &spectra);
-    Cohort old = *cohort;
-    *cohort = *rest;
-    *rest = old;
-    cohort_free(rest);
+    for (int b = 0; b < axis->block_count; b++) {
+        ptrdiff_t start = axis->blocks[b].start;
+        if (!treat_part(spectra, start, start + axis_block(axis, b).count, settings, filled, err))
+            return false;
+    }
+    return true;
 }
 
 static void leave_out_empty(Cohort *cohort, const bool *filled, bool had_baseline)
@@ -114,7 +103,7 @@ static void leave_out_empty(Cohort *cohort, const bool *filled, bool had_baselin
     cohort_note(cohort, names, "Left out %u %s all zero%s", empty->len,
                 empty->len == 1 ? "spectrum that is" : "spectra that are",
                 had_baseline ? " once the baseline is removed" : "");
-    keep_spectra(cohort, kept, count);
+    cohort_keep(cohort, kept, count);
 }
 
 bool preprocess_cohort(Cohort *cohort, const Settings *settings, Error *err)
@@ -126,7 +115,7 @@ bool preprocess_cohort(Cohort *cohort, const Settings *settings, Error *err)
         cohort_take_intensity(cohort, &copy);
     }
     g_autofree bool *filled = g_new0(bool, cohort_size(cohort));
-    if (!preprocess_spectra(&cohort->storage, cohort->positive_start, settings, filled, err))
+    if (!preprocess_spectra(&cohort->storage, &cohort->axis, settings, filled, err))
         return false;
     leave_out_empty(cohort, filled, settings->baseline > 0);
     return true;

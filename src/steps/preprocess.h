@@ -9,5 +9,5 @@
 MUST_USE bool preprocess_cohort(Cohort *cohort, const Settings *settings, Error *err);
 
 /** The same steps on bare spectra. Sets filled[j] where spectrum j is not all zero afterwards. */
-MUST_USE bool preprocess_spectra(Matrix *spectra, ptrdiff_t positive_start,
-                                 const Settings *settings, bool *filled, Error *err);
+MUST_USE bool preprocess_spectra(Matrix *spectra, const Axis *axis, const Settings *settings,
+                                 bool *filled, Error *err);

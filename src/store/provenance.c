@@ -6,7 +6,8 @@
 
 #include "kernels/isa.h"
 #include "linalg/dense.h"
-#include "settings/reading.h"
+#include "store/axis_store.h"
+#include "store/import_record.h"
 
 static char *describe_libraries(void)
 {
@@ -25,11 +26,7 @@ void provenance_add(Dataset *dataset, const Settings *settings, const Cohort *co
     unsigned groups = GROUP_INPUT | (learns ? GROUP_PREPROCESS | GROUP_MODEL | GROUP_RANDOM : 0)
                       | (studies ? GROUP_STUDY | GROUP_REPORT : 0)
                       | (explores ? GROUP_EXPLORE | GROUP_REPORT : 0);
-    g_autoptr(Settings) recorded = settings_copy(settings);
-    Error unreadable; /* then there is nothing to pass on */
-    if (!learns)
-        reading_inherit_import(recorded, cohort->import_job, &unreadable);
-    g_autofree char *job = settings_to_yaml(recorded, groups, WRITE_DEFAULTS);
+    g_autofree char *job = settings_to_yaml(settings, groups, WRITE_DEFAULTS);
     g_autofree char *libraries = describe_libraries();
     g_autoptr(GString) inputs = g_string_new(NULL);
     for (guint i = 0; i < cohort->inputs->len; i++) {
@@ -45,27 +42,7 @@ void provenance_add(Dataset *dataset, const Settings *settings, const Cohort *co
     dataset_set_attribute(dataset, "libraries", libraries);
     dataset_set_attribute(dataset, "instruction_set", isa_name(isa_active()));
     dataset_set_attribute(dataset, "simulated", cohort->simulated ? "yes" : "no");
-}
-
-void provenance_add_axis(Dataset *dataset, const Cohort *cohort)
-{
-    dataset_add_dimension(dataset, "point", cohort->intensity.rows);
-    Variable *axis =
-        dataset_add(dataset, "axis", TYPE_DOUBLE, "point", "spectral axis", cohort->axis_units);
-    memcpy(axis->doubles, cohort->axis, sizeof(double) * axis->size);
-    if (cohort->positive_start) {
-        g_autofree char *start = g_strdup_printf("%td", cohort->positive_start);
-        variable_set_attribute(axis, "positive_start", start);
-    }
-}
-
-bool provenance_read_axis(const Variable *axis, Cohort *cohort, Error *err)
-{
-    cohort_set_axis(cohort, axis->doubles);
-    cohort->axis_units = g_intern_string(strcmp(axis->units, "1") == 0 ? "" : axis->units);
-    cohort->positive_start = g_ascii_strtoll(variable_attribute(axis, "positive_start"), NULL, 10);
-    return (cohort->positive_start >= 0 && cohort->positive_start < MAX(axis->size, 1))
-           || error_set(err, ERROR_INPUT, "its positive_start lies outside the axis");
+    import_records_write(dataset, cohort, NULL);
 }
 
 void provenance_add_cohort(Dataset *dataset, const Cohort *cohort, const char *class_variable)
@@ -73,7 +50,7 @@ void provenance_add_cohort(Dataset *dataset, const Cohort *cohort, const char *c
     int n = cohort_size(cohort);
     dataset_add_text_coordinate(
         dataset, "sample", (const char *const *)cohort->labels[LABEL_ID]->pdata, n, "sample id");
-    provenance_add_axis(dataset, cohort);
+    axis_store(dataset, &cohort->axis);
     for (Label label = LABEL_CLASS; label < LABEL_COUNT; label++) {
         if (!cohort->labels[label])
             continue;
@@ -82,6 +59,15 @@ void provenance_add_cohort(Dataset *dataset, const Cohort *cohort, const char *c
                         TYPE_TEXT, "sample", label_names[label], NULL);
         for (int i = 0; i < n; i++)
             variable_set_text(values, i, cohort_label(cohort, label, i));
+    }
+    for (guint c = 0; c < cohort->columns->len; c++) {
+        const SampleColumn *column = &g_array_index(cohort->columns, SampleColumn, c);
+        if (!column->numbers)
+            continue;
+        Variable *values = dataset_add(dataset, column->name, TYPE_DOUBLE, "sample",
+                                       column->meaning, column->units);
+        memcpy(values->doubles, column->numbers, sizeof(double) * n);
+        variable_set_attribute(values, "origin", "import");
     }
     dataset_add_dimension(dataset, "note", cohort->notes->len);
     Variable *text = dataset_add(dataset, "note", TYPE_TEXT, "note",

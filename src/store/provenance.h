@@ -5,15 +5,11 @@
 #include "settings/settings.h"
 #include "store/dataset.h"
 
-/** Sets the attributes `settings` (a job file without paths), `input_sha256`, `libraries`,
- * `instruction_set` and `simulated`. */
+/** Sets the attributes `settings` (a job file without paths), `imports`, `input_sha256`,
+ * `libraries`, `instruction_set` and `simulated`. */
 void provenance_add(Dataset *dataset, const Settings *settings, const Cohort *cohort);
 
-/** Adds `axis(point)`; with both polarities it has the attribute `positive_start`. */
-void provenance_add_axis(Dataset *dataset, const Cohort *cohort);
-/** Reads that back into a cohort whose intensities have as many rows. */
-MUST_USE bool provenance_read_axis(const Variable *axis, Cohort *cohort, Error *err);
-
 /** Adds the dimensions `sample` and `point`; `axis(point)`; `sample(sample)`, the ids; each other
- * label, the class under `class_variable`; and `note(note)` with `note_detail(note)`. */
+ * label, the class under `class_variable`; the columns of numbers; and `note(note)` with
+ * `note_detail(note)`. */
 void provenance_add_cohort(Dataset *dataset, const Cohort *cohort, const char *class_variable);

@@ -16,10 +16,6 @@
  * uses it, though it probes for attributes that are absent on any. */
 void caller_hush_hdf5(void);
 
-/** A copy of the cohort, binned, cut and resampled as a file would be: as the settings say or, if
- * `onto` is not NULL, onto that axis. */
-Cohort *caller_reshape(const Cohort *cohort, const Settings *settings, const Axis *onto,
-                       Error *err);
 /** The preprocessed cohort of a study or a fit: `given`, or if that is NULL what is read. */
 Cohort *caller_cohort(const Settings *settings, const Cohort *given, const Monitor *monitor,
                       Error *err);

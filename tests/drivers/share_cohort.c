@@ -20,7 +20,7 @@ static Cohort *make_cohort(double *values, ptrdiff_t points, ptrdiff_t samples)
         values[place] = value_at(place, points * samples);
     Cohort *cohort = cohort_new();
     cohort->intensity = (View){values, points, samples, points};
-    cohort->axis_units = g_intern_string("ppm");
+    cohort->axis.units = g_intern_string("ppm");
     cohort->simulated = true;
     cohort_set_axis(cohort, NULL);
     for (ptrdiff_t i = 0; i < samples; i++)
@@ -36,8 +36,8 @@ static void check(const Cohort *cohort, ptrdiff_t points, ptrdiff_t samples)
     const double *values = cohort->intensity.data;
     for (ptrdiff_t place = points * samples - 1; place >= 0; place -= MARK_EVERY)
         g_assert(values[place] == value_at(place, points * samples) && !values[place - !!place]);
-    g_assert(cohort->axis[points - 1] == (double)points && cohort->simulated);
-    g_assert_cmpstr(cohort->axis_units, ==, "ppm");
+    g_assert(cohort->axis.values[points - 1] == (double)points && cohort->simulated);
+    g_assert_cmpstr(cohort->axis.units, ==, "ppm");
     g_assert_cmpstr(cohort_label(cohort, LABEL_CENTRE, 0), ==, "");
     g_assert_cmpstr(cohort_label(cohort, LABEL_CENTRE, 1), ==, "Lleida");
     g_assert(!cohort->labels[LABEL_CLASS]);

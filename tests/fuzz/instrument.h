@@ -20,9 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static inline void check_cohort(const Cohort *cohort)
 {
     View x = cohort->intensity;
-    g_assert(x.cols == 0 || (x.rows > 0 && cohort->positive_start < x.rows));
+    g_assert(x.cols == 0
+             || (x.rows > 0 && cohort->axis.blocks[cohort->axis.block_count - 1].start < x.rows));
     for (ptrdiff_t i = 0; i < x.rows; i++) {
-        g_assert(isfinite(cohort->axis[i]));
+        g_assert(isfinite(cohort->axis.values[i]));
         g_assert(x.cols == 0 || !isnan(view_column(x, x.cols - 1)[i]));
     }
 }

@@ -31,8 +31,9 @@ static inline void read_as(const Format *format, const void *data, size_t size, 
     g_assert(cohort || *err.message);
     if (!cohort)
         return;
-    g_assert(cohort->intensity.rows > 0 && cohort->positive_start < cohort->intensity.rows);
-    g_free(g_memdup2(cohort->axis, sizeof(double) * cohort->intensity.rows));
+    g_assert(cohort->intensity.rows > 0
+             && cohort->axis.blocks[cohort->axis.block_count - 1].start < cohort->intensity.rows);
+    g_free(g_memdup2(cohort->axis.values, sizeof(double) * cohort->intensity.rows));
     for (Label label = 0; label < LABEL_COUNT; label++)
         g_assert(!cohort->labels[label] || (int)cohort->labels[label]->len == cohort_size(cohort));
 }

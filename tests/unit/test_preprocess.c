@@ -72,7 +72,7 @@ UNIT_TEST(each_ion_mode_has_its_own_baseline_and_length)
     const double values[] = {1, 4, 1, 50, 90, 50, /* */ 0, 0, 0, 0, 5, 0};
     g_autoptr(Settings) settings = settings_of("baseline: 1");
     g_autoptr(Cohort) cohort = borrowing(values, 6, 2, NULL);
-    cohort->positive_start = 3;
+    axis_set_ion_modes(&cohort->axis, 0, 3);
     assert_ok(preprocess_cohort(cohort, settings, &err));
     assert_values(cohort->intensity.data, (double[]){0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0}, 12);
 }
@@ -101,8 +101,8 @@ UNIT_TEST(bins_of_different_files_line_up_and_binning_again_changes_nothing)
               && bin_cohort(b, settings, &err));
     assert_int_equal(a->intensity.rows, 3);
     assert_values(a->intensity.data, (double[]){6, 0, 1}, 3);
-    assert_values(a->axis, (double[]){.75, 1.05, 1.35}, 3);
-    assert_memory_equal(a->axis, b->axis + 3, 2 * sizeof(double));
+    assert_values(a->axis.values, (double[]){.75, 1.05, 1.35}, 3);
+    assert_memory_equal(a->axis.values, b->axis.values + 3, 2 * sizeof(double));
 }
 
 UNIT_TEST(bins_too_fine_for_the_cohort_are_refused_before_they_are_allocated)
@@ -121,13 +121,13 @@ UNIT_TEST(ion_modes_are_binned_apart_and_can_be_chosen)
     g_autoptr(Settings) settings = settings_of("{bin-width: 2, range: 0..3, polarity: positive}");
     g_autoptr(Cohort) cohort =
         borrowing((double[]){1, 2, 4, 8, 16}, 5, 1, (double[]){0, 1, 1, 2.9, 3});
-    cohort->positive_start = 2;
+    axis_set_ion_modes(&cohort->axis, 0, 2);
     assert_ok(bin_cohort(cohort, settings, &err));
     assert_values(cohort->intensity.data, (double[]){3, 0, 4, 8}, 4);
     assert_ok(bin_select_polarity(cohort, settings, &err));
     assert_int_equal(cohort->intensity.rows, 2);
     assert_values(cohort->intensity.data, (double[]){4, 8}, 2);
-    assert_values(cohort->axis, (double[]){1, 2.5}, 2);
+    assert_values(cohort->axis.values, (double[]){1, 2.5}, 2);
 }
 
 UNIT_TEST(centring_moves_known_sites_and_leaves_unseen_and_lone_ones)

@@ -55,7 +55,7 @@ UNIT_TEST(only_whole_finite_numbers_are_numbers)
 /* Reads up to two tables onto the axis 1, 2, 3. */
 static Cohort *onto_model(const char *first, const char *second, const char *bin_width, Error *err)
 {
-    const double plain[] = {1, 2, 3}, bins[] = {1.5, 2.5, 3.5};
+    double plain[] = {1, 2, 3}, bins[] = {1.5, 2.5, 3.5};
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
     g_autofree char *a = g_build_filename(folder, "a.csv", NULL);
     g_autofree char *b = g_build_filename(folder, "b.csv", NULL);
@@ -64,8 +64,11 @@ static Cohort *onto_model(const char *first, const char *second, const char *bin
     assert_true(!second || g_file_set_contents_full(b, second, -1, 0, 0600, NULL));
     assert_true(settings_set(settings, "spectra", folder, err));
     assert_true(!bin_width || settings_set(settings, "bin-width", bin_width, err));
-    Cohort *cohort =
-        cohort_read_onto(settings, (Axis){bin_width ? bins : plain, 3, 0, ""}, NULL, err);
+    Axis axis = axis_empty();
+    axis.values = bin_width ? bins : plain;
+    axis.count = 3;
+    axis.bin_width = bin_width ? settings->bin_width : 0;
+    Cohort *cohort = cohort_read_onto(settings, &axis, NULL, NULL, err);
     g_unlink(a);
     g_unlink(b);
     g_rmdir(folder);

@@ -149,6 +149,8 @@ Manuscript manuscript_begin(const Report *report, const char *learnt_from, doubl
 void manuscript_say(Manuscript *manuscript, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /** Lists the work whose short citation is `work`, and returns `work`. */
 const char *manuscript_cite(Manuscript *manuscript, const char *work);
+/** Appends to `steps` what the import did to every spectrum, and says what it did to only some. */
+void manuscript_list_import(Manuscript *manuscript, GPtrArray *steps);
 /** Adds the section, and frees the manuscript. */
 void manuscript_end(Manuscript *manuscript);
 

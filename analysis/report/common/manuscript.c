@@ -66,12 +66,6 @@ static const char *cite_reference(Manuscript *manuscript, const char *reference)
                        count == 2 && !many ? authors[1] : "", year + 2);
 }
 
-static const char *plain(const Report *report, double value)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return page_format(report->page, "%s", g_ascii_formatd(digits, sizeof digits, "%.10g", value));
-}
-
 /* A blank is no centre. */
 static int analysed_centres(const Report *report)
 {
@@ -104,44 +98,12 @@ static void say_cohort(Manuscript *manuscript)
 
 #define STEP(...) g_ptr_array_add(steps, (gpointer)page_format(report->page, __VA_ARGS__))
 
-/* What turned an instrument's files into spectra. */
-static void list_reading_steps(const Report *report, GPtrArray *steps)
-{
-    const Settings *used = report->used;
-    if (used->mirror)
-        STEP("conjugated in the time domain");
-    if (used->phase)
-        STEP("phased %s", g_ascii_strcasecmp(used->phase, "auto")
-                              ? page_format(report->page, "by %s degrees", used->phase)
-                              : "automatically on a reference peak");
-    if (!isnan(used->align))
-        STEP("aligned on the peak at %s ppm", plain(report, used->align));
-    if (used->average_transients)
-        STEP("averaged over each file’s transients");
-    if (used->ms_level > 1 || used->analyser)
-        STEP("taken from %s%sscans of MS level %d", used->analyser ? used->analyser : "",
-             used->analyser ? " " : "", used->ms_level);
-    if (used->polarity >= 0)
-        STEP("taken from %s", used->polarity == POLARITY_BOTH       ? "both ion modes, joined"
-                              : used->polarity == POLARITY_NEGATIVE ? "the negative ion mode"
-                                                                    : "the positive ion mode");
-    if (!isnan(used->bin_width))
-        STEP("summed into bins of width %s", plain(report, used->bin_width));
-    if (used->scan_window)
-        STEP("formed as medians of %d consecutive scans", used->scan_window);
-}
-
 static void say_preprocessing(Manuscript *manuscript)
 {
     const Report *report = manuscript->report;
     const Settings *used = report->used;
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    list_reading_steps(report, steps);
-    if (!isnan(used->range.low))
-        STEP("restricted to the range %s to %s", plain(report, used->range.low),
-             plain(report, used->range.high));
-    if (used->points)
-        STEP("resampled onto %d points", used->points);
+    manuscript_list_import(manuscript, steps);
     if (used->baseline)
         STEP("corrected for a baseline of half-width %d points (%s)", used->baseline,
              manuscript_cite(manuscript, "Kneen and Annegarn 1996"));
@@ -152,10 +114,6 @@ static void say_preprocessing(Manuscript *manuscript)
                : used->normalise == NORMALISE_TOTAL ? "scaled to a total absolute intensity of one"
                                                     : "scaled to unit length");
     manuscript_say(manuscript, "Spectra were %s. ", listed(report, steps));
-    if (used->missing != MISSING_REFUSE)
-        manuscript_say(manuscript, used->missing == MISSING_ZERO
-                                       ? "Any missing intensity was set to zero. "
-                                       : "Any point with a missing intensity was dropped. ");
 }
 
 static void say_harmonising(Manuscript *manuscript, const char *learnt_from)

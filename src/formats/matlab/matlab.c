@@ -226,8 +226,8 @@ static bool read_spectra(Workspace *space, Error *err)
         return false;
     cohort_take_intensity(space->cohort, &spectra);
     cohort_set_axis(space->cohort, axis.data);
-    const char *units = space->axis ? name_axis_units(space->axis->leaf) : AXIS_NUMBERED;
-    space->cohort->axis_units = g_intern_string(units ? units : "");
+    const char *units = space->axis ? name_axis_units(space->axis->leaf) : NULL;
+    space->cohort->axis.units = g_intern_string(units ? units : "");
     return true;
 }
 

@@ -144,11 +144,12 @@ Cohort *fids_to_cohort(Fids *fids, const char *path, const Settings *settings,
 
     Cohort *cohort = cohort_new();
     cohort_take_intensity(cohort, &spectra);
-    cohort->axis_units = g_intern_static_string("ppm");
-    cohort->axis = g_new(double, how.points);
+    cohort->axis.units = g_intern_static_string("ppm");
+    cohort->axis.count = how.points;
+    cohort->axis.values = g_new(double, how.points);
     ptrdiff_t middle = how.points / 2;
     for (ptrdiff_t j = 0; j < how.points; j++)
-        cohort->axis[j] = how.centre - how.step * (double)(j - middle);
+        cohort->axis.values[j] = how.centre - how.step * (double)(j - middle);
     g_autofree char *file = g_path_get_basename(path);
     if (unreferenced)
         cohort_note(cohort, file,

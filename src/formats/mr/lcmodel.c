@@ -109,7 +109,7 @@ static Cohort *read_coord(Lines *lines, Error *err)
     Cohort *cohort = cohort_new();
     cohort_take_intensity(cohort, &spectrum);
     cohort_set_axis(cohort, (double *)(void *)axis->data);
-    cohort->axis_units = g_intern_static_string("ppm");
+    cohort->axis.units = g_intern_static_string("ppm");
     return cohort;
 }
 

@@ -247,22 +247,20 @@ static bool hand_over(Scans *scans, Cohort *cohort, Error *err)
     ptrdiff_t modes = joins_modes(scans) ? 2 : 1, rows = modes * aligned.rows;
     Matrix spectra = {g_steal_pointer(&scans->spectra.values), rows, aligned.cols / modes, rows};
     cohort_take_intensity(cohort, &spectra);
-    cohort->axis = g_new(double, rows);
+    double *values = cohort->axis.values = g_new(double, rows);
+    cohort->axis.count = rows;
     scans->bins.first = scans->spectra.all.first;
     scans->bins.count = aligned.rows;
-    for (double *axis = cohort->axis; axis < cohort->axis + rows; axis += aligned.rows)
+    for (double *axis = values; axis < values + rows; axis += aligned.rows)
         if (scans->axis)
             memcpy(axis, scans->axis, sizeof(double) * aligned.rows);
         else
             bins_centres(&scans->bins, axis);
-    cohort->axis_units = g_intern_static_string("m/z");
-    cohort->positive_start = rows - aligned.rows;
-    cohort->centroided = scans->centroided;
-    if (isfinite(scans->high)) {
-        cohort->scanned[0] = scans->low;
-        cohort->scanned[1] = scans->high;
-    }
-    cohort->ion_mode = joins_modes(scans) ? MODE_UNSTATED : scans->selection.mode;
+    cohort->axis.units = g_intern_static_string("m/z");
+    cohort->axis.kind = scans->centroided ? AXIS_PEAKS : AXIS_CONTINUOUS;
+    if (isfinite(scans->high))
+        cohort->axis.measured = (AxisRange){scans->low, scans->high};
+    axis_set_ion_modes(&cohort->axis, scans->selection.mode, rows - aligned.rows);
     return true;
 }
 

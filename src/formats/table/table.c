@@ -100,8 +100,8 @@ static void describe(Table *table)
     const CellTable *grid = table->grid;
     Cohort *cohort = table->cohort;
     cohort_set_axis(cohort, heads->axis);
-    cohort->axis_units = g_intern_string(heads->axis ? heads->units : AXIS_NUMBERED);
-    cohort->positive_start = heads->positive_start;
+    cohort->axis.units = g_intern_string(heads->axis ? heads->units : "");
+    axis_set_ion_modes(&cohort->axis, 0, heads->positive_start);
     cohort->simulated = grid->simulated;
     for (guint i = 0; i < grid->comments->len; i++) {
         const CellRow *row = &g_array_index(grid->comments, CellRow, i);

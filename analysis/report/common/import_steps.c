@@ -1,0 +1,82 @@
+/* What the methods paragraph says of the import, from the records that the spectra brought. */
+#include "analysis/report/common/common.h"
+#include "core/text.h"
+#include "store/import_record.h"
+
+#define STEP(...) g_ptr_array_add(steps, (gpointer)page_format(report->page, __VA_ARGS__))
+
+static const char *plain(const Report *report, double value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return page_format(report->page, "%s", g_ascii_formatd(digits, sizeof digits, "%.10g", value));
+}
+
+static void list_steps(const Report *report, const Settings *used, GPtrArray *steps)
+{
+    if (used->mirror)
+        STEP("conjugated in the time domain");
+    if (used->phase)
+        STEP("phased %s", g_ascii_strcasecmp(used->phase, "auto")
+                              ? page_format(report->page, "by %s degrees", used->phase)
+                              : "automatically on a reference peak");
+    if (!isnan(used->align))
+        STEP("aligned on the peak at %s ppm", plain(report, used->align));
+    if (used->average_transients)
+        STEP("averaged over each file’s transients");
+    if (used->ms_level > 1 || used->analyser)
+        STEP("taken from %s%sscans of MS level %d", used->analyser ? used->analyser : "",
+             used->analyser ? " " : "", used->ms_level);
+    if (used->polarity >= 0)
+        STEP("taken from %s", used->polarity == POLARITY_BOTH       ? "both ion modes, joined"
+                              : used->polarity == POLARITY_NEGATIVE ? "the negative ion mode"
+                                                                    : "the positive ion mode");
+    if (used->missing == MISSING_ZERO)
+        STEP("given zero for any missing intensity");
+    if (!isnan(used->bin_width))
+        STEP("summed into bins of width %s", plain(report, used->bin_width));
+    if (used->scan_window)
+        STEP("formed as medians of %d consecutive scans", used->scan_window);
+    if (!isnan(used->range.low))
+        STEP("restricted to the range %s to %s", plain(report, used->range.low),
+             plain(report, used->range.high));
+    if (used->points)
+        STEP("resampled onto %d points", used->points);
+    if (used->missing == MISSING_DROP_POINT)
+        STEP("cleared of any point with a missing intensity");
+}
+
+static const char *steps_text(const Report *report, const ImportRecord *record)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    list_steps(report, record->settings, steps);
+    return steps->len ? listed(report, steps) : "taken as they were";
+}
+
+void manuscript_list_import(Manuscript *manuscript, GPtrArray *steps)
+{
+    const Report *report = manuscript->report;
+    g_autoptr(GArray) all = import_records_read(report->file.dataset, report->file.fault);
+    if (!all)
+        return;
+    const ImportRecord *records = &g_array_index(all, ImportRecord, 0);
+    g_autofree const char **texts = g_new(const char *, all->len);
+    for (guint i = 0; i < all->len; i++)
+        texts[i] = steps_text(report, &records[i]);
+    g_auto(Factor) ways = factor_of((char *const *)texts, (int)all->len);
+    if (ways.count == 1)
+        list_steps(report, records->settings, steps);
+    for (int way = 0; ways.count > 1 && way < ways.count; way++) {
+        g_autoptr(GPtrArray) centres = g_ptr_array_new();
+        int spectra = 0;
+        for (guint i = 0; i < all->len; i++) {
+            spectra += ways.codes[i] == way ? records[i].spectra : 0;
+            if (ways.codes[i] == way && *records[i].centre
+                && !g_ptr_array_find_with_equal_func(centres, records[i].centre, g_str_equal, NULL))
+                g_ptr_array_add(centres, records[i].centre);
+        }
+        const char *from = centres->len ? " from " : "";
+        manuscript_say(manuscript, "On import, %s%s%s %s %s. ",
+                       counted(report, spectra, "spectrum"), from, listed(report, centres),
+                       spectra == 1 ? "was" : "were", (const char *)ways.names->pdata[way]);
+    }
+}
