@@ -41,9 +41,13 @@ ISA_FLAGS_avx512 := -DISA=avx512 -DVEC_BYTES=64 -mavx512f -mavx512dq -mavx512vl 
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c analysis/*/*.c analysis/*/*/*.c))
 KERNEL_SOURCES := $(filter-out src/kernels/isa.c,$(filter src/kernels/%,$(SOURCES)))
+# These are compiled for floats as well as doubles; see src/kernels/precision.h.
+TYPED_KERNELS := $(filter $(patsubst %,src/kernels/%.c,lines multipliers rank_one skinny updates), \
+                          $(SOURCES))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% $(KERNEL_SOURCES),$(SOURCES))) \
-               $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
+               $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o) \
+                                     $(TYPED_KERNELS:%.c=$(BUILD)/%.single_$(isa).o))
 # Every symbol, for the program and the tests.
 INTERNAL_LIB := $(BUILD)/internal.a
 
@@ -67,9 +71,10 @@ $(BUILD)/%.o: %.c $(CONFIG)
 define kernel_rule
 $(BUILD)/%.$(1).o: %.c $(CONFIG)
 	@mkdir -p $$(@D) && echo "CC $$< ($(1))"
-	@$$(COMPILE) -ffp-contract=fast $(ISA_FLAGS_$(1)) -c -o $$@ $$<
+	@$$(COMPILE) -ffp-contract=fast $(2) -c -o $$@ $$<
 endef
-$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
+$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa),$(ISA_FLAGS_$(isa)))) \
+    $(eval $(call kernel_rule,single_$(isa),$(ISA_FLAGS_$(isa)) -DSINGLE -Wdouble-promotion)))
 
 clean:
 	rm -rf $(BUILD)

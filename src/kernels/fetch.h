@@ -4,9 +4,7 @@
 
 #include <stddef.h>
 
-#include "core/matrix.h"
-
-/** For every four values that a kernel reads, it fetches `quarters` more from `next` on. */
+/** For every four bytes that a kernel reads, it fetches `quarters` more from `next` on. */
 typedef struct {
     const char *next; /* NULL for none */
     ptrdiff_t quarters;
@@ -14,13 +12,13 @@ typedef struct {
 
 #define NO_FETCH ((Fetch){0})
 
-static inline __attribute__((always_inline)) void fetch_beside(Fetch *fetch, int values_read)
+static inline __attribute__((always_inline)) void fetch_beside(Fetch *fetch, int bytes_read)
 {
+    enum { CACHE_LINE = 64 };
     if (!fetch->next)
         return;
-    ptrdiff_t bytes_per_value = fetch->quarters * (ptrdiff_t)sizeof(double) / 4;
 #pragma GCC unroll 32
-    for (int value = 0; value < values_read; value += MATRIX_ALIGN)
-        __builtin_prefetch(fetch->next + value * bytes_per_value, 0, 2);
-    fetch->next += values_read * bytes_per_value;
+    for (int byte = 0; byte < bytes_read; byte += CACHE_LINE)
+        __builtin_prefetch(fetch->next + byte / 4 * fetch->quarters, 0, 2);
+    fetch->next += bytes_read / 4 * fetch->quarters;
 }

@@ -8,7 +8,7 @@ typedef enum { ISA_BASE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 /** The widest instruction set of this processor. */
 Isa isa_widest(void);
 /** The widest, or the narrower one that SPECTRIAL_ISA names. */
-Isa isa_active(void);
+__attribute__((const)) Isa isa_active(void);
 const char *isa_name(Isa isa);
 /** Refuses a SPECTRIAL_ISA that is unknown or that this processor lacks. */
 MUST_USE bool isa_check(Error *err);

@@ -21,11 +21,11 @@ INLINE int width_for(int rank)
 }
 
 /* x, y and w start at the tile's first row. */
-INLINE void step_tile(int width, int span, int rank, Block y, const double *x, View w, View h,
-                      double step, Fetch *fetch, ptrdiff_t j, Vec sum[][MOST_SPAN])
+INLINE void step_tile(int width, int span, int rank, Block y, const Real *x, Block w, Block h,
+                      Real step, Fetch *fetch, ptrdiff_t j, Vec sum[][MOST_SPAN])
 {
     Vec tile[MOST_WIDTH][MOST_SPAN];
-    const double *limit = x + j * y.stride, *source = w.data, *weight = h.data + j;
+    const Real *limit = x + j * y.stride, *source = w.data, *weight = column_of(h, 0) + j;
     EACH (c, width) {
         EACH (s, span)
             tile[c][s] = vec_load(limit + s * LANES);
@@ -42,7 +42,7 @@ INLINE void step_tile(int width, int span, int rank, Block y, const double *x, V
         ADVANCE(weight, h.stride);
     }
 
-    double *own = block_column(y, j);
+    Real *own = column_of(y, j);
     ADVANCE(limit, -width * y.stride);
     EACH (c, width) {
         EACH (s, span) {
@@ -50,12 +50,12 @@ INLINE void step_tile(int width, int span, int rank, Block y, const double *x, V
             tile[c][s] = vec_min(moved, vec_load(limit + s * LANES));
             vec_store(own + s * LANES, tile[c][s]);
         }
-        fetch_beside(fetch, span * LANES);
+        fetch_beside(fetch, span * VEC_BYTES);
         ADVANCE(own, y.stride);
         ADVANCE(limit, y.stride);
     }
 
-    weight = h.data + j;
+    weight = column_of(h, 0) + j;
     EACH (k, rank) {
         EACH (c, width)
             EACH (s, span)
@@ -65,24 +65,24 @@ INLINE void step_tile(int width, int span, int rank, Block y, const double *x, V
 }
 
 /* `span` vectors from row i, in every column. */
-INLINE void step_strip(int span, int rank, Block y, const double *x, View w, View h, double step,
+INLINE void step_strip(int span, int rank, Block y, const Real *x, Block w, Block h, Real step,
                        Fetch *fetch, Block product, ptrdiff_t i)
 {
     ASSUME(span <= span_for(rank) && w.cols > 0);
     Vec sum[FUSED_RANK][MOST_SPAN] = {0};
     ptrdiff_t j = 0;
-    y.data += i;
-    w.data += i;
+    y.data = column_of(y, 0) + i;
+    w.data = column_of(w, 0) + i;
     for (; j + width_for(rank) <= y.cols; j += width_for(rank))
         step_tile(width_for(rank), span, rank, y, x + i, w, h, step, fetch, j, sum);
     for (; j < y.cols; j++)
         step_tile(1, span, rank, y, x + i, w, h, step, fetch, j, sum);
     EACH (k, rank)
         EACH (s, span)
-            vec_store(block_column(product, k) + i + s * LANES, sum[k][s]);
+            vec_store(column_of(product, k) + i + s * LANES, sum[k][s]);
 }
 
-INLINE void step_rank(int rank, Fetch fetch, Block y, const double *x, View w, View h, double step,
+INLINE void step_rank(int rank, Fetch fetch, Block y, const Real *x, Block w, Block h, Real step,
                       Block product)
 {
     for (ptrdiff_t i = 0, left = vec_count(y.rows); left > 0;) {
@@ -94,17 +94,17 @@ INLINE void step_rank(int rank, Fetch fetch, Block y, const double *x, View w, V
 }
 
 PER_RANK(step_rank, FUSED_RANK,
-         (Fetch fetch, const Block *y, const View *x, const View *w, const View *h, double step,
+         (Fetch fetch, const Block *y, const Block *x, const Block *w, const Block *h, Real step,
           const Block *product),
          *y, x->data, *w, *h, step, *product)
 
-void PER_ISA(multipliers_step)(const Block *y, const View *x, const View *w, const View *h,
+void PER_ISA(multipliers_step)(const Block *y, const Block *x, const Block *w, const Block *h,
                                double step, Fetch fetch, const Block *product)
 {
     assert(x->stride == y->stride && w->rows == y->rows && h->rows == y->cols && w->cols > 0);
     ptrdiff_t rank = tile_size(w->cols, FUSED_RANK), rest = w->cols - rank;
-    step_rank_for[rank](fetch, y, x, w, h, step, product);
+    step_rank_for[rank](fetch, y, x, w, h, (Real)step, product);
     if (rest > 0)
-        skinny_combine(NULL, block_view(*y), view_columns(*h, rank, rest),
+        skinny_combine(NULL, *y, block_columns(*h, rank, rest),
                        block_columns(*product, rank, rest));
 }

@@ -3,17 +3,17 @@
 
 #include "kernels/block.h"
 #include "kernels/fetch.h"
-#include "kernels/isa.h"
+#include "kernels/precision.h"
 
-KERNEL(void, multipliers_step,
-       (const Block *y, const View *x, const View *w, const View *h, double step, Fetch fetch,
-        const Block *product));
+TYPED_KERNEL(void, multipliers_step,
+             (const Block *y, const Block *x, const Block *w, const Block *h, double step,
+              Fetch fetch, const Block *product));
 
 /** Steps the multipliers L of the constraint w * transpose(h) <= x, which are held as y = x - L:
  * y = min(x, y + step * (x - w * transpose(h))). In the same pass, product = y * h.
  * x and y have the same stride. */
-static inline void multipliers_step(Block y, View x, View w, View h, double step, Fetch fetch,
+static inline void multipliers_step(Block y, Block x, Block w, Block h, double step, Fetch fetch,
                                     Block product)
 {
-    DISPATCH(multipliers_step)(&y, &x, &w, &h, step, fetch, &product);
+    TYPED_DISPATCH(y.precision, multipliers_step)(&y, &x, &w, &h, step, fetch, &product);
 }

@@ -7,7 +7,15 @@
 enum { GROUP = RANK_ONE_GROUP };
 
 /* Entries that decay geometrically are cut off here, before their products turn subnormal. */
-static const double VANISHED = 1e-140;
+static const Real VANISHED = BY_PRECISION(1e-18F, 1e-140);
+
+/* A Pass, with its types. */
+typedef struct {
+    const Real *residual, *w;
+    Real *state, *column_scores, *row_scores;
+    ptrdiff_t rows, stride;
+    Real step;
+} Operands;
 
 INLINE Vec advanced(PassRule rule, Vec state, Vec r, Vec w, Vec h, Vec step)
 {
@@ -24,9 +32,9 @@ INLINE Vec advanced(PassRule rule, Vec state, Vec r, Vec w, Vec h, Vec step)
     case PASS_LAGRANGIAN:
         return vec_min(r, state + step * gap);
     case PASS_ADMM_FIRST:
-        return vec_min(gap, 0.5 * gap);
+        return vec_min(gap, (Real)0.5 * gap);
     default:
-        return vec_min(gap + state, 0.5 * (gap + state));
+        return vec_min(gap + state, (Real)0.5 * (gap + state));
     }
 }
 
@@ -36,7 +44,7 @@ INLINE Vec admm_target(Vec multiplier, Vec r)
 }
 
 /* Y, before the pass changes it. */
-INLINE Vec target_at(PassRule rule, const Pass *p, ptrdiff_t at)
+INLINE Vec target_at(PassRule rule, const Operands *p, ptrdiff_t at)
 {
     Vec state = vec_load(p->state + at);
     return rule == PASS_ADMM ? admm_target(state, vec_load(p->residual + at)) : state;
@@ -44,11 +52,11 @@ INLINE Vec target_at(PassRule rule, const Pass *p, ptrdiff_t at)
 
 /* Updates the group at column `current` and scores the one at `ahead`; either may be left out.
  * Returns the sum of the updated group's h squared. */
-INLINE double sweep_groups(PassRule rule, const Pass *p, bool update, ptrdiff_t current, bool score,
-                           ptrdiff_t ahead)
+INLINE Real sweep_groups(PassRule rule, const Operands *p, bool update, ptrdiff_t current,
+                         bool score, ptrdiff_t ahead)
 {
     Vec h[GROUP] = {0}, dots[GROUP] = {0}, step = vec_fill(p->step);
-    double squares = 0;
+    Real squares = 0;
     UNROLL
     for (int g = 0; update && g < GROUP; g++) {
         h[g] = vec_positive(vec_fill(p->column_scores[current + g]));
@@ -79,22 +87,25 @@ INLINE double sweep_groups(PassRule rule, const Pass *p, bool update, ptrdiff_t 
 
 /* Each group is scored while the one before it is updated, so that an update finds the state in the
  * first-level cache and traffic with the next level never pauses. */
-INLINE void sweep(PassRule rule, Pass p)
+INLINE void sweep(PassRule rule, Pass pass)
 {
-    bool scores = rule >= PASS_LAGRANGIAN && p.cols > 0;
-    ptrdiff_t move = p.backwards ? -GROUP : GROUP, column = p.backwards ? p.cols - GROUP : 0;
-    double squares = 0;
+    Operands p = {pass.residual,   pass.w,    pass.state,  pass.column_scores,
+                  pass.row_scores, pass.rows, pass.stride, (Real)pass.step};
+    bool scores = rule >= PASS_LAGRANGIAN && pass.cols > 0;
+    ptrdiff_t move = pass.backwards ? -GROUP : GROUP,
+              column = pass.backwards ? pass.cols - GROUP : 0;
+    Real squares = 0;
 
     for (ptrdiff_t i = 0; i < p.rows; i += LANES)
         vec_store(p.row_scores + i, (Vec){0});
     if (scores)
         sweep_groups(rule, &p, false, 0, true, column);
-    for (ptrdiff_t left = p.cols; left > 0; left -= GROUP, column += move)
+    for (ptrdiff_t left = pass.cols; left > 0; left -= GROUP, column += move)
         if (scores && left > GROUP)
             squares += sweep_groups(rule, &p, true, column, true, column + move);
         else
             squares += sweep_groups(rule, &p, true, column, false, 0);
-    double scale = squares > 0 ? 1 / sqrt(squares) : 0;
+    Real scale = squares > 0 ? (Real)(1 / sqrt((double)squares)) : 0;
     for (ptrdiff_t i = 0; i < p.rows; i += LANES)
         vec_store(p.row_scores + i, scale * vec_load(p.row_scores + i));
 }
@@ -117,29 +128,29 @@ void PER_ISA(rank_one_pass)(PassRule rule, const Pass *pass)
     }
 }
 
-INLINE Vec kept_where(Mask keep, Vec v)
-{
-    return (Vec)(keep & (Mask)v);
-}
-
-Direction PER_ISA(rank_one_direction)(const double *scores, double threshold, ptrdiff_t count,
-                                      double *unit)
+INLINE Direction direction(const Real *scores, Real threshold, ptrdiff_t count, Real *unit)
 {
     Vec squares = {0}, nonzeros = {0}, moved = {0};
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         Vec excess = vec_positive(vec_load(scores + i) - threshold);
         squares += excess * excess;
-        nonzeros += kept_where(excess > 0, vec_fill(1));
+        nonzeros += vec_where(excess > 0, vec_fill(1));
     }
-    double length = sqrt(vec_sum(squares));
+    double length = sqrt((double)vec_sum(squares));
     if (length == 0)
         return (Direction){0};
     for (ptrdiff_t i = 0; i < count; i += LANES) {
-        Vec next = (vec_load(scores + i) - threshold) * (1 / length);
-        next = kept_where(next > VANISHED, next);
+        Vec next = (vec_load(scores + i) - threshold) * (Real)(1 / length);
+        next = vec_where(next > VANISHED, next);
         Vec change = next - vec_load(unit + i);
         moved += change * change;
         vec_store(unit + i, next);
     }
-    return (Direction){length, sqrt(vec_sum(moved)), vec_sum(nonzeros)};
+    return (Direction){length, sqrt((double)vec_sum(moved)), (double)vec_sum(nonzeros)};
+}
+
+Direction PER_ISA(rank_one_direction)(const void *scores, double threshold, ptrdiff_t count,
+                                      void *unit)
+{
+    return direction(scores, (Real)threshold, count, unit);
 }

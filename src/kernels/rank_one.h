@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "kernels/isa.h"
+#include "kernels/precision.h"
 
 /** A pass takes this many columns at a time. */
 enum { RANK_ONE_GROUP = 4 };
@@ -21,19 +21,20 @@ typedef enum {
     PASS_ADMM,       /* Y = R + min(G, 0); V = R - w h' + G; G <- min(V, V / 2) */
 } PassRule;
 
+/** The arrays are all of floats or all of doubles. */
 typedef struct {
-    const double *residual;
-    double *state;
-    ptrdiff_t rows, cols, stride; /* whole cache lines, and whole groups */
-    const double *w;
+    const void *residual;
+    void *state;
+    ptrdiff_t rows, cols, stride; /* whole vectors, and whole groups */
+    const void *w;
     double step;
-    bool backwards;        /* start at the last columns, which the pass before left in the cache */
-    double *column_scores; /* h is their positive part */
-    double *row_scores;    /* receives Y h / |h| for the new Y */
+    bool backwards;      /* start at the last columns, which the pass before left in the cache */
+    void *column_scores; /* h is their positive part */
+    void *row_scores;    /* receives Y h / |h| for the new Y */
 } Pass;
 
 /** Finds h, updates the state and forms the next product, reading each matrix once. */
-KERNEL(void, rank_one_pass, (PassRule rule, const Pass *pass));
+TYPED_KERNEL(void, rank_one_pass, (PassRule rule, const Pass *pass));
 
 typedef struct {
     double length;   /* of [scores - threshold]+ */
@@ -42,6 +43,6 @@ typedef struct {
 } Direction;
 
 /** Sets `unit` to the direction of [scores - threshold]+, or leaves it if that is zero. Both
- * arrays are read to the end of their last cache line, where they must not pass the threshold. */
-KERNEL(Direction, rank_one_direction,
-       (const double *scores, double threshold, ptrdiff_t count, double *unit));
+ * arrays are read to the end of their last vector, where they must not pass the threshold. */
+TYPED_KERNEL(Direction, rank_one_direction,
+             (const void *scores, double threshold, ptrdiff_t count, void *unit));

@@ -3,7 +3,7 @@
 #include "kernels/tile.h"
 
 /* `span` vectors of rows by `rank` columns of the product, starting at row i. */
-INLINE void combine_tile(int span, int rank, const double *base, View x, View factor, Fetch *fetch,
+INLINE void combine_tile(int span, int rank, const Real *base, Block x, Block factor, Fetch *fetch,
                          Block out, ptrdiff_t i)
 {
     ASSUME(span <= tile_span(rank, TILE_SPAN));
@@ -15,12 +15,12 @@ INLINE void combine_tile(int span, int rank, const double *base, View x, View fa
         EACH (k, rank)
             EACH (s, span)
                 sum[k][s] = vec_load(base + k * out.stride + i + s * LANES);
-    const double *column = x.data + i, *weight = factor.data;
+    const Real *column = column_of(x, 0) + i, *weight = factor.data;
     for (ptrdiff_t left = x.cols; left > 0; left--) {
         Vec part[TILE_SPAN];
         EACH (s, span)
             part[s] = vec_held(vec_load(column + s * LANES));
-        fetch_beside(fetch, span * LANES);
+        fetch_beside(fetch, span * VEC_BYTES);
         EACH (k, rank)
             EACH (s, span)
                 sum[k][s] += part[s] * weight[k * factor.stride];
@@ -29,10 +29,10 @@ INLINE void combine_tile(int span, int rank, const double *base, View x, View fa
     }
     EACH (k, rank)
         EACH (s, span)
-            vec_store(block_column(out, k) + i + s * LANES, sum[k][s]);
+            vec_store(column_of(out, k) + i + s * LANES, sum[k][s]);
 }
 
-INLINE void combine_rank(int rank, Fetch fetch, const double *base, View x, View factor, Block out)
+INLINE void combine_rank(int rank, Fetch fetch, const Real *base, Block x, Block factor, Block out)
 {
     for (ptrdiff_t i = 0, left = vec_count(x.rows); left > 0;) {
         int span = tile_size(left, tile_span(rank, TILE_SPAN));
@@ -43,34 +43,35 @@ INLINE void combine_rank(int rank, Fetch fetch, const double *base, View x, View
 }
 
 PER_RANK(combine_rank, TILE_RANK,
-         (Fetch fetch, const double *base, const View *x, const View *factor, const Block *out),
+         (Fetch fetch, const Real *base, const Block *x, const Block *factor, const Block *out),
          base, *x, *factor, *out)
 
-void PER_ISA(skinny_combine)(const double *base, const View *x, const View *factor, Fetch fetch,
+void PER_ISA(skinny_combine)(const void *base, const Block *x, const Block *factor, Fetch fetch,
                              const Block *out)
 {
     assert(x->cols == factor->rows && out->rows == x->rows && out->cols == factor->cols);
     for (ptrdiff_t k = 0, rank = 0; k < factor->cols; k += rank) {
         rank = tile_size(factor->cols - k, TILE_RANK);
-        View some = view_columns(*factor, k, rank);
+        Block some = block_columns(*factor, k, rank);
         Block products = block_columns(*out, k, rank);
-        combine_rank_for[rank](k ? NO_FETCH : fetch, base ? base + k * out->stride : NULL, x, &some,
+        combine_rank_for[rank](k ? NO_FETCH : fetch,
+                               base ? (const Real *)base + k * out->stride : NULL, x, &some,
                                &products);
     }
 }
 
 /* The inner products of `span` columns of x, starting at j, with `rank` columns of the factor. */
-INLINE void correlate_tile(int span, int rank, View x, View factor, Fetch *fetch, Writing writing,
+INLINE void correlate_tile(int span, int rank, Block x, Block factor, Fetch *fetch, Writing writing,
                            Block out, ptrdiff_t j)
 {
     ASSUME(span <= tile_span(rank, VEC_SUMS));
     Vec sum[TILE_RANK][VEC_SUMS] = {0};
-    const double *own = view_column(x, j), *other = factor.data;
+    const Real *own = column_of(x, j), *other = factor.data;
     for (ptrdiff_t left = x.rows; left > 0; left -= LANES) {
         Vec part[VEC_SUMS];
         EACH (s, span)
             part[s] = vec_held(vec_load(own + s * x.stride));
-        fetch_beside(fetch, span * LANES);
+        fetch_beside(fetch, span * VEC_BYTES);
         EACH (k, rank) {
             Vec across = vec_held(vec_load(other + k * factor.stride));
             EACH (s, span)
@@ -80,10 +81,10 @@ INLINE void correlate_tile(int span, int rank, View x, View factor, Fetch *fetch
         ADVANCE(other, LANES);
     }
     EACH (k, rank)
-        vec_store_sums(block_column(out, k) + j, sum[k], span, writing == ACCUMULATE);
+        vec_store_sums(column_of(out, k) + j, sum[k], span, writing == ACCUMULATE);
 }
 
-INLINE void correlate_rank(int rank, Fetch fetch, View x, View factor, Writing writing, Block out)
+INLINE void correlate_rank(int rank, Fetch fetch, Block x, Block factor, Writing writing, Block out)
 {
     for (ptrdiff_t j = 0; j < x.cols;) {
         int span = tile_size(x.cols - j, tile_span(rank, VEC_SUMS));
@@ -93,16 +94,16 @@ INLINE void correlate_rank(int rank, Fetch fetch, View x, View factor, Writing w
 }
 
 PER_RANK(correlate_rank, TILE_RANK,
-         (Fetch fetch, const View *x, const View *factor, Writing writing, const Block *out), *x,
+         (Fetch fetch, const Block *x, const Block *factor, Writing writing, const Block *out), *x,
          *factor, writing, *out)
 
-void PER_ISA(skinny_correlate)(const View *x, const View *factor, Fetch fetch, Writing writing,
+void PER_ISA(skinny_correlate)(const Block *x, const Block *factor, Fetch fetch, Writing writing,
                                const Block *out)
 {
     assert(x->rows == factor->rows && out->rows == x->cols && out->cols == factor->cols);
     for (ptrdiff_t k = 0, rank = 0; k < factor->cols; k += rank) {
         rank = tile_size(factor->cols - k, TILE_RANK);
-        View some = view_columns(*factor, k, rank);
+        Block some = block_columns(*factor, k, rank);
         Block products = block_columns(*out, k, rank);
         correlate_rank_for[rank](k ? NO_FETCH : fetch, x, &some, writing, &products);
     }
@@ -115,20 +116,20 @@ INLINE int triangle_span(int rank)
 }
 
 /* The first triangle_span rows and columns of the symmetric product's last `rank`. */
-INLINE void triangle_tile(int rank, View a, View b, Block out)
+INLINE void triangle_tile(int rank, Block a, Block b, Block out)
 {
     enum { MOST = TILE_RANK * TILE_RANK / 2 + VEC_SUMS };
     Vec sum[MOST] = {0};
-    double total[MOST];
+    Real total[MOST];
     int span = triangle_span(rank), count = span * rank - span * (span - 1) / 2;
     ptrdiff_t j = a.cols - rank;
     for (ptrdiff_t i = 0; i < a.rows; i += LANES) {
         Vec part[TILE_RANK];
         EACH (s, span)
-            part[s] = vec_held(vec_load(view_column(a, j + s) + i));
+            part[s] = vec_held(vec_load(column_of(a, j + s) + i));
         int place = 0;
         EACH (k, rank) {
-            Vec across = vec_held(vec_load(view_column(b, j + k) + i));
+            Vec across = vec_held(vec_load(column_of(b, j + k) + i));
             EACH (s, span)
                 if (s <= k)
                     sum[place++] += part[s] * across;
@@ -140,19 +141,19 @@ INLINE void triangle_tile(int rank, View a, View b, Block out)
     EACH (k, rank)
         EACH (s, span)
             if (s <= k)
-                block_column(out, j + k)[j + s] = block_column(out, j + s)[j + k] = total[place++];
+                column_of(out, j + k)[j + s] = column_of(out, j + s)[j + k] = total[place++];
 }
 
-void PER_ISA(skinny_symmetric)(const View *a, const View *b, const Block *out)
+void PER_ISA(skinny_symmetric)(const Block *a, const Block *b, const Block *out)
 {
     ptrdiff_t j = 0, n = a->cols;
     for (int span = triangle_span(TILE_RANK); n - j > TILE_RANK; j += span) {
-        View rows = view_columns(*a, j, span), columns = view_columns(*b, j, n - j);
-        Block strip = {block_column(*out, j) + j, span, n - j, out->stride};
+        Block rows = block_columns(*a, j, span), columns = block_columns(*b, j, n - j);
+        Block strip = {column_of(*out, j) + j, span, n - j, out->stride, out->precision};
         PER_ISA(skinny_correlate)(&rows, &columns, NO_FETCH, OVERWRITE, &strip);
         for (ptrdiff_t row = j; row < j + span; row++)
             for (ptrdiff_t column = row + 1; column < n; column++)
-                block_column(*out, row)[column] = block_column(*out, column)[row];
+                column_of(*out, row)[column] = column_of(*out, column)[row];
     }
     for (; j < n; j += triangle_span(n - j))
         WITH_CONSTANT(n - j, TILE_RANK, triangle_tile, *a, *b, *out)

@@ -4,37 +4,38 @@
 
 #include "kernels/block.h"
 #include "kernels/fetch.h"
-#include "kernels/isa.h"
+#include "kernels/precision.h"
 
 typedef enum { OVERWRITE, ACCUMULATE } Writing;
 
-KERNEL(void, skinny_combine,
-       (const double *base, const View *x, const View *factor, Fetch fetch, const Block *out));
-KERNEL(void, skinny_correlate,
-       (const View *x, const View *factor, Fetch fetch, Writing writing, const Block *out));
-KERNEL(void, skinny_symmetric, (const View *a, const View *b, const Block *out));
+TYPED_KERNEL(void, skinny_combine,
+             (const void *base, const Block *x, const Block *factor, Fetch fetch,
+              const Block *out));
+TYPED_KERNEL(void, skinny_correlate,
+             (const Block *x, const Block *factor, Fetch fetch, Writing writing, const Block *out));
+TYPED_KERNEL(void, skinny_symmetric, (const Block *a, const Block *b, const Block *out));
 
 /** out = base + x * factor. `base` is laid out like `out`, and may be it, or NULL for zero.
  * `factor` needs no padding. */
-static inline void skinny_combine(const double *base, View x, View factor, Block out)
+static inline void skinny_combine(const void *base, Block x, Block factor, Block out)
 {
-    DISPATCH(skinny_combine)(base, &x, &factor, NO_FETCH, &out);
+    TYPED_DISPATCH(out.precision, skinny_combine)(base, &x, &factor, NO_FETCH, &out);
 }
 
 /** out = x * factor, for an x that is one of many panels. */
-static inline void skinny_combine_panel(View x, View factor, Fetch fetch, Block out)
+static inline void skinny_combine_panel(Block x, Block factor, Fetch fetch, Block out)
 {
-    DISPATCH(skinny_combine)(NULL, &x, &factor, fetch, &out);
+    TYPED_DISPATCH(out.precision, skinny_combine)(NULL, &x, &factor, fetch, &out);
 }
 
 /** out = transpose(x) * factor, or out += that. `out` needs no padding. */
-static inline void skinny_correlate(View x, View factor, Fetch fetch, Writing writing, Block out)
+static inline void skinny_correlate(Block x, Block factor, Fetch fetch, Writing writing, Block out)
 {
-    DISPATCH(skinny_correlate)(&x, &factor, fetch, writing, &out);
+    TYPED_DISPATCH(out.precision, skinny_correlate)(&x, &factor, fetch, writing, &out);
 }
 
 /** out = transpose(a) * b, known to be symmetric, for half the work. `out` needs no padding. */
-static inline void skinny_symmetric(View a, View b, Block out)
+static inline void skinny_symmetric(Block a, Block b, Block out)
 {
-    DISPATCH(skinny_symmetric)(&a, &b, &out);
+    TYPED_DISPATCH(out.precision, skinny_symmetric)(&a, &b, &out);
 }

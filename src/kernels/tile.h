@@ -1,7 +1,13 @@
 /* Cutting work into tiles whose sums stay in registers. For sources in this folder only. */
 #pragma once
 
+#include "kernels/block.h"
 #include "kernels/vec.h"
+
+INLINE Real *column_of(Block b, ptrdiff_t j)
+{
+    return (Real *)b.data + j * b.stride;
+}
 
 /* The factor columns that one tile takes, and the most vectors or columns in its other direction.
  */

@@ -4,14 +4,16 @@
 
 #include "kernels/vec.h"
 
+#ifdef __x86_64__
+#define KEEP_UNFUSED(product) __asm__("" : "+v"(product))
+#else
+#define KEEP_UNFUSED(product) __asm__("" : "+w"(product))
+#endif
+
 /** a * b, rounded before the compiler can fuse it with an addition. */
 INLINE Vec vec_unfused_product(Vec a, Vec b)
 {
     Vec product = a * b;
-#ifdef __x86_64__
-    __asm__("" : "+v"(product));
-#else
-    __asm__("" : "+w"(product));
-#endif
+    KEEP_UNFUSED(product);
     return product;
 }

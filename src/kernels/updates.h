@@ -3,38 +3,47 @@
 #pragma once
 
 #include "kernels/block.h"
-#include "kernels/isa.h"
+#include "kernels/precision.h"
 
 typedef enum { BY_RATIO, BY_ROOT } Multiplying;
 
-KERNEL(void, update_sweep,
-       (const Block *f, const View *gram, const View *target, double ridge, double *gradient));
-KERNEL(void, update_multiply, (const Block *f, const View *up, const View *down, Multiplying by));
-KERNEL(void, update_scale, (const Block *f, const double *scales));
-KERNEL(void, update_split, (const Block *m, const Block *negative));
+TYPED_KERNEL(void, update_sweep,
+             (const Block *f, const Block *gram, const Block *target, double ridge,
+              double *gradient));
+TYPED_KERNEL(void, update_multiply,
+             (const Block *f, const Block *up, const Block *down, Multiplying by));
+TYPED_KERNEL(void, update_scale, (const Block *f, const double *scales));
+TYPED_KERNEL(void, update_add, (const Block *f, const Block *more));
+TYPED_KERNEL(void, update_split, (const Block *m, const Block *negative));
 
 /** One pass of exact coordinate descent over the columns of f >= 0, towards f * gram = target.
  * Divides by the diagonal plus `ridge`, and skips a column where that is zero. If `gradient` is
  * not NULL, adds the magnitudes of the projected gradient to it. */
-static inline void update_sweep(Block f, View gram, View target, double ridge, double *gradient)
+static inline void update_sweep(Block f, Block gram, Block target, double ridge, double *gradient)
 {
-    DISPATCH(update_sweep)(&f, &gram, &target, ridge, gradient);
+    TYPED_DISPATCH(f.precision, update_sweep)(&f, &gram, &target, ridge, gradient);
 }
 
 /** Multiplies each entry of f by up / down, or by its square root. None falls below 1e-16. */
-static inline void update_multiply(Block f, View up, View down, Multiplying by)
+static inline void update_multiply(Block f, Block up, Block down, Multiplying by)
 {
-    DISPATCH(update_multiply)(&f, &up, &down, by);
+    TYPED_DISPATCH(f.precision, update_multiply)(&f, &up, &down, by);
 }
 
 /** Multiplies column k of f by scales[k]. */
 static inline void update_scale(Block f, const double *scales)
 {
-    DISPATCH(update_scale)(&f, scales);
+    TYPED_DISPATCH(f.precision, update_scale)(&f, scales);
+}
+
+/** Adds the same rows of `more` to f, to the end of its last vector. */
+static inline void update_add(Block f, Block more)
+{
+    TYPED_DISPATCH(f.precision, update_add)(&f, &more);
 }
 
 /** Leaves the positive part of m in m, and puts that of -m in `negative`. */
 static inline void update_split(Block m, Block negative)
 {
-    DISPATCH(update_split)(&m, &negative);
+    TYPED_DISPATCH(m.precision, update_split)(&m, &negative);
 }

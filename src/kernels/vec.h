@@ -1,4 +1,5 @@
-/* The vector type of the instruction set being compiled. For sources in this folder only. */
+/* The vector type of the instruction set and precision being compiled. For sources in this folder
+ * only. */
 #pragma once
 
 #include <float.h>
@@ -12,13 +13,21 @@
 #include <arm_neon.h>
 #endif
 
-#define PER_ISA(name) G_PASTE(name##_, ISA)
+#define PER_ISA(name) G_PASTE(BY_PRECISION(name##_single_, name##_), ISA)
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 32")
 
-typedef double Vec __attribute__((vector_size(VEC_BYTES), aligned(8), may_alias));
-typedef long long Mask __attribute__((vector_size(VEC_BYTES)));
-enum { LANES = VEC_BYTES / sizeof(double) };
+#ifdef SINGLE
+#define BY_PRECISION(for_single, for_double) for_single
+#else
+#define BY_PRECISION(for_single, for_double) for_double
+#endif
+
+typedef BY_PRECISION(float, double) Real;
+typedef Real Vec __attribute__((vector_size(VEC_BYTES), aligned(sizeof(Real)), may_alias));
+typedef BY_PRECISION(int, long long) Mask __attribute__((vector_size(VEC_BYTES)));
+#define REAL_MIN BY_PRECISION(FLT_MIN, DBL_MIN)
+enum { LANES = VEC_BYTES / sizeof(Real) };
 #if VEC_BYTES == 64 || defined(__aarch64__)
 enum { VEC_REGISTERS = 32 };
 #else
@@ -27,29 +36,37 @@ enum { VEC_REGISTERS = 16 };
 
 /* VEC_OP(max) names this instruction set's intrinsic. */
 #if VEC_BYTES == 64
-#define VEC_OP(name) _mm512_##name##_pd
+#define VEC_OP(name) BY_PRECISION(_mm512_##name##_ps, _mm512_##name##_pd)
 #elif VEC_BYTES == 32
-#define VEC_OP(name) _mm256_##name##_pd
+#define VEC_OP(name) BY_PRECISION(_mm256_##name##_ps, _mm256_##name##_pd)
 #elif defined(__x86_64__)
-#define VEC_OP(name) _mm_##name##_pd
+#define VEC_OP(name) BY_PRECISION(_mm_##name##_ps, _mm_##name##_pd)
 #elif defined(__aarch64__)
-#define VEC_OP(name) v##name##q_f64
+#define VEC_OP(name) BY_PRECISION(v##name##q_f32, v##name##q_f64)
 #else
 #error "spectrial's kernels need x86-64 or AArch64"
 #endif
 
-INLINE Vec vec_load(const double *from)
+INLINE Vec vec_load(const Real *from)
 {
     return *(const Vec *)from;
 }
 
-INLINE void vec_store(double *to, Vec v)
+INLINE void vec_store(Real *to, Vec v)
 {
     *(Vec *)to = v;
 }
 
+/** Holds in the first `count` lanes. */
+INLINE Mask vec_first_lanes(ptrdiff_t count)
+{
+    static const Real lane[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_load(lane) < (Real)count;
+}
+
+#ifndef SINGLE
 /** The first `count` values, from 0 to LANES, then zeros. Reads nothing beyond them. */
-INLINE Vec vec_load_first(const double *from, ptrdiff_t count)
+INLINE Vec vec_load_first(const Real *from, ptrdiff_t count)
 {
 #if VEC_BYTES == 64
     return _mm512_maskz_loadu_pd((__mmask8)((1U << count) - 1), from);
@@ -61,7 +78,7 @@ INLINE Vec vec_load_first(const double *from, ptrdiff_t count)
 }
 
 /** Writes nothing beyond the first `count` values, from 1 to LANES. */
-INLINE void vec_store_first(double *to, Vec v, ptrdiff_t count)
+INLINE void vec_store_first(Real *to, Vec v, ptrdiff_t count)
 {
 #if VEC_BYTES == 64
     _mm512_mask_storeu_pd(to, (__mmask8)((1U << count) - 1), v);
@@ -72,8 +89,9 @@ INLINE void vec_store_first(double *to, Vec v, ptrdiff_t count)
     to[0] = v[0];
 #endif
 }
+#endif
 
-INLINE Vec vec_fill(double value)
+INLINE Vec vec_fill(Real value)
 {
     return value - (Vec){0};
 }
@@ -96,7 +114,7 @@ INLINE Vec vec_sqrt(Vec v)
 /** sqrt(a / b), for a >= 0 and b > 0, to about an ulp. */
 INLINE Vec vec_root_of_ratio(Vec a, Vec b)
 {
-#if VEC_BYTES == 64
+#if VEC_BYTES == 64 && !defined(SINGLE)
     /* a / sqrt(ab) from a 14-bit estimate and a series: a third of the time of the divider. */
     Vec product = vec_max(vec_fill(DBL_MIN), a * b), estimate = _mm512_rsqrt14_pd(product);
     Vec error = 1 - product * estimate * estimate, rough = a * estimate;
@@ -110,7 +128,7 @@ INLINE Vec vec_root_of_ratio(Vec a, Vec b)
 INLINE Vec vec_add_product(Vec sum, Vec a, Vec b)
 {
 #if defined(__aarch64__)
-    return vfmaq_f64(sum, a, b);
+    return VEC_OP(fma)(sum, a, b);
 #elif defined(__FMA__)
     return VEC_OP(fmadd)(a, b, sum);
 #else
@@ -124,9 +142,29 @@ INLINE Vec vec_positive(Vec v)
     return vec_max(v, (Vec){0});
 }
 
-INLINE double vec_sum(Vec v)
+#ifdef SINGLE
+typedef float Quad __attribute__((vector_size(16)));
+
+/** The sum of a vector's groups of four lanes. */
+INLINE Quad vec_fold(Vec v)
 {
 #if VEC_BYTES == 64
+    __m256 half = _mm512_castps512_ps256(v) + _mm512_extractf32x8_ps(v, 1);
+    return _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1);
+#elif VEC_BYTES == 32
+    return _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1);
+#else
+    return v;
+#endif
+}
+#endif
+
+INLINE Real vec_sum(Vec v)
+{
+#ifdef SINGLE
+    Quad quad = vec_fold(v);
+    return (quad[0] + quad[2]) + (quad[1] + quad[3]);
+#elif VEC_BYTES == 64
     return _mm512_reduce_add_pd(v);
 #elif VEC_BYTES == 32
     return (v[0] + v[2]) + (v[1] + v[3]);
@@ -147,13 +185,6 @@ INLINE Vec vec_where(Mask keep, Vec v)
     return (Vec)(keep & (Mask)v);
 }
 
-/** Holds in the first `count` lanes. */
-INLINE Mask vec_first_lanes(ptrdiff_t count)
-{
-    static const double lane[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return vec_load(lane) < (double)count;
-}
-
 /** Keeps a value that is used several times in a register, where GCC would load it each time. */
 INLINE Vec vec_held(Vec v)
 {
@@ -166,9 +197,24 @@ INLINE Vec vec_held(Vec v)
 enum { VEC_SUMS = 4 };
 
 /** Stores or adds vec_sum of the first `count` of VEC_SUMS vectors, with far fewer shuffles. */
-INLINE void vec_store_sums(double *to, const Vec *v, int count, bool add)
+INLINE void vec_store_sums(Real *to, const Vec *v, int count, bool add)
 {
-#if VEC_BYTES == 64
+#ifdef SINGLE
+#ifdef __x86_64__
+    Vec a = VEC_OP(unpacklo)(v[0], v[1]) + VEC_OP(unpackhi)(v[0], v[1]);
+    Vec b = a;
+    if (count > 2)
+        b = VEC_OP(unpacklo)(v[2], v[3]) + VEC_OP(unpackhi)(v[2], v[3]);
+    Quad sums = vec_fold(VEC_OP(shuffle)(a, b, 0x44) + VEC_OP(shuffle)(a, b, 0xee));
+#else
+    Quad sums = vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3]));
+#endif
+    if (add)
+        sums += (Quad){to[0], count > 1 ? to[1] : 0, count > 2 ? to[2] : 0, count > 3 ? to[3] : 0};
+    UNROLL
+    for (int s = 0; s < count; s++)
+        to[s] = sums[s];
+#elif VEC_BYTES == 64
     Vec a = _mm512_unpacklo_pd(v[0], v[1]) + _mm512_unpackhi_pd(v[0], v[1]);
     Vec b = _mm512_unpacklo_pd(v[2], v[3]) + _mm512_unpackhi_pd(v[2], v[3]);
     Vec both =

@@ -1,55 +1,56 @@
 #include "linalg/panels.h"
 
-#include <string.h>
+/* In values. The heights fix the order of summation, so a change here changes the results' bits. */
+typedef struct {
+    /* Inner products down a panel end in a horizontal sum, which a shorter one does not repay;
+     * beside a taller one, the factor's rows leave the first cache. */
+    ptrdiff_t least_height, most_height;
+    ptrdiff_t panel_size; /* the second cache holds a panel of two matrices, and the factors */
+    ptrdiff_t cached_size;
+    /* A matrix that comes from memory needs room for the next panel too, even at the cost of more
+     * sums. */
+    ptrdiff_t streamed_least_height, streamed_panel_size;
+} PanelSizes;
 
-/* Inner products down a panel end in a horizontal sum, which a shorter one does not repay; beside a
- * taller one, the factor's rows leave the first cache. */
-enum { LEAST_HEIGHT = 120, MOST_HEIGHT = 280 };
-/* In doubles. The second cache holds a panel of two matrices, and the factors. */
-enum { PANEL_SIZE = 40000, CACHED_SIZE = 1250000 };
-/* A matrix that comes from memory needs room for the next panel too, even at the cost of more sums.
- */
-enum { STREAMED_PANEL_SIZE = 30000, STREAMED_LEAST_HEIGHT = 40 };
+static const PanelSizes panel_sizes[] = {
+    [PRECISION_DOUBLE] = {120, 280, 40000, 1250000, 40, 30000},
+    [PRECISION_SINGLE] = {200, 400, 50000, 2500000, 80, 50000},
+};
 
 static ptrdiff_t divide_up(ptrdiff_t a, ptrdiff_t b)
 {
     return (a + b - 1) / b;
 }
 
-bool panels_alloc(Panels *panels, ptrdiff_t rows, ptrdiff_t cols, Error *err)
+bool panels_alloc(Workspace *space, ptrdiff_t rows, ptrdiff_t cols, Panels *panels, Error *err)
 {
-    bool cached = rows * cols <= CACHED_SIZE;
-    ptrdiff_t most = cached ? MAX(PANEL_SIZE / cols, LEAST_HEIGHT)
-                            : MAX(STREAMED_PANEL_SIZE / cols, STREAMED_LEAST_HEIGHT);
-    ptrdiff_t count = divide_up(rows, MIN(most, MOST_HEIGHT));
-    ptrdiff_t lines = divide_up(rows, count * MATRIX_ALIGN);
+    PanelSizes sizes = panel_sizes[space->precision];
+    bool cached = rows * cols <= sizes.cached_size;
+    ptrdiff_t most = cached ? MAX(sizes.panel_size / cols, sizes.least_height)
+                            : MAX(sizes.streamed_panel_size / cols, sizes.streamed_least_height);
+    ptrdiff_t count = divide_up(rows, MIN(most, sizes.most_height));
+    ptrdiff_t line = precision_line(space->precision), lines = divide_up(rows, count * line);
     /* With an odd number of cache lines to a column, a row's values use every set of the cache. */
-    ptrdiff_t height = (lines | 1) * MATRIX_ALIGN;
+    ptrdiff_t height = (lines | 1) * line;
     *panels = (Panels){.rows = rows,
                        .cols = cols,
                        .height = height,
                        .count = divide_up(rows, height),
                        .cached = cached};
-    return matrix_alloc(&panels->storage, height, panels->count * cols, err);
+    return workspace_padded(space, height, panels->count * cols, &panels->storage, err);
 }
 
-bool panels_copy(View from, const int *order, Panels *panels, Error *err)
+bool panels_copy(Workspace *space, View from, const int *order, Panels *panels, Error *err)
 {
-    if (!panels_alloc(panels, from.rows, from.cols, err))
+    if (!panels_alloc(space, from.rows, from.cols, panels, err))
         return false;
     for (ptrdiff_t j = 0; j < from.cols; j++) {
+        View column = view_columns(from, order ? order[j] : j, 1);
         for (ptrdiff_t p = 0; p < panels->count; p++) {
             Block panel = panels_block(panels, p);
-            memcpy(block_column(panel, j),
-                   view_column(from, order ? order[j] : j) + p * panels->height,
-                   sizeof(double) * panel.rows);
+            block_assign(block_columns(panel, j, 1),
+                         view_rows(column, p * panels->height, panel.rows));
         }
     }
     return true;
-}
-
-void panels_free(Panels *panels)
-{
-    matrix_free(&panels->storage);
-    *panels = (Panels){0};
 }

@@ -2,29 +2,29 @@
  * that several products share one trip to memory. */
 #pragma once
 
-#include "kernels/block.h"
 #include "kernels/fetch.h"
+#include "linalg/workspace.h"
 
 typedef struct {
-    Matrix storage; /* the panels, side by side */
+    Block storage; /* the panels, side by side */
     ptrdiff_t rows, cols, height, count;
     bool cached; /* the whole matrix fits the last cache, where fetching ahead only costs */
     bool backwards;
 } Panels;
 
 /** Zeros. */
-MUST_USE bool panels_alloc(Panels *panels, ptrdiff_t rows, ptrdiff_t cols, Error *err);
+MUST_USE bool panels_alloc(Workspace *space, ptrdiff_t rows, ptrdiff_t cols, Panels *panels,
+                           Error *err);
 /** Unless NULL, `order` lists the columns in their new order. */
-MUST_USE bool panels_copy(View from, const int *order, Panels *panels, Error *err);
-void panels_free(Panels *panels);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Panels, panels_free)
+MUST_USE bool panels_copy(Workspace *space, View from, const int *order, Panels *panels,
+                          Error *err);
 
 /** Panel p, which starts at row p * height. */
 static inline Block panels_block(const Panels *panels, ptrdiff_t p)
 {
-    return (Block){matrix_column(&panels->storage, p * panels->cols),
-                   MIN(panels->height, panels->rows - p * panels->height), panels->cols,
-                   panels->storage.stride};
+    Block panel = block_columns(panels->storage, p * panels->cols, panels->cols);
+    panel.rows = MIN(panels->height, panels->rows - p * panels->height);
+    return panel;
 }
 
 /** Starts a pass. Passes run up and down in turn, so that each begins with what is still cached. */
@@ -54,8 +54,9 @@ static inline Fetch panels_fetch(const Panels *panels, ptrdiff_t next, Reader re
     if (panels->cached || next < 0 || next == panels->count)
         return NO_FETCH;
     int first = reader == SECOND_OF_TWO ? 1 : 0, end = reader == FIRST_OF_TWO ? 1 : 4;
-    const double *values = panels_block(panels, next).data;
-    return (Fetch){(const char *)(values + panels->height * panels->cols * first / 4), end - first};
+    return (Fetch){
+        block_at(panels_block(panels, next), panels->height * panels->cols * first / 4, 0),
+        end - first};
 }
 
 static inline Fetch panels_ahead(const Panels *panels, ptrdiff_t p, Reader reader)

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "kernels/cross.h"
+#include "methods/single.h"
 
 const Method *const methods[] = {
 #define METHOD(id) &method_##id,
@@ -51,7 +52,9 @@ bool method_fit(const Method *method, const Training *train, int k, Fit *fit, Er
         return false;
     for (int i = 0; method->options[i].name; i++)
         fit->options[i] = train->options[i];
-    if (method->fit(train, k, fit, err) && fit_is_finite(fit, err))
+    bool fitted = train->precision == PRECISION_SINGLE ? fit_in_single(method, train, k, fit, err)
+                                                       : method->fit(train, k, fit, err);
+    if (fitted && fit_is_finite(fit, err))
         return true;
     fit_free(fit);
     return err->code != ERROR_STOPPED && error_wrap(err, "%s with %d sources", method->name, k);

@@ -4,20 +4,23 @@
 
 #include "core/matrix.h"
 #include "core/rng.h"
+#include "kernels/precision.h"
 
 typedef enum {
-    SIGNED = 1 << 0,        /* takes negative values, so no sign rule applies */
-    TAKES_RAW = 1 << 1,     /* not signed, yet runs under `negatives: raw` */
-    SUPERVISED = 1 << 2,    /* learns from the labels */
-    DETERMINISTIC = 1 << 3, /* draws nothing from train->rng */
-    NESTED_IN_K = 1 << 4,   /* one fit serves every smaller count */
-    USES_GRAM = 1 << 5,     /* profits from train->gram */
-    GRAM_SUFFICES = 1 << 6, /* given inner products, fits and projects without the spectra */
-    COUNTS_PEAKS = 1 << 7,  /* its count is of peaks kept, not of features (top-N) */
-    KEEPS_SPECTRA = 1 << 8, /* its model embeds the training spectra */
-    DISTRIBUTES = 1 << 9,   /* can spread its n by n problem over train->spread */
-    FREE_ORIGIN = 1 << 10,  /* its coordinates are centred before cosines are taken */
-    MIXES = 1 << 11,        /* a spectrum is a non-negative mixture of its sources */
+    SIGNED = 1 << 0,          /* takes negative values, so no sign rule applies */
+    TAKES_RAW = 1 << 1,       /* not signed, yet runs under `negatives: raw` */
+    SUPERVISED = 1 << 2,      /* learns from the labels */
+    DETERMINISTIC = 1 << 3,   /* draws nothing from train->rng */
+    NESTED_IN_K = 1 << 4,     /* one fit serves every smaller count */
+    USES_GRAM = 1 << 5,       /* profits from train->gram */
+    GRAM_SUFFICES = 1 << 6,   /* given inner products, fits and projects without the spectra */
+    COUNTS_PEAKS = 1 << 7,    /* its count is of peaks kept, not of features (top-N) */
+    KEEPS_SPECTRA = 1 << 8,   /* its model embeds the training spectra */
+    DISTRIBUTES = 1 << 9,     /* can spread its n by n problem over train->spread */
+    FREE_ORIGIN = 1 << 10,    /* its coordinates are centred before cosines are taken */
+    MIXES = 1 << 11,          /* a spectrum is a non-negative mixture of its sources */
+    ALLOWS_SINGLE = 1 << 12,  /* its iterations follow train->precision */
+    PREFERS_DOUBLE = 1 << 13, /* and use floats only if the user asks for them */
 } Trait;
 
 enum { METHOD_MAX_OPTIONS = 4 };
@@ -42,6 +45,7 @@ typedef struct {
     int class_count;
     const double *options; /* in the order of Method.options */
     int iterations;
+    Precision precision; /* single only if the method ALLOWS_SINGLE */
     Rng *rng;
     const int *clusters; /* if set, replaces the k-means start, for comparison with an oracle */
     const Distribution *distribution; /* NULL on one process; else every rank makes the same call */

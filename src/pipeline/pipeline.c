@@ -108,6 +108,7 @@ bool pipeline_fit(const PipelineRequest *request, const Selection *training, Pip
                       .class_count = labels ? training->class_count : 0,
                       .options = request->variant->options,
                       .iterations = request->variant->iterations,
+                      .precision = request->variant->precision,
                       .rng = &rng,
                       .distribution = request->distribution,
                       .monitor = request->monitor};

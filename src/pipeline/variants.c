@@ -136,6 +136,15 @@ static bool expand_family(const MethodEntry *family, const Node *where, GArray *
     return true;
 }
 
+static Precision precision_for(const Settings *settings, const Method *method)
+{
+    if (!(method->traits & ALLOWS_SINGLE))
+        return PRECISION_DOUBLE;
+    if (settings->precision >= 0)
+        return (Precision)settings->precision;
+    return method->traits & PREFERS_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
+}
+
 /* `where` is the method's name, or a map entry from its name to its options. */
 static bool add_method(const Settings *settings, const char *name, const Node *where,
                        GArray *variants, Error *err)
@@ -145,6 +154,7 @@ static bool add_method(const Settings *settings, const char *name, const Node *w
         return error_wrap(err, "%s", where->place);
     g_auto(MethodEntry) family = {.common = {.method = method, .iterations = method->iterations}};
     family.common.place = g_intern_string(where->place);
+    family.common.precision = precision_for(settings, method);
     if (method->iterations && settings->iterations)
         family.common.iterations = settings->iterations;
     for (int i = 0; method->options[i].name; i++)
@@ -229,6 +239,8 @@ void variants_describe(const GArray *variants, Dataset *dataset)
         dataset_add(dataset, "method_options", TYPE_TEXT, "method", "option values", NULL);
     Variable *iterations = dataset_add(dataset, "method_iterations", TYPE_INT, "method",
                                        "iterations; 0 if it does not iterate", NULL);
+    Variable *single = dataset_add(dataset, "method_single", TYPE_INT, "method",
+                                   "1 if it iterated in single precision", NULL);
     for (guint v = 0; v < variants->len; v++) {
         const Variant *variant = &g_array_index(variants, Variant, v);
         g_autoptr(GString) values = option_text(variant, true);
@@ -237,6 +249,7 @@ void variants_describe(const GArray *variants, Dataset *dataset)
         variable_set_text(reference, v, variant->method->reference);
         variable_set_text(options, v, values->str);
         iterations->ints[v] = variant->iterations;
+        single->ints[v] = variant->precision == PRECISION_SINGLE;
     }
     for (size_t t = 0; t < G_N_ELEMENTS(traits); t++) {
         Variable *has =

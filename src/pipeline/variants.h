@@ -11,6 +11,7 @@ typedef struct {
     char *label; /* "s-nmu", or "s-nmu(sparsity=0.1)" where an option differs from its default */
     double options[METHOD_MAX_OPTIONS];
     int iterations;
+    Precision precision;
     GArray *counts;    /* int, ascending: its own `sources`; NULL to follow the problem's */
     bool counts_given; /* by the user, rather than the method's default */
     const char *place; /* where the job names it */

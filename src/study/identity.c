@@ -91,6 +91,8 @@ static Digest task_key(const Study *study, const StudyTask *task, Digest problem
     hasher_add(hasher, numbers, sizeof numbers);
     hasher_add(hasher, variant->options, sizeof variant->options);
     hasher_add_text(hasher, method->name);
+    if (variant->precision == PRECISION_SINGLE) /* doubles keep the keys of older journals */
+        hasher_add_text(hasher, "single");
     hasher_add_text(hasher, fold);
     hasher_add(hasher, task_counts(study, task), sizeof(int) * task->count_total);
     return hasher_finish(hasher);

@@ -75,6 +75,10 @@ spectrial_settings *spectrial_settings_of_winner(const char *folder,
     const char *studied = dataset_attribute(results, "settings");
     if (!settings_parse(settings, studied, strlen(studied), results_path, err))
         return NULL;
+    /* Studies from before the setting ran in doubles. */
+    if (!dataset_find(results, "method_single")
+        && !settings_set(settings, "precision", "double", err))
+        return NULL;
     settings_inherit(settings, job, "spectra");
     settings_inherit(settings, job, "samples");
     overrides = overrides ? overrides : none;

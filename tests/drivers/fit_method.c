@@ -65,6 +65,8 @@ static bool fit_and_project(char **argv, Error *err)
                       .labels = labels,
                       .options = options,
                       .iterations = iterations ? iterations : method->iterations,
+                      .precision = option_value(argv + 7, "single", 0) != 0 ? PRECISION_SINGLE
+                                                                            : PRECISION_DOUBLE,
                       .rng = &rng,
                       .clusters = clusters};
     for (ptrdiff_t j = 0; labels && j < train.spectra.cols; j++)

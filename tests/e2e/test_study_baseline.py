@@ -16,7 +16,7 @@ def noisy_cohort(tmp_path_factory):
 
 
 def assert_same_errors(path, settings, job=None):
-    settings |= {"iterations": 40, "threads": 1, "whole-fits": "no"}
+    settings |= {"iterations": 40, "threads": 1, "whole-fits": "no", "precision": "double"}
     ours = side_by_side.ours(path, settings, job)
     expected = side_by_side.theirs(path, settings, ours, job)[1]
     assert len(set(expected.values())) > 10

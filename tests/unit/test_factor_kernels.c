@@ -1,5 +1,5 @@
-/* The tiled kernels against plain loops, at sizes that reach every tile. The values are small whole
- * numbers, so that any order of summation gives the same bits. */
+/* The tiled kernels against plain loops, in both precisions and at sizes that reach every tile. The
+ * values are small whole numbers, so that any order of summation gives the same bits. */
 #include <float.h>
 #include <string.h>
 
@@ -8,15 +8,17 @@
 #include "kernels/project.h"
 #include "kernels/skinny.h"
 #include "kernels/updates.h"
+#include "linalg/workspace.h"
 #include "support/unit.h"
 
-enum { MOST_SOURCES = 18, MOST_ROWS = 75, MOST_COLUMNS = 14 };
+enum { MOST_SOURCES = 18, MOST_ROWS = 150, MOST_COLUMNS = 14 };
 
 typedef struct {
     Matrix x, y; /* d by n */
     Matrix w;    /* d by k */
     Matrix h;    /* n by k */
     Matrix tall; /* d by k */
+    Workspace space;
 } Operands;
 
 static Matrix whole_numbers(Rng *rng, ptrdiff_t rows, ptrdiff_t cols)
@@ -44,14 +46,32 @@ static double *at(const Matrix *m, ptrdiff_t i, ptrdiff_t j)
     return matrix_column(m, j) + i;
 }
 
-/* Compares the padding too. */
-static void assert_same(const Matrix *actual, const Matrix *expected, double tolerance)
+/* A copy in the precision under test. */
+static Block typed(Operands *o, const Matrix *m)
 {
-    for (ptrdiff_t i = 0; i < expected->stride * expected->cols; i++)
-        assert_near(actual->data[i], expected->data[i], tolerance * fabs(expected->data[i]));
+    Error err = {0};
+    Block block = {0};
+    assert_ok(workspace_copy(&o->space, view_of(m), &block, &err));
+    return block;
 }
 
-static void for_many_sizes(void (*check)(Operands *))
+static double epsilon(const Operands *o)
+{
+    return o->space.precision == PRECISION_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+}
+
+/* The padding must still be zero. */
+static void assert_same(Block actual, const Matrix *expected, double tolerance)
+{
+    for (ptrdiff_t j = 0; j < expected->cols; j++) {
+        for (ptrdiff_t i = 0; i < actual.stride; i++) {
+            double value = i < expected->rows ? *at(expected, i, j) : 0;
+            assert_near(block_get(actual, i, j), value, tolerance * fabs(value));
+        }
+    }
+}
+
+static void for_many_sizes(Precision precision, void (*check)(Operands *))
 {
     Rng rng = rng_named(1, "kernels");
     for (int k = 1; k <= MOST_SOURCES; k++) {
@@ -59,8 +79,9 @@ static void for_many_sizes(void (*check)(Operands *))
             int n = 1 + (d + k) % MOST_COLUMNS;
             Operands o = {whole_numbers(&rng, d, n), whole_numbers(&rng, d, n),
                           whole_numbers(&rng, d, k), whole_numbers(&rng, n, k),
-                          whole_numbers(&rng, d, k)};
+                          whole_numbers(&rng, d, k), {.precision = precision}};
             check(&o);
+            workspace_free(&o.space);
             Matrix *all[] = {&o.x, &o.y, &o.w, &o.h, &o.tall};
             for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
                 matrix_free(all[i]);
@@ -95,25 +116,27 @@ static Fetch fetch_of(const Matrix *m)
 static void check_products(Operands *o)
 {
     g_auto(Matrix) expected = copy_of(&o->w), gram = inner_products(&o->w, &o->w);
+    Block x = typed(o, &o->x), w = typed(o, &o->w), h = typed(o, &o->h), tall = typed(o, &o->tall);
     add_product(&o->x, &o->h, &expected);
-    skinny_combine(o->w.data, view_of(&o->x), view_of(&o->h), block_of(&o->tall));
-    assert_same(&o->tall, &expected, 0);
+    skinny_combine(w.data, x, h, tall);
+    assert_same(tall, &expected, 0);
     memset(expected.data, 0, sizeof(double) * expected.stride * expected.cols);
     add_product(&o->x, &o->h, &expected);
-    skinny_combine_panel(view_of(&o->x), view_of(&o->h), fetch_of(&o->y), block_of(&o->tall));
-    assert_same(&o->tall, &expected, 0);
+    skinny_combine_panel(x, h, fetch_of(&o->y), tall);
+    assert_same(tall, &expected, 0);
 
     g_auto(Matrix) correlations = inner_products(&o->x, &o->w);
-    skinny_correlate(view_of(&o->x), view_of(&o->w), fetch_of(&o->y), OVERWRITE, block_of(&o->h));
-    assert_same(&o->h, &correlations, 0);
+    skinny_correlate(x, w, fetch_of(&o->y), OVERWRITE, h);
+    assert_same(h, &correlations, 0);
     for (ptrdiff_t i = 0; i < correlations.stride * correlations.cols; i++)
         correlations.data[i] *= 2;
-    skinny_correlate(view_of(&o->x), view_of(&o->w), NO_FETCH, ACCUMULATE, block_of(&o->h));
-    assert_same(&o->h, &correlations, 0);
+    skinny_correlate(x, w, NO_FETCH, ACCUMULATE, h);
+    assert_same(h, &correlations, 0);
 
-    g_auto(Matrix) symmetric = inner_products(&o->w, &o->tall);
-    skinny_symmetric(view_of(&o->w), view_of(&o->w), block_of(&symmetric));
-    assert_same(&symmetric, &gram, 0);
+    g_auto(Matrix) other = inner_products(&o->w, &o->tall);
+    Block symmetric = typed(o, &other);
+    skinny_symmetric(w, w, symmetric);
+    assert_same(symmetric, &gram, 0);
 }
 
 static void check_multipliers(Operands *o)
@@ -129,10 +152,11 @@ static void check_multipliers(Operands *o)
     }
     memset(product.data, 0, sizeof(double) * product.stride * product.cols);
     add_product(&y, &o->h, &product);
-    multipliers_step(block_of(&o->y), view_of(&o->x), view_of(&o->w), view_of(&o->h), 0.25,
-                     o->x.cols % 2 ? fetch_of(&o->x) : NO_FETCH, block_of(&o->tall));
-    assert_same(&o->y, &y, 0);
-    assert_same(&o->tall, &product, 0);
+    Block stepped = typed(o, &o->y), tall = typed(o, &o->tall);
+    multipliers_step(stepped, typed(o, &o->x), typed(o, &o->w), typed(o, &o->h), 0.25,
+                     o->x.cols % 2 ? fetch_of(&o->x) : NO_FETCH, tall);
+    assert_same(stepped, &y, 0);
+    assert_same(tall, &product, 0);
 }
 
 static void check_sweep(Operands *o)
@@ -154,10 +178,12 @@ static void check_sweep(Operands *o)
                 *at(&w, i, k) = fmax(*at(&w, i, k) - slope / 1024, 0);
         }
     }
-    update_sweep(block_of(&o->w), view_of(&gram), view_of(&o->tall), 0, &gradient);
-    for (ptrdiff_t i = 0; i < w.stride * w.cols; i++)
-        assert_near(o->w.data[i], w.data[i], 1e-13);
-    assert_near(gradient, expected, 1e-12 * expected);
+    Block swept = typed(o, &o->w);
+    update_sweep(swept, typed(o, &gram), typed(o, &o->tall), 0, &gradient);
+    for (ptrdiff_t k = 0; k < w.cols; k++)
+        for (ptrdiff_t i = 0; i < swept.stride; i++)
+            assert_near(block_get(swept, i, k), i < w.rows ? *at(&w, i, k) : 0, 400 * epsilon(o));
+    assert_near(gradient, expected, 400 * epsilon(o) * expected);
 }
 
 static void check_multiply(Operands *o)
@@ -167,16 +193,17 @@ static void check_multiply(Operands *o)
         o->y.data[i] = fabs(o->y.data[i]) * 11;
     }
     for (Multiplying by = BY_RATIO; by <= BY_ROOT; by++) {
-        g_auto(Matrix) f = copy_of(&o->x), expected = copy_of(&o->x);
+        g_auto(Matrix) expected = copy_of(&o->x);
+        Block f = typed(o, &o->x);
         for (ptrdiff_t j = 0; j < f.cols; j++) {
             for (ptrdiff_t i = 0; i < f.rows; i++) {
                 double ratio = *at(&o->x, i, j) / fmax(*at(&o->y, i, j), 1e-30);
                 double change = by == BY_ROOT ? sqrt(ratio) : ratio;
-                *at(&expected, i, j) = fmax(*at(&f, i, j) * change, 1e-16);
+                *at(&expected, i, j) = fmax(*at(&o->x, i, j) * change, 1e-16);
             }
         }
-        update_multiply(block_of(&f), view_of(&o->x), view_of(&o->y), by);
-        assert_same(&f, &expected, 3 * DBL_EPSILON);
+        update_multiply(f, typed(o, &o->x), typed(o, &o->y), by);
+        assert_same(f, &expected, 3 * epsilon(o));
     }
 }
 
@@ -190,32 +217,36 @@ static void check_projection(Operands *o)
         for (ptrdiff_t i = 0; i < o->x.rows; i++)
             *at(&o->x, i, j) -= origin[i];
     g_auto(Matrix) expected = inner_products(&o->w, &o->x), padded = copy_of(&features);
-    assert_same(&padded, &expected, 0);
+    assert_same(block_of(&padded), &expected, 0);
 }
 
 UNIT_TEST(skinny_products_equal_plain_loops)
 {
-    for_many_sizes(check_products);
+    for_many_sizes(PRECISION_DOUBLE, check_products);
+    for_many_sizes(PRECISION_SINGLE, check_products);
 }
 
 UNIT_TEST(the_fused_step_equals_a_step_and_then_a_product)
 {
-    for_many_sizes(check_multipliers);
+    for_many_sizes(PRECISION_DOUBLE, check_multipliers);
+    for_many_sizes(PRECISION_SINGLE, check_multipliers);
 }
 
 UNIT_TEST(a_sweep_is_coordinate_descent_and_skips_a_dead_source)
 {
-    for_many_sizes(check_sweep);
+    for_many_sizes(PRECISION_DOUBLE, check_sweep);
+    for_many_sizes(PRECISION_SINGLE, check_sweep);
 }
 
 UNIT_TEST(multiplicative_updates_are_right_to_rounding_and_keep_their_floors)
 {
-    for_many_sizes(check_multiply);
+    for_many_sizes(PRECISION_DOUBLE, check_multiply);
+    for_many_sizes(PRECISION_SINGLE, check_multiply);
 }
 
 UNIT_TEST(projection_subtracts_the_origin)
 {
-    for_many_sizes(check_projection);
+    for_many_sizes(PRECISION_DOUBLE, check_projection);
 }
 
 int main(void)

@@ -147,10 +147,12 @@ static bool can_stop_early(const Report *report, int method)
 static const char *iterations_text(const Report *report, int method)
 {
     int limit = INDEX(read_needed(report->file, "method_iterations", TYPE_INT, "method"), method);
-    return limit < 1
-               ? ""
-               : page_format(report->page, "; %s%s", can_stop_early(report, method) ? "up to " : "",
-                             counted(report, limit, "iteration"));
+    const Variable *single = read_optional(report->file, "method_single", TYPE_INT, "method");
+    return limit < 1 ? ""
+                     : page_format(report->page, "; %s%s%s",
+                                   can_stop_early(report, method) ? "up to " : "",
+                                   counted(report, limit, "iteration"),
+                                   INDEX(single, method) == 1 ? " in single precision" : "");
 }
 
 static void say_methods(Manuscript *manuscript)

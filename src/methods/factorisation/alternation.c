@@ -6,32 +6,28 @@
 /* What a start and the diagnostics cost, roughly. */
 enum { START_PASSES = 30 };
 
-static bool factor_prepare(HeldFactor *factor, ptrdiff_t target_rows, Error *err)
+static bool factor_prepare(Workspace *space, View start, ptrdiff_t target_rows, HeldFactor *factor,
+                           Error *err)
 {
-    ptrdiff_t k = factor->values.cols;
-    return matrix_alloc(&factor->gram, k, k, err)
-           && matrix_alloc_padded(&factor->target, target_rows, k, err);
+    return workspace_copy(space, start, &factor->values, err)
+           && workspace_packed(space, start.cols, start.cols, &factor->gram, err)
+           && workspace_padded(space, target_rows, start.cols, &factor->target, err);
 }
 
 void factor_refresh_gram(HeldFactor *factor)
 {
-    View values = view_of(&factor->values);
-    skinny_symmetric(values, values, block_of(&factor->gram));
+    skinny_symmetric(factor->values, factor->values, factor->gram);
 }
 
-static void factor_free(HeldFactor *factor)
+bool alternation_start(Alternation *a, Start *start, const Training *train, int k, Error *err)
 {
-    matrix_free(&factor->values);
-    matrix_free(&factor->gram);
-    matrix_free(&factor->target);
-}
-
-bool alternation_prepare(Alternation *a, const Training *train, Error *err)
-{
+    g_auto(Matrix) w = {0}, h = {0};
+    a->space.precision = train->precision;
     a->pace.monitor = train->monitor;
-    if (!panels_copy(train->spectra, NULL, &a->spectra, err)
-        || !factor_prepare(&a->w, a->spectra.height, err)
-        || !factor_prepare(&a->h, a->spectra.cols, err))
+    if (!start(train, k, &w, &h, err)
+        || !panels_copy(&a->space, train->spectra, NULL, &a->spectra, err)
+        || !factor_prepare(&a->space, view_of(&w), a->spectra.height, &a->w, err)
+        || !factor_prepare(&a->space, view_of(&h), a->spectra.cols, &a->h, err))
         return false;
     factor_refresh_gram(&a->h);
     return alternation_pass(a, NULL, NULL, err);
@@ -43,11 +39,11 @@ bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err
     for (ptrdiff_t visited = 0; visited < a->spectra.count; visited++) {
         ptrdiff_t p = panels_visit(&a->spectra, visited);
         Block x = panels_block(&a->spectra, p);
-        Block w = block_rows(&a->w.values, p * a->spectra.height, x.rows);
+        Block w = block_rows(a->w.values, p * a->spectra.height, x.rows);
         if (rule)
             rule(context, p, w);
-        skinny_correlate(block_view(x), block_view(w), panels_ahead(&a->spectra, p, SECOND_OF_TWO),
-                         visited ? ACCUMULATE : OVERWRITE, block_of(&a->h.target));
+        skinny_correlate(x, w, panels_ahead(&a->spectra, p, SECOND_OF_TWO),
+                         visited ? ACCUMULATE : OVERWRITE, a->h.target);
         if (!pace_continue(&a->pace, x, w.cols, err))
             return false;
     }
@@ -55,27 +51,25 @@ bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err
     return true;
 }
 
-View alternation_target(Alternation *a, ptrdiff_t p)
+Block alternation_target(Alternation *a, ptrdiff_t p)
 {
-    Block x = panels_block(&a->spectra, p), target = block_rows(&a->w.target, 0, x.rows);
-    skinny_combine_panel(block_view(x), view_of(&a->h.values),
-                         panels_ahead(&a->spectra, p, FIRST_OF_TWO), target);
-    return block_view(target);
+    Block x = panels_block(&a->spectra, p), target = block_rows(a->w.target, 0, x.rows);
+    skinny_combine_panel(x, a->h.values, panels_ahead(&a->spectra, p, FIRST_OF_TWO), target);
+    return target;
 }
 
 bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
                         int iterations, Fit *fit, Error *err)
 {
     fit_diagnose(fit, 0, ITERATIONS_RUN, iterations);
-    return factors_finish(method, train->spectra, view_of(&a->w.values), view_of(&a->h.values), fit,
-                          err);
+    g_auto(Matrix) w = {0}, h = {0};
+    return block_to_matrix(a->w.values, &w, err) && block_to_matrix(a->h.values, &h, err)
+           && factors_finish(method, train->spectra, view_of(&w), view_of(&h), fit, err);
 }
 
 void alternation_free(Alternation *a)
 {
-    panels_free(&a->spectra);
-    factor_free(&a->w);
-    factor_free(&a->h);
+    workspace_free(&a->space);
 }
 
 double alternation_cost(double points, double samples, double k, double iterations)

@@ -8,12 +8,13 @@
 
 /** W (d by k), or the transpose of H (n by k). */
 typedef struct {
-    Matrix values;
-    Matrix gram;   /* k by k: the inner products of its columns */
-    Matrix target; /* the spectra times the other factor; for W, only the current panel's rows */
+    Block values;
+    Block gram;   /* k by k: the inner products of its columns */
+    Block target; /* the spectra times the other factor; for W, only the current panel's rows */
 } HeldFactor;
 
 typedef struct {
+    Workspace space;
     Panels spectra;
     HeldFactor w, h;
     Pace pace;
@@ -22,13 +23,16 @@ typedef struct {
 /** Updates the rows of W that belong to panel p. */
 typedef void PanelRule(void *context, ptrdiff_t p, Block w);
 
-/** For an Alternation that is zero but for the start, in w.values and h.values. Leaves both Gram
- * matrices and h.target up to date. */
-MUST_USE bool alternation_prepare(Alternation *a, const Training *train, Error *err);
+/** Makes W (d by k) and the transpose of H (n by k), as starts.h does. */
+typedef bool Start(const Training *train, int k, Matrix *w, Matrix *h, Error *err);
+
+/** For an Alternation that is zero. Leaves both Gram matrices and h.target up to date. */
+MUST_USE bool alternation_start(Alternation *a, Start *start, const Training *train, int k,
+                                Error *err);
 /** Runs `rule` on every panel, and refreshes h.target and w.gram. NULL leaves W as it is. */
 MUST_USE bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err);
 /** Panel p's rows of X H', in w.target. */
-View alternation_target(Alternation *a, ptrdiff_t p);
+Block alternation_target(Alternation *a, ptrdiff_t p);
 /** Records the model; see factors_finish. */
 MUST_USE bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
                                  int iterations, Fit *fit, Error *err);

@@ -14,69 +14,73 @@
 
 typedef struct {
     double alpha, beta;
-    Matrix members;      /* n by classes, 0 or 1 */
-    Matrix sizes;        /* of the classes */
-    Matrix class_means;  /* classes by k */
-    Matrix overall_mean; /* the same in each row */
-    Matrix stretch;      /* k times 1 + alpha */
-    Matrix u, v;
+    Block members;      /* n by classes, 0 or 1 */
+    double *sizes;      /* of the classes */
+    Block class_means;  /* classes by k */
+    Block overall_mean; /* the same in each row */
+    double *stretch;    /* k times 1 + alpha */
+    Block u, v;
 } Scatter;
 
 typedef struct {
+    Workspace space;
     GramParts gram;
     Scatter scatter; /* zero for plain convex NMF */
-    Matrix a, h;
-    Matrix p, n;       /* G+ A and G- A */
-    Matrix negative_h; /* G- H' */
-    Matrix up, down;
-    Matrix first, second; /* k by k */
+    Block a, h;
+    Block p, n;       /* G+ A and G- A */
+    Block negative_h; /* G- H' */
+    Block up, down;
+    Block first, second; /* k by k */
 } Convex;
 
-static void combine(const Matrix *base, const Matrix *x, ptrdiff_t rows, const Matrix *small,
-                    Matrix *out)
+/* out = base + x * small, in the first rows. */
+static void combine(const Block *base, const Block *x, ptrdiff_t rows, const Block *small,
+                    const Block *out)
 {
-    skinny_combine(base ? base->data : NULL, view_rows(view_of(x), 0, rows), view_of(small),
-                   block_rows(out, 0, rows));
+    skinny_combine(base ? base->data : NULL, block_rows(*x, 0, rows), *small,
+                   block_rows(*out, 0, rows));
 }
 
-static void symmetric(const Matrix *a, const Matrix *b, ptrdiff_t rows, Matrix *out)
+static void symmetric(const Block *a, const Block *b, ptrdiff_t rows, const Block *out)
 {
-    skinny_symmetric(view_rows(view_of(a), 0, rows), view_rows(view_of(b), 0, rows), block_of(out));
+    skinny_symmetric(block_rows(*a, 0, rows), block_rows(*b, 0, rows), *out);
 }
 
-static bool scatter_init(Scatter *s, const Training *train, const int *order, int k, Error *err)
+static bool scatter_init(Workspace *space, Scatter *s, const Training *train, const int *order,
+                         int k, Error *err)
 {
     ptrdiff_t n = train->spectra.cols, classes = train->class_count;
-    if (!matrix_alloc_padded(&s->members, n, classes, err)
-        || !matrix_alloc(&s->sizes, classes, 1, err)
-        || !matrix_alloc(&s->class_means, classes, k, err)
-        || !matrix_alloc(&s->overall_mean, classes, k, err) || !matrix_alloc(&s->stretch, k, 1, err)
-        || !matrix_alloc_padded(&s->u, n, k, err) || !matrix_alloc_padded(&s->v, n, k, err))
+    s->sizes = g_new0(double, classes);
+    s->stretch = g_new(double, k);
+    if (!workspace_padded(space, n, classes, &s->members, err)
+        || !workspace_packed(space, classes, k, &s->class_means, err)
+        || !workspace_packed(space, classes, k, &s->overall_mean, err)
+        || !workspace_padded(space, n, k, &s->u, err) || !workspace_padded(space, n, k, &s->v, err))
         return false;
     for (ptrdiff_t j = 0; j < n; j++) {
-        matrix_column(&s->members, train->labels[order[j]])[j] = 1;
-        s->sizes.data[train->labels[order[j]]]++;
+        block_set(s->members, j, train->labels[order[j]], 1);
+        s->sizes[train->labels[order[j]]]++;
     }
     for (int c = 0; c < k; c++)
-        s->stretch.data[c] = 1 + s->alpha;
+        s->stretch[c] = 1 + s->alpha;
     return true;
 }
 
-static void scatter_refresh(Scatter *s, const Matrix *h)
+static void scatter_refresh(Scatter *s, const Block *h)
 {
-    skinny_correlate(view_of(&s->members), view_of(h), NO_FETCH, OVERWRITE,
-                     block_of(&s->class_means));
+    skinny_correlate(s->members, *h, NO_FETCH, OVERWRITE, s->class_means);
     for (ptrdiff_t k = 0; k < h->cols; k++) {
-        double *means = matrix_column(&s->class_means, k), total = 0;
+        double total = 0;
         for (ptrdiff_t c = 0; c < s->members.cols; c++)
-            total += means[c];
+            total += block_get(s->class_means, c, k);
         for (ptrdiff_t c = 0; c < s->members.cols; c++) {
-            means[c] *= (s->alpha + s->beta) / MAX(s->sizes.data[c], 1);
-            matrix_column(&s->overall_mean, k)[c] = s->beta * total / (double)h->rows;
+            double share = (s->alpha + s->beta) / MAX(s->sizes[c], 1);
+            block_set(s->class_means, c, k, block_get(s->class_means, c, k) * share);
+            block_set(s->overall_mean, c, k, s->beta * total / (double)h->rows);
         }
     }
-    matrix_assign(&s->u, view_of(h));
-    update_scale(block_of(&s->u), s->stretch.data);
+    memcpy(s->u.data, h->data, precision_bytes(h->precision) * h->stride * h->cols);
+    update_scale(s->u, s->stretch);
     combine(&s->u, &s->members, h->rows, &s->overall_mean, &s->u);
     combine(NULL, &s->members, h->rows, &s->class_means, &s->v);
 }
@@ -86,7 +90,7 @@ static bool discriminates(const Convex *c)
     return c->scatter.alpha != 0 || c->scatter.beta != 0;
 }
 
-static const Matrix *u_of(const Convex *c)
+static const Block *u_of(const Convex *c)
 {
     return discriminates(c) ? &c->scatter.u : &c->h;
 }
@@ -94,9 +98,9 @@ static const Matrix *u_of(const Convex *c)
 static bool update_h(Convex *c, Error *err)
 {
     ptrdiff_t all = c->h.rows, negative = c->gram.negative_rows;
-    Matrix *ap = &c->first, *an = &c->second;
-    const Matrix *up = &c->p;
-    if (!gram_parts_product(&c->gram, &c->a, &c->p, &c->n, err))
+    Block *ap = &c->first, *an = &c->second;
+    const Block *up = &c->p;
+    if (!gram_parts_product(&c->gram, c->a, c->p, c->n, err))
         return false;
     symmetric(&c->a, &c->p, all, ap);
     combine(&c->n, u_of(c), all, ap, &c->down);
@@ -111,7 +115,7 @@ static bool update_h(Convex *c, Error *err)
         if (negative)
             combine(&c->down, &c->scatter.v, all, an, &c->down);
     }
-    update_multiply(block_of(&c->h), view_of(up), view_of(&c->down), BY_ROOT);
+    update_multiply(c->h, *up, c->down, BY_ROOT);
     if (discriminates(c))
         scatter_refresh(&c->scatter, &c->h);
     return true;
@@ -120,9 +124,9 @@ static bool update_h(Convex *c, Error *err)
 static bool update_a(Convex *c, Error *err)
 {
     ptrdiff_t all = c->h.rows, negative = c->gram.negative_rows;
-    Matrix *tu = &c->first, *tv = &c->second;
+    Block *tu = &c->first, *tv = &c->second;
     symmetric(u_of(c), &c->h, all, tu);
-    if (!gram_parts_product(&c->gram, &c->h, &c->up, &c->negative_h, err))
+    if (!gram_parts_product(&c->gram, c->h, c->up, c->negative_h, err))
         return false;
     combine(&c->negative_h, &c->p, all, tu, &c->down);
     combine(&c->up, &c->n, negative, tu, &c->up);
@@ -131,41 +135,45 @@ static bool update_a(Convex *c, Error *err)
         combine(&c->up, &c->p, all, tv, &c->up);
         combine(&c->down, &c->n, negative, tv, &c->down);
     }
-    update_multiply(block_of(&c->a), view_of(&c->up), view_of(&c->down), BY_ROOT);
+    update_multiply(c->a, c->up, c->down, BY_ROOT);
     return true;
 }
 
 typedef enum { TO_GRAM_ORDER, TO_SPECTRA_ORDER } Reordering;
 
-static void reorder_rows(Matrix *m, const int *order, Reordering direction)
+static void reorder_rows(Block m, const int *order, Reordering direction)
 {
-    g_autofree double *before = g_new(double, m->rows);
-    for (ptrdiff_t k = 0; k < m->cols; k++) {
-        double *column = matrix_column(m, k);
-        memcpy(before, column, sizeof *before * m->rows);
-        for (ptrdiff_t j = 0; j < m->rows; j++) {
+    g_autofree double *before = g_new(double, m.rows);
+    for (ptrdiff_t k = 0; k < m.cols; k++) {
+        block_widen(block_columns(m, k, 1), &(Matrix){before, m.rows, 1, m.rows});
+        for (ptrdiff_t j = 0; j < m.rows; j++) {
             if (direction == TO_GRAM_ORDER)
-                column[j] = before[order[j]];
+                block_set(m, j, k, before[order[j]]);
             else
-                column[order[j]] = before[j];
+                block_set(m, order[j], k, before[j]);
         }
     }
 }
 
 static bool convex_init(Convex *c, const Training *train, int k, Error *err)
 {
-    if (!start_clusters(train, k, NULL, &c->h, &c->a, err)
-        || !gram_parts_init(&c->gram, train, k, err) || !matrix_alloc(&c->first, k, k, err)
-        || !matrix_alloc(&c->second, k, k, err))
+    Workspace *space = &c->space;
+    g_auto(Matrix) h = {0}, a = {0};
+    if (!start_clusters(train, k, NULL, &h, &a, err)
+        || !workspace_copy(space, view_of(&h), &c->h, err)
+        || !workspace_copy(space, view_of(&a), &c->a, err)
+        || !gram_parts_init(space, &c->gram, train, k, err)
+        || !workspace_packed(space, k, k, &c->first, err)
+        || !workspace_packed(space, k, k, &c->second, err))
         return false;
-    Matrix *tall[] = {&c->p, &c->n, &c->negative_h, &c->up, &c->down};
+    Block *tall[] = {&c->p, &c->n, &c->negative_h, &c->up, &c->down};
     for (size_t i = 0; i < G_N_ELEMENTS(tall); i++)
-        if (!matrix_alloc_padded(tall[i], c->h.rows, k, err))
+        if (!workspace_padded(space, c->h.rows, k, tall[i], err))
             return false;
-    reorder_rows(&c->a, c->gram.order, TO_GRAM_ORDER);
-    reorder_rows(&c->h, c->gram.order, TO_GRAM_ORDER);
+    reorder_rows(c->a, c->gram.order, TO_GRAM_ORDER);
+    reorder_rows(c->h, c->gram.order, TO_GRAM_ORDER);
     if (discriminates(c)) {
-        if (!scatter_init(&c->scatter, train, c->gram.order, k, err))
+        if (!scatter_init(space, &c->scatter, train, c->gram.order, k, err))
             return false;
         scatter_refresh(&c->scatter, &c->h);
     }
@@ -174,25 +182,9 @@ static bool convex_init(Convex *c, const Training *train, int k, Error *err)
 
 static void convex_free(Convex *c)
 {
-    Scatter *s = &c->scatter;
-    Matrix *all[] = {&c->a,
-                     &c->h,
-                     &c->p,
-                     &c->n,
-                     &c->negative_h,
-                     &c->up,
-                     &c->down,
-                     &c->first,
-                     &c->second,
-                     &s->members,
-                     &s->sizes,
-                     &s->class_means,
-                     &s->overall_mean,
-                     &s->stretch,
-                     &s->u,
-                     &s->v};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        matrix_free(all[i]);
+    g_free(c->scatter.sizes);
+    g_free(c->scatter.stretch);
+    workspace_free(&c->space);
     gram_parts_free(&c->gram);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Convex, convex_free)
@@ -200,22 +192,24 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Convex, convex_free)
 bool convex_fit(const Method *method, const Training *train, int k, double alpha, double beta,
                 Fit *fit, Error *err)
 {
-    g_auto(Convex) c = {.scatter = {.alpha = alpha, .beta = beta}};
+    g_auto(Convex)
+        c = {.space.precision = train->precision, .scatter = {.alpha = alpha, .beta = beta}};
     if (!convex_init(&c, train, k, err))
         return false;
     for (int t = 0; t < train->iterations; t++)
         if (!update_h(&c, err) || !update_a(&c, err))
             return false;
-    reorder_rows(&c.a, c.gram.order, TO_SPECTRA_ORDER);
-    reorder_rows(&c.h, c.gram.order, TO_SPECTRA_ORDER);
-    return convex_finish(method, train, view_of(&c.a), view_of(&c.h), fit, err);
+    reorder_rows(c.a, c.gram.order, TO_SPECTRA_ORDER);
+    reorder_rows(c.h, c.gram.order, TO_SPECTRA_ORDER);
+    return convex_finish(method, train, c.a, c.h, fit, err);
 }
 
-bool convex_finish(const Method *method, const Training *train, View weights, View h_transposed,
+bool convex_finish(const Method *method, const Training *train, Block weights, Block h_transposed,
                    Fit *fit, Error *err)
 {
-    g_auto(Matrix) w = {0};
+    g_auto(Matrix) a = {0}, h = {0}, w = {0};
     fit_diagnose(fit, 0, ITERATIONS_RUN, train->iterations);
-    return dense_product(train->spectra, AS_IS, weights, AS_IS, &w, err)
-           && factors_finish(method, train->spectra, view_of(&w), h_transposed, fit, err);
+    return block_to_matrix(weights, &a, err) && block_to_matrix(h_transposed, &h, err)
+           && dense_product(train->spectra, AS_IS, view_of(&a), AS_IS, &w, err)
+           && factors_finish(method, train->spectra, view_of(&w), view_of(&h), fit, err);
 }

@@ -1,6 +1,7 @@
 /* Convex NMF, X ~ XAH with A, H >= 0 (Ding, Li and Jordan 2010), and its discriminant form. */
 #pragma once
 
+#include "kernels/block.h"
 #include "methods/method.h"
 
 #define CONVEX_REFERENCE                                                                           \
@@ -12,5 +13,5 @@
 MUST_USE bool convex_fit(const Method *method, const Training *train, int k, double alpha,
                          double beta, Fit *fit, Error *err);
 /** Records the model whose sources are X * weights; see factors_finish. */
-MUST_USE bool convex_finish(const Method *method, const Training *train, View weights,
-                            View h_transposed, Fit *fit, Error *err);
+MUST_USE bool convex_finish(const Method *method, const Training *train, Block weights,
+                            Block h_transposed, Fit *fit, Error *err);

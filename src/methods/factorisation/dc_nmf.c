@@ -33,7 +33,7 @@ const Method method_dc_nmf = {
                  "convex non-negative matrix factorization for the classification of human brain "
                  "tumours. Pattern Recognition Letters.",
     .version = 1,
-    .traits = MIXES | SIGNED | USES_GRAM | SUPERVISED,
+    .traits = MIXES | SIGNED | USES_GRAM | SUPERVISED | ALLOWS_SINGLE,
     .iterations = 5000,
     .options = {[ALPHA] = {.name = "alpha",
                            .fallback = 1,

@@ -3,11 +3,14 @@
 #include "methods/factorisation/lagrangian.h"
 #include "methods/factorisation/starts.h"
 
+static bool start_centroids(const Training *train, int k, Matrix *w, Matrix *h, Error *err)
+{
+    return start_clusters(train, k, w, h, NULL, err);
+}
+
 static bool g_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
 {
-    g_auto(Alternation) a = {0};
-    return start_clusters(train, k, &a.w.values, &a.h.values, NULL, err)
-           && lagrangian_fit(&a, &method_g_nmu, train, fit, err);
+    return lagrangian_fit(&method_g_nmu, start_centroids, train, k, fit, err);
 }
 
 const Method method_g_nmu = {
@@ -15,7 +18,7 @@ const Method method_g_nmu = {
     .title = "global non-negative matrix underapproximation",
     .reference = LAGRANGIAN_REFERENCE,
     .version = 1,
-    .traits = MIXES | TAKES_RAW,
+    .traits = MIXES | TAKES_RAW | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = lagrangian_cost,
     .fit = g_nmu_fit,

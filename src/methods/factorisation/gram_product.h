@@ -9,14 +9,13 @@
 typedef struct {
     bool through_spectra;
     Panels panels;
-    Matrix mixtures; /* one panel's rows of XF */
+    Block mixtures; /* one panel's rows of XF */
     Pace pace;
 } GramProduct;
 
-MUST_USE bool gram_product_init(GramProduct *g, const Training *train, int k, Error *err);
-MUST_USE bool gram_product(GramProduct *g, const Matrix *factor, Matrix *product, Error *err);
-void gram_product_free(GramProduct *g);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GramProduct, gram_product_free)
+MUST_USE bool gram_product_init(Workspace *space, GramProduct *g, const Training *train, int k,
+                                Error *err);
+MUST_USE bool gram_product(GramProduct *g, Block factor, Block product, Error *err);
 /** Rough seconds to set up and to run `products` products. */
 double gram_product_cost(double points, double samples, double k, double products);
 
@@ -25,12 +24,13 @@ double gram_product_cost(double points, double samples, double k, double product
 typedef struct {
     int *order;              /* the spectrum in each place */
     ptrdiff_t negative_rows; /* G- is zero beyond them */
-    GArray *strips;          /* Matrix */
+    GArray *strips;          /* Block */
     GramProduct rest;        /* G+; through the spectra it is G, and G- is added */
 } GramParts;
 
-MUST_USE bool gram_parts_init(GramParts *g, const Training *train, int k, Error *err);
+MUST_USE bool gram_parts_init(Workspace *space, GramParts *g, const Training *train, int k,
+                              Error *err);
 /** Writes only the first negative_rows of `negative`; the others must be zero. */
-MUST_USE bool gram_parts_product(GramParts *g, const Matrix *factor, Matrix *positive,
-                                 Matrix *negative, Error *err);
+MUST_USE bool gram_parts_product(GramParts *g, Block factor, Block positive, Block negative,
+                                 Error *err);
 void gram_parts_free(GramParts *g);

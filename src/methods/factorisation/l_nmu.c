@@ -5,9 +5,7 @@
 
 static bool l_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
 {
-    g_auto(Alternation) a = {0};
-    return start_nndsvd(train, k, &a.w.values, &a.h.values, err)
-           && lagrangian_fit(&a, &method_l_nmu, train, fit, err);
+    return lagrangian_fit(&method_l_nmu, start_nndsvd, train, k, fit, err);
 }
 
 const Method method_l_nmu = {
@@ -15,7 +13,7 @@ const Method method_l_nmu = {
     .title = "Lagrangian non-negative matrix underapproximation",
     .reference = LAGRANGIAN_REFERENCE,
     .version = 1,
-    .traits = MIXES | TAKES_RAW | DETERMINISTIC,
+    .traits = MIXES | TAKES_RAW | DETERMINISTIC | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = lagrangian_cost,
     .fit = l_nmu_fit,

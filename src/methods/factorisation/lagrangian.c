@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "kernels/multipliers.h"
-#include "linalg/dense.h"
 
 /* Keeps divisions finite, and is what an emptied source restarts from. */
 static const double TINY = 1e-16;
@@ -16,14 +15,14 @@ typedef struct {
     double step;
 } Descent;
 
-static double *diagonal(const Matrix *m, ptrdiff_t k)
+static double squared_length(const HeldFactor *f, ptrdiff_t k)
 {
-    return matrix_column(m, k) + k;
+    return block_get(f->gram, k, k);
 }
 
-static void sweep(Block f, const HeldFactor *other, View target)
+static void sweep(Block f, const HeldFactor *other, Block target)
 {
-    update_sweep(f, view_of(&other->gram), target, TINY, NULL);
+    update_sweep(f, other->gram, target, TINY, NULL);
 }
 
 /* Refills the columns that a sweep emptied. True if there were any. */
@@ -31,10 +30,10 @@ static bool revive(HeldFactor *f)
 {
     bool revived = false;
     for (ptrdiff_t k = 0; k < f->values.cols; k++) {
-        if (*diagonal(&f->gram, k) != 0)
+        if (squared_length(f, k) != 0)
             continue;
         for (ptrdiff_t i = 0; i < f->values.rows; i++)
-            matrix_column(&f->values, k)[i] = TINY;
+            block_set(f->values, i, k, TINY);
         revived = true;
     }
     return revived;
@@ -45,11 +44,11 @@ static void scale_start(Alternation *a, double *scales)
 {
     const HeldFactor *h = &a->h;
     ptrdiff_t k = h->values.cols;
-    double overlap = dense_dot(h->target.data, h->values.data, h->values.stride * k);
-    double squares = dense_dot(a->w.gram.data, h->gram.data, k * k);
+    double overlap = block_dot(h->target, h->values);
+    double squares = block_dot(a->w.gram, h->gram);
     for (ptrdiff_t c = 0; c < k; c++)
         scales[c] = squares > 0 ? overlap / squares : 1;
-    update_scale(block_of(&a->w.values), scales);
+    update_scale(a->w.values, scales);
 }
 
 /* Gives each source the length of its coefficients. w.gram is not read before it is refreshed. */
@@ -57,30 +56,30 @@ static void balance(Alternation *a, double *scales)
 {
     ptrdiff_t k = a->h.values.cols;
     for (ptrdiff_t c = 0; c < k; c++)
-        scales[c] = sqrt(sqrt(*diagonal(&a->h.gram, c) / *diagonal(&a->w.gram, c)));
-    update_scale(block_of(&a->w.values), scales);
+        scales[c] = sqrt(sqrt(squared_length(&a->h, c) / squared_length(&a->w, c)));
+    update_scale(a->w.values, scales);
     for (ptrdiff_t c = 0; c < k; c++)
         scales[c] = 1 / scales[c];
-    update_scale(block_of(&a->h.values), scales);
+    update_scale(a->h.values, scales);
     for (ptrdiff_t c = 0; c < k; c++)
         for (ptrdiff_t r = 0; r < k; r++)
-            matrix_column(&a->h.gram, c)[r] *= scales[r] * scales[c];
+            block_set(a->h.gram, r, c, block_get(a->h.gram, r, c) * (scales[r] * scales[c]));
 }
 
 static void update_w(void *context, ptrdiff_t p, Block w)
 {
     const Descent *descent = context;
     Alternation *a = descent->a;
-    Block target = block_rows(&a->w.target, 0, w.rows);
+    Block target = block_rows(a->w.target, 0, w.rows);
     if (descent->step > 0) {
-        multipliers_step(panels_block(&a->spectra, p), block_view(panels_block(descent->x, p)),
-                         block_view(w), view_of(&a->h.values), descent->step,
+        multipliers_step(panels_block(&a->spectra, p), panels_block(descent->x, p), w, a->h.values,
+                         descent->step,
                          panels_fetch(descent->x, panels_next(&a->spectra, p), ONLY_PRODUCT),
                          target);
     } else {
         alternation_target(a, p);
     }
-    sweep(w, &a->h, block_view(target));
+    sweep(w, &a->h, target);
 }
 
 /* Steps the multipliers, unless `step` is zero; then sweeps W and H. */
@@ -91,29 +90,31 @@ static bool descend(Alternation *a, const Panels *x, double step, Error *err)
     if (revive(&a->w) && !alternation_pass(a, NULL, NULL, err))
         return false;
 
-    sweep(block_of(&a->h.values), &a->w, view_of(&a->h.target));
+    sweep(a->h.values, &a->w, a->h.target);
     factor_refresh_gram(&a->h);
     if (revive(&a->h))
         factor_refresh_gram(&a->h);
     return true;
 }
 
-bool lagrangian_fit(Alternation *a, const Method *method, const Training *train, Fit *fit,
+bool lagrangian_fit(const Method *method, Start *start, const Training *train, int k, Fit *fit,
                     Error *err)
 {
-    g_auto(Panels) x = {0};
-    g_autofree double *scales = g_new(double, a->w.values.cols);
-    if (!alternation_prepare(a, train, err) || !panels_copy(train->spectra, NULL, &x, err))
+    g_auto(Alternation) a = {0};
+    Panels x = {0};
+    g_autofree double *scales = g_new(double, k);
+    if (!alternation_start(&a, start, train, k, err)
+        || !panels_copy(&a.space, train->spectra, NULL, &x, err))
         return false;
-    scale_start(a, scales);
+    scale_start(&a, scales);
     double step = 0;
     for (int t = 1; t <= train->iterations; t++) {
-        if (!descend(a, &x, step, err) || !descend(a, &x, 0, err))
+        if (!descend(&a, &x, step, err) || !descend(&a, &x, 0, err))
             return false;
-        balance(a, scales);
+        balance(&a, scales);
         step = 1.0 / MAX(1, t - 1);
     }
-    return alternation_finish(a, method, train, train->iterations, fit, err);
+    return alternation_finish(&a, method, train, train->iterations, fit, err);
 }
 
 double lagrangian_cost(double points, double samples, double k, double iterations)

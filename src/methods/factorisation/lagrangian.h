@@ -8,7 +8,7 @@
     "Gillis N, Glineur F (2010). Using underapproximations for sparse nonnegative matrix "         \
     "factorization. Pattern Recognition 43(4):1676-1687."
 
-/** Method.fit, from the start in a->w.values and a->h.values. */
-MUST_USE bool lagrangian_fit(Alternation *a, const Method *method, const Training *train, Fit *fit,
-                             Error *err);
+/** Method.fit, given the start. */
+MUST_USE bool lagrangian_fit(const Method *method, Start *start, const Training *train, int k,
+                             Fit *fit, Error *err);
 double lagrangian_cost(double points, double samples, double k, double iterations);

@@ -6,21 +6,20 @@
 
 typedef struct {
     Alternation alternation;
-    Matrix fitted; /* the factor being updated, times the other's Gram matrix */
+    Block fitted; /* the factor being updated, times the other's Gram matrix */
 } Nmf;
 
 static void nmf_free(Nmf *nmf)
 {
     alternation_free(&nmf->alternation);
-    matrix_free(&nmf->fitted);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nmf, nmf_free)
 
-static void multiply(Nmf *nmf, Block f, const HeldFactor *other, View target)
+static void multiply(Nmf *nmf, Block f, const HeldFactor *other, Block target)
 {
-    Block fitted = block_rows(&nmf->fitted, 0, f.rows);
-    skinny_combine(NULL, block_view(f), view_of(&other->gram), fitted);
-    update_multiply(f, target, block_view(fitted), BY_RATIO);
+    Block fitted = block_rows(nmf->fitted, 0, f.rows);
+    skinny_combine(NULL, f, other->gram, fitted);
+    update_multiply(f, target, fitted, BY_RATIO);
 }
 
 static void update_w(void *context, ptrdiff_t p, Block w)
@@ -33,12 +32,12 @@ static bool nmf_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Nmf) nmf = {0};
     Alternation *a = &nmf.alternation;
-    if (!start_nndsvd(train, k, &a->w.values, &a->h.values, err)
-        || !alternation_prepare(a, train, err)
-        || !matrix_alloc_padded(&nmf.fitted, MAX(a->spectra.height, a->spectra.cols), k, err))
+    if (!alternation_start(a, start_nndsvd, train, k, err)
+        || !workspace_padded(&a->space, MAX(a->spectra.height, a->spectra.cols), k, &nmf.fitted,
+                             err))
         return false;
     for (int t = 0; t < train->iterations; t++) {
-        multiply(&nmf, block_of(&a->h.values), &a->w, view_of(&a->h.target));
+        multiply(&nmf, a->h.values, &a->w, a->h.target);
         factor_refresh_gram(&a->h);
         if (!alternation_pass(a, update_w, &nmf, err))
             return false;
@@ -52,7 +51,7 @@ const Method method_nmf = {
     .reference = "Lee DD, Seung HS (2001). Algorithms for non-negative matrix factorization. "
                  "Advances in Neural Information Processing Systems 13:556-562.",
     .version = 1,
-    .traits = MIXES | DETERMINISTIC,
+    .traits = MIXES | DETERMINISTIC | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = alternation_cost,
     .fit = nmf_fit,

@@ -11,9 +11,9 @@ typedef struct {
     double gradient; /* the sum of its projected magnitudes */
 } Iteration;
 
-static void sweep(Iteration *iteration, Block f, const HeldFactor *other, View target)
+static void sweep(Iteration *iteration, Block f, const HeldFactor *other, Block target)
 {
-    update_sweep(f, view_of(&other->gram), target, 0, &iteration->gradient);
+    update_sweep(f, other->gram, target, 0, &iteration->gradient);
 }
 
 static void update_w(void *context, ptrdiff_t p, Block w)
@@ -25,15 +25,14 @@ static void update_w(void *context, ptrdiff_t p, Block w)
 static bool hals_fit(const Training *train, int k, Fit *fit, Error *err)
 {
     g_auto(Alternation) a = {0};
-    if (!start_nndsvd(train, k, &a.w.values, &a.h.values, err)
-        || !alternation_prepare(&a, train, err))
+    if (!alternation_start(&a, start_nndsvd, train, k, err))
         return false;
     double first_gradient = 0;
     bool converged = false;
     int t = 0;
     for (; t < train->iterations && !converged; t++) {
         Iteration iteration = {.a = &a};
-        sweep(&iteration, block_of(&a.h.values), &a.w, view_of(&a.h.target));
+        sweep(&iteration, a.h.values, &a.w, a.h.target);
         factor_refresh_gram(&a.h);
         if (!alternation_pass(&a, update_w, &iteration, err))
             return false;
@@ -52,7 +51,7 @@ const Method method_nmf_hals = {
         "Cichocki A, Phan A-H (2009). Fast local algorithms for large scale nonnegative "
         "matrix and tensor factorizations. IEICE Transactions on Fundamentals E92-A(3):708-721.",
     .version = 1,
-    .traits = MIXES | DETERMINISTIC,
+    .traits = MIXES | DETERMINISTIC | ALLOWS_SINGLE,
     .iterations = 200,
     .cost = alternation_cost,
     .fit = hals_fit,

@@ -54,8 +54,8 @@ bool start_nndsvd(const Training *train, int k, Matrix *w, Matrix *h, Error *err
 {
     View x = train->spectra;
     g_auto(Singular) svd = {0};
-    if (!singular_leading(x, k, train->monitor, &svd, err)
-        || !matrix_alloc_padded(w, x.rows, k, err) || !matrix_alloc_padded(h, x.cols, k, err))
+    if (!singular_leading(x, k, train->monitor, &svd, err) || !matrix_alloc(w, x.rows, k, err)
+        || !matrix_alloc(h, x.cols, k, err))
         return false;
     double mean = mean_of(x);
     for (int c = 0; c < k; c++) {
@@ -86,9 +86,8 @@ bool start_clusters(const Training *train, int k, Matrix *centroids, Matrix *h, 
     g_autofree int *found = g_new(int, x.cols);
     const int *clusters = train->clusters ? train->clusters : found;
     if ((!train->clusters && !kmeans(x, k, train->rng, train->monitor, found, err))
-        || !matrix_alloc_padded(h, x.cols, k, err)
-        || (weights && !matrix_alloc_padded(weights, x.cols, k, err))
-        || (centroids && !matrix_alloc_padded(centroids, x.rows, k, err)))
+        || !matrix_alloc(h, x.cols, k, err) || (weights && !matrix_alloc(weights, x.cols, k, err))
+        || (centroids && !matrix_alloc(centroids, x.rows, k, err)))
         return false;
     membership(clusters, false, h);
     if (weights)

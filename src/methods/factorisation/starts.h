@@ -1,5 +1,4 @@
-/* Where the factorisations start. A factor has one column per source, so H is held transposed.
- * The results are padded for the kernels. */
+/* Where the factorisations start. A factor has one column per source, so H is held transposed. */
 #pragma once
 
 #include "methods/method.h"

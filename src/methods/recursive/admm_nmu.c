@@ -8,7 +8,7 @@ static double largest_entry(const Side *side)
 {
     double largest = 0;
     for (ptrdiff_t i = 0; i < side->count; i++)
-        largest = MAX(largest, side->unit[i]);
+        largest = MAX(largest, block_get(side->unit, i, 0));
     return largest;
 }
 
@@ -17,7 +17,7 @@ static bool factor_settled(const Side *side, double scale, double *last)
 {
     double change = 0, size = 0;
     for (ptrdiff_t i = 0; i < side->count; i++) {
-        double next = scale * side->unit[i];
+        double next = scale * block_get(side->unit, i, 0);
         change += (next - last[i]) * (next - last[i]);
         size += last[i] * last[i];
         last[i] = next;
@@ -71,7 +71,7 @@ const Method method_admm_nmu = {
                  "multiple model fitting. Proceedings of the IEEE Conference on Computer Vision "
                  "and Pattern Recognition.",
     .version = 1,
-    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC,
+    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC | ALLOWS_SINGLE,
     .iterations = 500,
     .cost = admm_nmu_cost,
     .fit = admm_nmu_fit,

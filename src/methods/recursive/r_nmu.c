@@ -24,7 +24,7 @@ const Method method_r_nmu = {
     .reference = "Gillis N, Glineur F (2010). Using underapproximations for sparse nonnegative "
                  "matrix factorization. Pattern Recognition 43(4):1676-1687.",
     .version = 1,
-    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC,
+    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = r_nmu_cost,
     .fit = r_nmu_fit,

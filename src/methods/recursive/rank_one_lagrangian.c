@@ -25,7 +25,7 @@ static double largest_row_score(Solver *solver)
     double largest = 0;
     screen_activate_all(&solver->rows);
     for (ptrdiff_t i = 0; i < rows->count; i++)
-        largest = MAX(largest, rows->score[i]);
+        largest = MAX(largest, block_get(rows->score, i, 0));
     return largest;
 }
 

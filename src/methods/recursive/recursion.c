@@ -1,7 +1,6 @@
 #include "methods/recursive/recursion.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "linalg/dense.h"
 #include "linalg/eigen.h"
@@ -15,36 +14,23 @@ static ptrdiff_t rounded_up(ptrdiff_t count, ptrdiff_t granule)
     return (count + granule - 1) / granule * granule;
 }
 
-static double *zeroed_lines(ptrdiff_t count)
+static bool side_init(Workspace *space, Side *side, ptrdiff_t count, ptrdiff_t granule,
+                      ptrdiff_t stride, Error *err)
 {
-    return g_aligned_alloc0(rounded_up(count, MATRIX_ALIGN), sizeof(double),
-                            MATRIX_ALIGN * sizeof(double));
-}
-
-static Side side_new(ptrdiff_t count, ptrdiff_t granule, ptrdiff_t stride)
-{
-    Side side = {.count = count, .granule = granule, .stride = stride, .active = count};
-    side.origin = g_new(int, count);
-    side.score = zeroed_lines(count);
-    side.unit = zeroed_lines(count);
+    *side = (Side){.count = count, .granule = granule, .stride = stride, .active = count};
+    side->origin = g_new(int, count);
     for (int i = 0; i < count; i++)
-        side.origin[i] = i;
-    return side;
-}
-
-static void side_free(Side *side)
-{
-    g_free(side->origin);
-    g_aligned_free(side->score);
-    g_aligned_free(side->unit);
+        side->origin[i] = i;
+    return workspace_padded(space, count, 1, &side->score, err)
+           && workspace_padded(space, count, 1, &side->unit, err);
 }
 
 static void rank_one_free(RankOne *problem)
 {
-    side_free(&problem->rows);
-    side_free(&problem->columns);
-    matrix_free(&problem->residual);
-    matrix_free(&problem->state);
+    g_free(problem->rows.origin);
+    g_free(problem->columns.origin);
+    workspace_free(&problem->space);
+    matrix_free(&problem->spare);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RankOne, rank_one_free)
 
@@ -69,16 +55,22 @@ static bool visited(RankOne *problem, ptrdiff_t entries, Error *err)
 static bool rank_one_init(const Training *train, RankOne *problem, double *norm, Error *err)
 {
     View x = train->spectra;
-    ptrdiff_t d = rounded_up(x.rows, MATRIX_ALIGN), n = rounded_up(x.cols, RANK_ONE_GROUP);
-    problem->train = train;
-    problem->rows = side_new(d, MATRIX_ALIGN, 1);
-    problem->columns = side_new(n, RANK_ONE_GROUP, d);
-    if (!matrix_alloc(&problem->residual, d, n, err) || !matrix_alloc(&problem->state, d, n, err))
+    Workspace *space = &problem->space;
+    /* Eight rows are whole vectors, except of floats under AVX-512. */
+    ptrdiff_t granule = isa_active() == ISA_AVX512 ? precision_line(train->precision) : 8;
+    ptrdiff_t d = rounded_up(x.rows, granule), n = rounded_up(x.cols, RANK_ONE_GROUP);
+    *problem = (RankOne){.train = train, .space.precision = train->precision};
+    if (!side_init(space, &problem->rows, d, granule, 1, err)
+        || !side_init(space, &problem->columns, n, RANK_ONE_GROUP, d, err)
+        || !workspace_packed(space, d, n, &problem->residual, err)
+        || !matrix_alloc(&problem->spare, d, n, err))
         return false;
+    problem->state = problem->residual;
+    problem->state.data = problem->spare.data;
     double squares = 0;
     for (ptrdiff_t j = 0; j < x.cols; j++) {
         const double *spectrum = view_column(x, j);
-        memcpy(matrix_column(&problem->residual, j), spectrum, sizeof *spectrum * x.rows);
+        block_assign(block_columns(problem->residual, j, 1), view_columns(x, j, 1));
         problem->is_signed = problem->is_signed || has_negative(spectrum, x.rows);
         squares += dense_dot(spectrum, spectrum, x.rows);
         if (!visited(problem, x.rows, err))
@@ -92,24 +84,25 @@ void recursion_pass(RankOne *problem, PassRule rule, double step)
 {
     Side *rows = &problem->rows, *columns = &problem->columns;
     for (ptrdiff_t j = 0; rule < PASS_LAGRANGIAN && j < columns->active; j++)
-        columns->score[j] = problem->weight * columns->unit[j];
+        block_set(columns->score, j, 0, problem->weight * block_get(columns->unit, j, 0));
     Pass pass = {.residual = problem->residual.data,
                  .state = rule == PASS_DEFLATE ? problem->residual.data : problem->state.data,
                  .rows = rows->active,
                  .cols = columns->active,
                  .stride = columns->stride,
-                 .w = rows->unit,
+                 .w = rows->unit.data,
                  .step = step,
                  .backwards = problem->backwards,
-                 .column_scores = columns->score,
-                 .row_scores = rows->score};
-    DISPATCH(rank_one_pass)(rule, &pass);
+                 .column_scores = columns->score.data,
+                 .row_scores = rows->score.data};
+    TYPED_DISPATCH(problem->space.precision, rank_one_pass)(rule, &pass);
     problem->backwards = !problem->backwards;
 }
 
 Direction recursion_direction(Side *side, double threshold)
 {
-    return DISPATCH(rank_one_direction)(side->score, threshold, side->active, side->unit);
+    return TYPED_DISPATCH(side->unit.precision, rank_one_direction)(side->score.data, threshold,
+                                                                    side->active, side->unit.data);
 }
 
 bool recursion_continue(RankOne *problem, Error *err)
@@ -122,7 +115,17 @@ bool recursion_continue(RankOne *problem, Error *err)
 static void side_start(Side *side, const double *singular_vector)
 {
     for (ptrdiff_t i = 0; i < side->count; i++)
-        side->unit[i] = fabs(singular_vector[i]);
+        block_set(side->unit, i, 0, fabs(singular_vector[i]));
+}
+
+/* May overwrite the state, which the next component's first pass sets afresh. */
+static View residual_in_doubles(RankOne *problem)
+{
+    Block r = problem->residual;
+    if (r.precision == PRECISION_DOUBLE)
+        return (View){r.data, r.rows, r.cols, r.stride};
+    block_widen(r, &problem->spare);
+    return view_of(&problem->spare);
 }
 
 static bool start_from_singular_pair(RankOne *problem, Error *err)
@@ -130,7 +133,7 @@ static bool start_from_singular_pair(RankOne *problem, Error *err)
     const Monitor *monitor = problem->train->monitor;
     g_auto(Singular) svd = {0};
     if (!monitor_continue(monitor, err)
-        || !singular_leading(view_of(&problem->residual), 1, monitor, &svd, err))
+        || !singular_leading(residual_in_doubles(problem), 1, monitor, &svd, err))
         return false;
     side_start(&problem->rows, svd.left.data);
     side_start(&problem->columns, svd.right.data);
@@ -144,7 +147,7 @@ static void side_store(const Side *side, double scale, Matrix *factor, int compo
 {
     for (ptrdiff_t i = 0; i < side->count; i++)
         if (side->origin[i] < factor->rows)
-            matrix_column(factor, component)[side->origin[i]] = scale * side->unit[i];
+            matrix_column(factor, component)[side->origin[i]] = scale * block_get(side->unit, i, 0);
 }
 
 static void deflate(RankOne *problem)

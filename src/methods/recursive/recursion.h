@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/rank_one.h"
+#include "linalg/workspace.h"
 #include "methods/method.h"
 
 /** The rows or the columns of the residual, called lines, with the factor that runs along them.
@@ -13,15 +14,17 @@ typedef struct {
     ptrdiff_t stride;  /* from one line to the next */
     ptrdiff_t active;  /* passes visit the first lines only; see screening.h */
     int *origin;       /* each line's place in the spectra */
-    double *score;     /* Y h / |h| for rows, Y'w for columns */
-    double *unit;      /* w for rows, h / |h| for columns */
+    Block score;       /* Y h / |h| for rows, Y'w for columns */
+    Block unit;        /* w for rows, h / |h| for columns */
 } Side;
 
 /** One component's problem. The solver receives the start in `unit` and `weight`, and leaves its
  * answer there. */
 typedef struct {
     const Training *train;
-    Matrix residual, state;
+    Workspace space;
+    Block residual, state;
+    Matrix spare; /* holds the state, and between components the residual in doubles */
     Side rows, columns;
     double weight;    /* |h|; zero if the solver found nothing */
     int iterations;   /* run for this component */

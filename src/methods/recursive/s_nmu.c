@@ -40,7 +40,7 @@ const Method method_s_nmu = {
                  "its application to hyperspectral image analysis. Linear Algebra and its "
                  "Applications.",
     .version = 1,
-    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC,
+    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC | ALLOWS_SINGLE,
     .iterations = 5000,
     .options = {[PENALTY] = {.name = "sparsity",
                              .fallback = 0.2,

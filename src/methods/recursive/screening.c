@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "kernels/lines.h"
+
 /* In iterations at the present rate of drift. Scoring an inactive line costs about as much as
  * keeping it active for a few iterations, and moving it as much as for a few dozen. */
 static const double FEWEST_TO_STAY_INACTIVE = 6, FEWEST_TO_DEACTIVATE = 32;
@@ -45,30 +47,30 @@ void screen_free(Screen *screen)
     g_free(screen->moves.bound);
 }
 
-/* One row or column of both matrices. */
-typedef struct {
-    double *r, *state;
-    ptrdiff_t stride;
-} Line;
+#define LINE_KERNEL(screen, name) TYPED_DISPATCH((screen)->problem->space.precision, name)
 
 static Line line_at(const Screen *screen, ptrdiff_t i)
 {
+    const Side *other = screen->other;
     ptrdiff_t first = i * screen->own->stride;
-    return (Line){screen->problem->residual.data + first, screen->problem->state.data + first,
-                  screen->other->stride};
+    return (Line){.residual = block_at(screen->problem->residual, first, 0),
+                  .state = block_at(screen->problem->state, first, 0),
+                  .stride = other->stride,
+                  .count = other->count,
+                  .active = other->active,
+                  .steps = screen->steps.total};
 }
 
-static double caught_up(Line line, ptrdiff_t j, double steps)
+static double score_of(const Screen *screen, ptrdiff_t i)
 {
-    double r = line.r[j * line.stride], y = line.state[j * line.stride] + steps * r;
-    return MIN(y, r);
+    return block_get(screen->own->score, i, 0);
 }
 
-static void exchange(double *a, double *b)
+static void exchange(Block list, ptrdiff_t a, ptrdiff_t b)
 {
-    double kept = *a;
-    *a = *b;
-    *b = kept;
+    double kept = block_get(list, a, 0);
+    block_set(list, a, 0, block_get(list, b, 0));
+    block_set(list, b, 0, kept);
 }
 
 static void exchange_lines(Screen *screen, ptrdiff_t a, ptrdiff_t b)
@@ -77,33 +79,23 @@ static void exchange_lines(Screen *screen, ptrdiff_t a, ptrdiff_t b)
         return;
     Side *own = screen->own;
     Line x = line_at(screen, a), y = line_at(screen, b);
-    for (ptrdiff_t at = 0; at < screen->other->count * x.stride; at += x.stride) {
-        exchange(x.r + at, y.r + at);
-        exchange(x.state + at, y.state + at);
-    }
-    double *lists[] = {own->score,
-                       own->unit,
-                       screen->steps.tolerance,
-                       screen->steps.bound,
-                       screen->moves.tolerance,
+    LINE_KERNEL(screen, line_exchange)(&x, &y);
+    exchange(own->score, a, b);
+    exchange(own->unit, a, b);
+    double *lists[] = {screen->steps.tolerance, screen->steps.bound, screen->moves.tolerance,
                        screen->moves.bound};
     for (size_t k = 0; k < G_N_ELEMENTS(lists); k++)
-        exchange(lists[k] + a, lists[k] + b);
+        exchange((Block){.data = lists[k], .precision = PRECISION_DOUBLE}, a, b);
     int origin = own->origin[a];
     own->origin[a] = own->origin[b];
     own->origin[b] = origin;
 }
 
-static double inactive_score(const Screen *screen, ptrdiff_t i)
+static void score_inactive(Screen *screen, ptrdiff_t i)
 {
     Line line = line_at(screen, i);
-    const double *unit = screen->other->unit;
-    double even = 0, odd = 0;
-    for (ptrdiff_t j = 0; j < screen->other->active; j += 2) {
-        even += unit[j] * caught_up(line, j, screen->steps.total);
-        odd += unit[j + 1] * caught_up(line, j + 1, screen->steps.total);
-    }
-    return even + odd;
+    block_set(screen->own->score, i, 0,
+              LINE_KERNEL(screen, line_score)(&line, screen->other->unit.data));
 }
 
 /* For an active line. While it is inactive, each entry of Y stays between its present value and R,
@@ -111,28 +103,21 @@ static double inactive_score(const Screen *screen, ptrdiff_t i)
 static void measure_tolerances(Screen *screen, ptrdiff_t i)
 {
     Line line = line_at(screen, i);
-    double size = DBL_MIN, rise = DBL_MIN;
-    for (ptrdiff_t j = 0; j < screen->other->count; j++) {
-        double r = line.r[j * line.stride];
-        double y = j < screen->other->active ? line.state[j * line.stride]
-                                             : caught_up(line, j, screen->steps.total);
-        size += MAX(y * y, r * r);
-        rise += (y < r) * r * r;
-    }
-    screen->moves.tolerance[i] = 0.5 / sqrt(size);
-    screen->steps.tolerance[i] = 0.5 / sqrt(rise);
+    LineSquares squares = LINE_KERNEL(screen, line_squares)(&line);
+    screen->moves.tolerance[i] = 0.5 / sqrt(squares.size);
+    screen->steps.tolerance[i] = 0.5 / sqrt(squares.rise);
 }
 
 static double safe_iterations(const Screen *screen, ptrdiff_t i, double threshold)
 {
-    double slack = threshold + IMMATERIAL - screen->own->score[i];
+    double slack = threshold + IMMATERIAL - score_of(screen, i);
     return MIN(drift_iterations_left(&screen->steps, i, slack),
                drift_iterations_left(&screen->moves, i, slack));
 }
 
 static void set_bounds(Screen *screen, ptrdiff_t i)
 {
-    double score = screen->own->score[i] - IMMATERIAL;
+    double score = score_of(screen, i) - IMMATERIAL;
     screen->steps.bound[i] = screen->steps.total - score * screen->steps.tolerance[i];
     screen->moves.bound[i] = screen->moves.total - score * screen->moves.tolerance[i];
 }
@@ -142,9 +127,8 @@ static void activate_until(Screen *screen, ptrdiff_t end)
 {
     for (Side *own = screen->own; own->active < end; own->active++) {
         Line line = line_at(screen, own->active);
-        own->score[own->active] = inactive_score(screen, own->active);
-        for (ptrdiff_t j = 0; j < screen->other->active; j++)
-            line.state[j * line.stride] = caught_up(line, j, screen->steps.total);
+        score_inactive(screen, own->active);
+        LINE_KERNEL(screen, line_activate)(&line);
     }
 }
 
@@ -166,7 +150,7 @@ void screen_check(Screen *screen, double threshold)
     for (ptrdiff_t i = own->active; i < own->count; i++) {
         if (drift_limit(steps, i, threshold) < soon_steps
             || drift_limit(moves, i, threshold) < soon_moves) {
-            own->score[i] = inactive_score(screen, i);
+            score_inactive(screen, i);
             if (safe_iterations(screen, i, threshold) < FEWEST_TO_STAY_INACTIVE) {
                 exchange_lines(screen, i, end++);
                 continue;
@@ -184,7 +168,7 @@ void screen_check(Screen *screen, double threshold)
 
 static bool can_deactivate(Screen *screen, ptrdiff_t i, double threshold)
 {
-    if (screen->own->unit[i] > 0 || screen->own->score[i] > threshold)
+    if (block_get(screen->own->unit, i, 0) > 0 || score_of(screen, i) > threshold)
         return false;
     if (screen->moves.tolerance[i] == UNMEASURED)
         measure_tolerances(screen, i);
@@ -196,8 +180,7 @@ static void deactivate_last_line(Screen *screen)
     ptrdiff_t i = screen->own->active - 1;
     Line line = line_at(screen, i);
     measure_tolerances(screen, i);
-    for (ptrdiff_t j = 0; j < screen->other->active; j++)
-        line.state[j * line.stride] -= screen->steps.total * line.r[j * line.stride];
+    LINE_KERNEL(screen, line_deactivate)(&line);
     screen->own->active = i;
     screen->steps.bound[i] = screen->steps.least_bound = -INFINITY; /* the next check scores it */
 }
