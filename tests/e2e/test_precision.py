@@ -1,0 +1,96 @@
+"""The factorisations in single precision, against the same fits in doubles.
+
+The doubles are held to NumPy by test_factorisations.py and test_recursive_nmu.py.
+"""
+
+import functools
+
+import numpy as np
+import pytest
+import xarray as xr
+from harness import ROOT, fit_method, instruction_sets, spectrial, write_cohort
+
+# isort: split
+import cohort
+
+METHODS = sorted(path.stem.replace("_", "-") for path in (ROOT / "src/methods").glob("*/*.c")
+                 if "ALLOWS_SINGLE" in path.read_text())
+
+
+@functools.cache
+def brain_spectra():
+    """Simulated, with inverted peaks: 195 points by 67 spectra."""
+    spectra = cohort.simulate(seed=3)[0][::3].T
+    return spectra / np.linalg.norm(spectra, axis=0)
+
+
+def sources(method, spectra, k=4, *, single, **settings):
+    signed = method in ("c-nmf", "dc-nmf", "semi-nmf")
+    return fit_method(method, spectra if signed else abs(spectra), k,
+                      labels=np.arange(spectra.shape[1]) % 3, options={"single": int(single)},
+                      **{"iterations": 100} | settings)["source"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", ["square", "tall", "wide"])
+def test_floats_follow_doubles_on_every_instruction_set(method, shape):
+    x = brain_spectra()
+    wide = np.vstack([np.roll(x, 5 * i, axis=0) ** (1 + i % 2) for i in range(5)])
+    spectra, k = {"square": (x, 7), "tall": (x[::8], 3), "wide": (wide, 4)}[shape]
+    # Later, ADMM's last sources move as far in doubles when the input is merely rounded to floats.
+    fit = functools.partial(sources, method, spectra, k,
+                            iterations=20 if method == "admm-nmu" else 100)
+    expected = fit(single=False)
+    for isa in instruction_sets():
+        found = fit(single=True, isa=isa)
+        assert not np.array_equal(found, fit(single=False, isa=isa))
+        np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_any_magnitude_gives_the_same_sources(method):
+    x = brain_spectra()
+    x = x / 2 ** np.frexp(abs(x).max())[1]
+    expected = sources(method, x, single=True)
+    for power in (-900, -100, -30, 30, 100, 900):
+        np.testing.assert_array_equal(sources(method, x * 2.0**power, single=True), expected)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("power", [-15, 20])
+def test_spectra_at_the_edge_of_the_unscaled_range_follow_doubles(method, power):
+    x = brain_spectra()
+    x = x * 2.0 ** (power - np.frexp(abs(x).max())[1])
+    np.testing.assert_allclose(sources(method, x, single=True), sources(method, x, single=False),
+                               atol=2e-4)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_spectra_too_fine_for_floats_are_fitted_in_doubles(method):
+    x = brain_spectra().copy()
+    x[17] = 1e6
+    x /= np.linalg.norm(x, axis=0)
+    np.testing.assert_array_equal(sources(method, x, single=True), sources(method, x, single=False))
+
+
+def test_a_study_records_its_precision_and_reuses_only_tasks_of_the_same(tmp_path):
+    spectra, classes = cohort.simulate(seed=5, scale=0.3)
+    run = ["run", write_cohort(tmp_path / "cohort.csv", spectra[:, ::4], classes=classes),
+           "--out", tmp_path / "study", "--methods", "r-nmu,pca", "--sources", 3, "--repeats", 1,
+           "--folds", 2, "--iterations", 30]
+
+    def outcome(*flags):
+        said = spectrial(*run, *flags).stderr
+        results = xr.load_dataset(tmp_path / "study/results.nc").sel(method=["r-nmu", "pca"])
+        return said, results, (tmp_path / "study/report.html").read_text()
+
+    _, single, page = outcome()
+    assert single.method_single.values.tolist() == [1, 0]
+    assert "30 iterations in single precision" in page
+    _, double, page = outcome("--precision", "double")
+    assert double.method_single.values.tolist() == [0, 0]
+    assert "in single precision" not in page
+    errors = [results.reconstruction_error.values.reshape(2, -1) for results in (single, double)]
+    assert (errors[0][0] != errors[1][0]).all()
+    np.testing.assert_allclose(errors[0][0], errors[1][0], rtol=1e-4)
+    np.testing.assert_array_equal(errors[0][1], errors[1][1])
