@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,6 +49,14 @@ typedef struct {
     void *user;
 } spectrial_monitor;
 
+/* Text that the library returns is freed with spectrial_text_free. It may quote users' files. */
+
+void spectrial_text_free(char *text);
+/** A copy that is safe on a terminal: control characters other than newline are escaped. */
+char *spectrial_text_printable(const char *text);
+/** "unknown WHAT 'word'", with the nearest of the NULL-ended `names`. */
+char *spectrial_text_unknown(const char *what, const char *word, const char *const *names);
+
 /* Settings: the keys and values of a job file (docs/settings.md) */
 
 typedef struct spectrial_settings spectrial_settings;
@@ -59,6 +68,26 @@ bool spectrial_settings_load(spectrial_settings *settings, const char *job_path,
 /** Sets one key as its flag would: ("sources", "3..8"). */
 bool spectrial_settings_set(spectrial_settings *settings, const char *key, const char *value,
                             spectrial_error *err);
+/** Sets a key of the kind "list" to the NULL-ended `values`. */
+bool spectrial_settings_set_list(spectrial_settings *settings, const char *key,
+                                 const char *const *values, spectrial_error *err);
+
+/** A row of docs/settings.md. The library owns it; no member is NULL. */
+typedef struct {
+    const char *key, *help;
+    const char *section;  /* its heading, such as "Input" */
+    const char *kind;     /* "text", "list", "integer", "number", "switch" or "choice" */
+    const char *values;   /* "1..10", "one|two", or a word such as FILE */
+    const char *fallback; /* the default, or "" */
+} spectrial_setting;
+
+/** The settings, section by section; NULL past the last. */
+const spectrial_setting *spectrial_setting_at(size_t index);
+/** NULL if there is no such key. */
+const spectrial_setting *spectrial_setting_find(const char *key);
+/** The same for the methods. Each has the kind "method" and its iterations as `fallback`, and is
+ * followed by its options, of the kind "option". */
+const spectrial_setting *spectrial_method_at(size_t index);
 
 /* Cohorts */
 
@@ -87,6 +116,14 @@ bool spectrial_cohort_save(const spectrial_cohort *cohort, const spectrial_setti
                            const char *path, spectrial_error *err);
 void spectrial_cohort_free(spectrial_cohort *cohort);
 
+/** Reads a cohort and saves it at `path`, where only an earlier cohort file is replaced. `summary`,
+ * unless NULL, receives a description. */
+bool spectrial_import(const spectrial_settings *settings, const char *path,
+                      const spectrial_monitor *monitor, char **summary, spectrial_error *err);
+/** Writes a simulated cohort as a table, likewise. */
+bool spectrial_simulate(const spectrial_settings *settings, const char *path,
+                        const spectrial_monitor *monitor, char **summary, spectrial_error *err);
+
 /* Teams: the MPI ranks that share a call. A NULL team is this process's threads alone. */
 
 typedef struct spectrial_team spectrial_team;
@@ -95,6 +132,9 @@ typedef struct spectrial_team spectrial_team;
  * A team serves one call at a time, from the thread that joined it. */
 spectrial_team *spectrial_team_join(spectrial_error *err);
 bool spectrial_team_is_master(const spectrial_team *team);
+/** Every rank calls it: true if all are `ok`; otherwise all get the error of the first that is not.
+ */
+bool spectrial_team_agree(spectrial_team *team, bool ok, spectrial_error *err);
 void spectrial_team_leave(spectrial_team *team);
 
 /* Studies
@@ -115,12 +155,27 @@ bool spectrial_explore(spectrial_team *team, const spectrial_settings *settings,
 /** Writes report.html, tables/ and figures/ from the results.nc or explore.nc in `folder`.
  * `settings` may be NULL, here and in spectrial_compare. */
 bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err);
-void spectrial_text_free(char *text);
 
 /** What changed between the studies in two folders, as text in `summary` and, unless `page` is
  * NULL, as an HTML file. Cases are named on the page only with the setting `case-tables`. */
 bool spectrial_compare(const char *old_folder, const char *new_folder, const char *page,
                        const spectrial_settings *settings, char **summary, spectrial_error *err);
+
+/** Makes every check that a run would, and estimates its time and memory from a few short fits. */
+bool spectrial_plan(const spectrial_settings *settings, const spectrial_cohort *cohort,
+                    const spectrial_monitor *monitor, char **summary, spectrial_error *err);
+
+typedef enum {
+    SPECTRIAL_SUBMIT_QUEUE,
+    SPECTRIAL_SUBMIT_WAIT,   /* returns when the job ends, with its outcome */
+    SPECTRIAL_SUBMIT_DRY_RUN /* only checks, and writes the batch script to `out` */
+} spectrial_submit_mode;
+
+/** Plans a study, and queues a Slurm job in which the spectrial command at the absolute path
+ * `program` runs it. The plan and sbatch's answer go to `out`, which needs a file descriptor. */
+bool spectrial_submit(const spectrial_settings *settings, const char *program, const char *folder,
+                      spectrial_submit_mode mode, FILE *out, const spectrial_monitor *monitor,
+                      spectrial_error *err);
 
 /* Models: preprocessing, harmonisation, one method and, given classes, the LDA */
 
@@ -136,6 +191,11 @@ bool spectrial_model_fit(spectrial_team *team, const spectrial_settings *setting
 spectrial_settings *spectrial_settings_of_winner(const char *folder,
                                                  const spectrial_settings *overrides,
                                                  spectrial_error *err);
+/** Fits a model and saves it at `path`, where only an earlier model is replaced. Unless `study` is
+ * NULL, the model is the winner of the study in that folder, and `settings` are the overrides. */
+bool spectrial_fit(spectrial_team *team, const spectrial_settings *settings, const char *study,
+                   const char *path, const spectrial_monitor *monitor, char **summary,
+                   spectrial_error *err);
 bool spectrial_model_save(const spectrial_model *model, const char *path, spectrial_error *err);
 spectrial_model *spectrial_model_load(const char *path, spectrial_error *err);
 void spectrial_model_free(spectrial_model *model);
@@ -149,6 +209,12 @@ size_t spectrial_model_features(const spectrial_model *model);
 /** The sources that spectra are mixtures of; zero unless the method is a factorisation. */
 size_t spectrial_model_sources(const spectrial_model *model);
 bool spectrial_model_harmonises(const spectrial_model *model);
+size_t spectrial_model_points(const spectrial_model *model);
+/** One value per point. */
+const double *spectrial_model_axis(const spectrial_model *model);
+/** A source or, of a projection, a component: one value per point. NULL past the last, and for a
+ * method that has none. */
+const double *spectrial_model_source(const spectrial_model *model, size_t index);
 
 /** Reads the files that `spectra` and `samples` name as the training files were read, onto the
  * model's axis. */
@@ -174,6 +240,9 @@ bool spectrial_model_predict(const spectrial_model *model, const spectrial_cohor
 /** Only the features. */
 bool spectrial_model_project(const spectrial_model *model, const spectrial_cohort *cases,
                              double *features, spectrial_error *err);
+/** Writes the predictions as the CSV of `spectrial predict`, and notes the doubtful cases. */
+bool spectrial_model_write_csv(const spectrial_model *model, const spectrial_cohort *cases,
+                               FILE *out, const spectrial_monitor *monitor, spectrial_error *err);
 
 /* Statistical tests */
 
@@ -181,6 +250,9 @@ bool spectrial_model_project(const spectrial_model *model, const spectrial_cohor
  * values; values at the same position are paired, and NaN is a blank. */
 char *spectrial_test_groups(size_t count, const char *const *names, const double *const *values,
                             const size_t *sizes, spectrial_error *err);
+/** The same on a file with one column per group, as JSON or as text. */
+char *spectrial_test_table(const char *path, const spectrial_settings *settings, bool json,
+                           const spectrial_monitor *monitor, spectrial_error *err);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -4,14 +4,6 @@
 #include <string.h>
 
 #include "cli/help.h"
-#include "methods/method.h"
-#include "settings/rows.h"
-
-const Command *const commands[] = {
-#define COMMAND(id) &command_##id,
-#include "cli/commands.def"
-#undef COMMAND
-    NULL};
 
 /* A line of text after a roff request. \& keeps a leading dot or quote from being one too. */
 static void man_line(GString *out, const char *request, const char *text)
@@ -40,11 +32,10 @@ static const HelpStyle roff = {man_heading, man_entry};
 static void man_command(GString *out, const Command *command)
 {
     g_autofree char *usage = g_strdup_printf("spectrial %s %s", command->name, command->usage);
-    g_autofree char *groups = help_group_titles(command->groups);
     man_heading(out, usage);
     man_line(out, "", command->summary);
-    if (*groups)
-        man_line(out, ".PP\nSettings:\n", groups);
+    if (command->sections)
+        man_line(out, ".PP\nSettings:\n", command->sections);
     help_append_flags(out, command, &roff);
 }
 
@@ -54,11 +45,11 @@ static void write_man(GString *out, const char *data_folder)
                          ".SH NAME\nspectrial \\- find " HELP_PURPOSE "\n"
                          ".SH SYNOPSIS\n.B spectrial\n.IR COMMAND \" ...\"\n"
                          ".SH DESCRIPTION\n" HELP_INPUT "\n.SH COMMANDS\n");
-    for (const Command *const *command = commands; *command; command++)
-        man_command(out, *command);
+    for (const Command *command = commands; command->name; command++)
+        man_command(out, command);
     g_string_append(out,
                     ".SH SETTINGS\nEach is a flag, and without its dashes a job file's key.\n");
-    help_append_settings(out, GROUP_ALL, &roff);
+    help_append_settings(out, NULL, &roff);
     g_string_append(out, ".SH EXIT STATUS\n" HELP_STATUSES "\n.SH FILES\n");
     man_entry(out, data_folder,
               "The manual in docs, example jobs in jobs, and a batch script in slurm.");
@@ -70,23 +61,26 @@ static void complete_flags(GString *out, const Command *command)
                            command->traits & NEEDS_OUT ? " --out" : "");
     for (const CommandFlag *flag = command->flags; flag->name; flag++)
         g_string_append_printf(out, " --%s", flag->name);
-    for (const SettingRow *row = setting_rows; row->key; row++)
-        if (row->group & command->groups)
+    const spectrial_setting *row = NULL;
+    for (size_t r = 0; (row = spectrial_setting_at(r)); r++)
+        if (command_takes(command, row))
             g_string_append_printf(out, " --%s", row->key);
     g_string_append(out, "' ;;\n");
 }
 
 static void complete_values(GString *out)
 {
-    for (const SettingRow *row = setting_rows; row->key; row++) {
-        if (row->kind != KIND_CHOICE)
+    const spectrial_setting *row = NULL;
+    for (size_t r = 0; (row = spectrial_setting_at(r)); r++) {
+        if (!is_kind(row, "choice"))
             continue;
-        g_autofree char *words = g_strdelimit(g_strdup(row->allowed), "|", ' ');
+        g_autofree char *words = g_strdelimit(g_strdup(row->values), "|", ' ');
         g_string_append_printf(out, "        --%s) words='%s' ;;\n", row->key, words);
     }
     g_string_append(out, "        --methods) words='");
-    for (const Method *const *method = methods; *method; method++)
-        g_string_append_printf(out, "%s ", (*method)->name);
+    for (size_t r = 0; (row = spectrial_method_at(r)); r++)
+        if (is_kind(row, "method"))
+            g_string_append_printf(out, "%s ", row->key);
     g_string_append(out, "' ;;\n");
 }
 
@@ -96,11 +90,11 @@ static void write_completion(GString *out)
                          "_spectrial() {\n    local words=\n"
                          "    if ((COMP_CWORD == 1)) || [[ $3 == help ]]; then\n"
                          "        words='help");
-    for (const Command *const *command = commands; *command; command++)
-        g_string_append_printf(out, " %s", (*command)->name);
+    for (const Command *command = commands; command->name; command++)
+        g_string_append_printf(out, " %s", command->name);
     g_string_append(out, "'\n    elif [[ $2 == -* ]]; then\n        case ${COMP_WORDS[1]} in\n");
-    for (const Command *const *command = commands; *command; command++)
-        complete_flags(out, *command);
+    for (const Command *command = commands; command->name; command++)
+        complete_flags(out, command);
     g_string_append(out, "        esac\n    else\n        case $3 in\n");
     complete_values(out);
     g_string_append(out, "        esac\n    fi\n"

@@ -1,22 +1,18 @@
 /* The public face of cohorts. */
 #include <string.h>
 
+#include "api/arguments.h"
 #include "core/text.h"
 #include "formats/labels.h"
 #include "import/checks.h"
 #include "import/cohort_file.h"
 #include "import/read.h"
 #include "io/dates.h"
-#include "workflow/arguments.h"
 
 spectrial_cohort *spectrial_cohort_read(const spectrial_settings *settings,
                                         const spectrial_monitor *monitor, spectrial_error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    if (!GIVEN(settings, err))
-        return NULL;
-    caller_hush_hdf5();
-    Cohort *cohort = cohort_read(settings, monitor, err);
+    Cohort *cohort = GIVEN(err, settings) ? cohort_read(settings, monitor, err) : NULL;
     if (cohort)
         cohort_tell_notes(cohort, 0, monitor);
     return cohort;
@@ -25,8 +21,8 @@ spectrial_cohort *spectrial_cohort_read(const spectrial_settings *settings,
 spectrial_cohort *spectrial_cohort_wrap(const double *intensity, size_t samples, size_t points,
                                         const double *axis, spectrial_error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    if (!intensity || samples == 0 || points == 0 || samples > G_MAXINT || points > G_MAXINT) {
+    if (!GIVEN(err, intensity) || samples == 0 || points == 0 || samples > G_MAXINT
+        || points > G_MAXINT) {
         error_record(err, ERROR_INPUT,
                      "a cohort needs intensities, and from 1 to %d spectra and points", G_MAXINT);
         return NULL;
@@ -72,8 +68,7 @@ static bool check_labels(Cohort *trial, Label label, Error *err)
 bool spectrial_cohort_set_labels(spectrial_cohort *cohort, const char *name,
                                  const char *const *values, spectrial_error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    if (!GIVEN(cohort, err) || !GIVEN(name, err) || !GIVEN(values, err))
+    if (!GIVEN(err, cohort, name, values))
         return false;
     Label label = label_named(name);
     if (label == LABEL_COUNT) {
@@ -124,12 +119,9 @@ const double *spectrial_cohort_spectrum(const spectrial_cohort *cohort, size_t s
 bool spectrial_cohort_save(const spectrial_cohort *cohort, const spectrial_settings *settings,
                            const char *path, spectrial_error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    if (!GIVEN(cohort, err) || !GIVEN(path, err))
-        return false;
-    caller_hush_hdf5();
     g_autoptr(Settings) defaults = settings ? NULL : settings_new();
-    return cohort_save(cohort, settings ? settings : defaults, path, err);
+    return GIVEN(err, cohort, path)
+           && cohort_save(cohort, settings ? settings : defaults, path, err);
 }
 
 void spectrial_cohort_free(spectrial_cohort *cohort)

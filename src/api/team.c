@@ -1,15 +1,19 @@
 #include "parallel/team.h"
-#include "workflow/arguments.h"
+#include "api/arguments.h"
 
 spectrial_team *spectrial_team_join(spectrial_error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    return team_join(err);
+    return team_join(err ? err : &(Error){0});
 }
 
 bool spectrial_team_is_master(const spectrial_team *team)
 {
     return team_is_master(team);
+}
+
+bool spectrial_team_agree(spectrial_team *team, bool ok, spectrial_error *err)
+{
+    return team_agree(team, ok, err ? err : &(Error){.code = ERROR_INPUT});
 }
 
 void spectrial_team_leave(spectrial_team *team)

@@ -5,5 +5,5 @@
 
 /** Fills `call`'s settings, arguments and flags from the NULL-ended `words`. A job file is read
  * only if `reads_job`; flags override it. */
-MUST_USE bool arguments_parse(const Command *command, char **words, bool reads_job,
-                              Invocation *call, Error *err);
+bool arguments_parse(const Command *command, char **words, bool reads_job, Invocation *call,
+                     spectrial_error *err);

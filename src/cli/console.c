@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "core/text.h"
-
 enum { BAR_WIDTH = 24 };
 static const double BAR_SECONDS = 0.1, FIRST_LINE_SECONDS = 5, LINE_SECONDS = 60;
 
@@ -18,37 +15,44 @@ static struct {
     bool bar_showing;
 } meter;
 
-void console_clear(void)
+static void console_clear(void)
 {
     if (meter.bar_showing)
         fputs("\r\033[K", stderr);
     meter.bar_showing = false;
 }
 
-void console_say(const char *text)
+void console_print(const char *text)
 {
-    g_autofree char *safe = text_printable(text);
+    g_autofree char *safe = spectrial_text_printable(text ? text : "");
     console_clear();
+    fputs(safe, stdout);
     fflush(stdout); /* keeps the order where both streams go to one log */
+}
+
+void console_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args), *safe = spectrial_text_printable(text);
+    va_end(args);
+    console_print(NULL);
     fprintf(stderr, "spectrial: %s\n", safe);
 }
 
-void cli_print(const char *text)
+bool usage_error(spectrial_error *err, const char *format, ...)
 {
-    g_autofree char *safe = text_printable(text ? text : "");
-    console_clear();
-    fputs(safe, stdout);
-}
-
-void console_point_to_report(const char *folder, const Monitor *monitor)
-{
-    g_autofree char *page = g_build_filename(folder, "report.html", NULL);
-    monitor_note(monitor, "The report is %s", page);
+    va_list args;
+    va_start(args, format);
+    g_vsnprintf(err->message, sizeof err->message, format, args);
+    va_end(args);
+    err->code = SPECTRIAL_ERROR_INPUT;
+    return false;
 }
 
 static void note(G_GNUC_UNUSED void *user, const char *text)
 {
-    console_say(text);
+    console_say("%s", text);
 }
 
 static char *time_left(double elapsed, double share)
@@ -95,9 +99,9 @@ static bool stop(G_GNUC_UNUSED void *user)
     return atomic_load_explicit(&stop_asked, memory_order_relaxed);
 }
 
-const Monitor *console_monitor(bool speaks)
+const spectrial_monitor *console_monitor(bool speaks)
 {
-    static const Monitor speaking = {note, progress, stop, NULL}, silent = {.stop = stop};
+    static const spectrial_monitor speaking = {note, progress, stop, NULL}, silent = {.stop = stop};
     return speaks ? &speaking : &silent;
 }
 

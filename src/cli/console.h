@@ -1,15 +1,15 @@
-/* Standard error and signals: the Monitor that commands hand to the library. */
+/* The standard streams and signals. Control characters in text are escaped. */
 #pragma once
 
-#include "core/error.h"
+#include "cli/cli.h"
 
 /** Notes and progress; a bar on a terminal, periodic lines in a log. Silent unless `speaks`. */
-const Monitor *console_monitor(bool speaks);
+const spectrial_monitor *console_monitor(bool speaks);
 /** From now on SIGUSR1, SIGTERM and SIGINT only make the monitor ask to stop. */
 void console_catch_signals(void);
-/** One message on standard error, clearing any progress bar first. */
-void console_say(const char *text);
-/** The last words of a command that has filled `folder`. */
-void console_point_to_report(const char *folder, const Monitor *monitor);
-/** Removes the progress bar, if one is showing. */
-void console_clear(void);
+/** Text on standard output, after removing any progress bar. NULL writes nothing. */
+void console_print(const char *text);
+/** One message on standard error, likewise. */
+void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/** Records a fault in the command line. Returns false. */
+bool usage_error(spectrial_error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -2,19 +2,7 @@
 
 #include <string.h>
 
-#include "methods/method.h"
-#include "settings/rows.h"
-
 enum { LINE_WIDTH = 100, HELP_COLUMN = 30 };
-
-static const struct {
-    SettingGroup group;
-    const char *title;
-} sections[] = {{GROUP_INPUT, "Input"},         {GROUP_PREPROCESS, "Preprocessing"},
-                {GROUP_MODEL, "Models"},        {GROUP_STUDY, "Validation"},
-                {GROUP_EXPLORE, "Exploration"}, {GROUP_SIMULATE, "Simulation"},
-                {GROUP_RANDOM, "Randomness"},   {GROUP_REPORT, "Report"},
-                {GROUP_RESOURCES, "Resources"}, {GROUP_SLURM, "Slurm"}};
 
 /* A term, and its explanation wrapped in a column of its own. */
 static void append_entry(GString *out, const char *term, const char *explanation)
@@ -34,20 +22,12 @@ static void append_entry(GString *out, const char *term, const char *explanation
     g_string_append_c(out, '\n');
 }
 
-static const char *value_word(const SettingRow *row)
+static const char *value_word(const spectrial_setting *row)
 {
-    return row->kind == KIND_INT    ? "N"
-           : row->kind == KIND_REAL ? "NUMBER"
-           : row->kind == KIND_FLAG ? "[yes|no]"
-                                    : row->allowed;
-}
-
-static char *option_values(const MethodOption *option)
-{
-    if (!option->choices)
-        return g_strdup_printf("%g to %g, default %g", option->low, option->high, option->fallback);
-    g_autofree char *words = g_strjoinv(" or ", (char **)option->choices);
-    return g_strdup_printf("%s, default %s", words, option->choices[(int)option->fallback]);
+    return is_kind(row, "integer")  ? "N"
+           : is_kind(row, "number") ? "NUMBER"
+           : is_kind(row, "switch") ? "[yes|no]"
+                                    : row->values;
 }
 
 static void append_heading(GString *out, const char *title)
@@ -60,14 +40,13 @@ static const HelpStyle terminal = {append_heading, append_entry};
 static void append_methods(GString *out, const HelpStyle *style)
 {
     style->heading(out, "Methods and their options");
-    for (const Method *const *method = methods; *method; method++) {
-        style->entry(out, (*method)->name, (*method)->title);
-        for (const MethodOption *option = (*method)->options; option->name; option++) {
-            g_autofree char *term = g_strconcat("  ", option->name, NULL);
-            g_autofree char *values = option_values(option);
-            g_autofree char *text = g_strdup_printf("%s (%s)", option->help, values);
-            style->entry(out, term, text);
-        }
+    const spectrial_setting *row = NULL;
+    for (size_t r = 0; (row = spectrial_method_at(r)); r++) {
+        g_autofree char *term = g_strconcat("  ", row->key, NULL);
+        g_autofree char *text =
+            g_strdup_printf("%s (%s, default %s)", row->help, row->values, row->fallback);
+        bool option = is_kind(row, "option");
+        style->entry(out, option ? term : row->key, option ? text : row->help);
     }
 }
 
@@ -79,41 +58,33 @@ void help_append_flags(GString *out, const Command *command, const HelpStyle *st
     }
 }
 
-void help_append_settings(GString *out, unsigned groups, const HelpStyle *style)
+static bool starts_section(size_t r)
 {
-    for (size_t s = 0; s < G_N_ELEMENTS(sections); s++) {
-        if (!(groups & sections[s].group))
-            continue;
-        style->heading(out, sections[s].title);
-        for (const SettingRow *row = setting_rows; row->key; row++) {
-            if (!(row->group & sections[s].group))
-                continue;
-            g_autofree char *term = g_strdup_printf("--%s %s", row->key, value_word(row));
-            g_autofree char *text =
-                *row->fallback ? g_strdup_printf("%s (default %s)", row->help, row->fallback)
-                               : g_strdup(row->help);
-            style->entry(out, term, text);
-        }
-    }
-    if (groups & GROUP_MODEL)
-        append_methods(out, style);
+    return r == 0 || spectrial_setting_at(r - 1)->section != spectrial_setting_at(r)->section;
 }
 
-char *help_group_titles(unsigned groups)
+void help_append_settings(GString *out, const Command *command, const HelpStyle *style)
 {
-    GString *out = g_string_new(NULL);
-    for (size_t s = 0; s < G_N_ELEMENTS(sections); s++)
-        if (groups & sections[s].group)
-            g_string_append_printf(out, "%s%s", out->len ? ", " : "", sections[s].title);
-    return g_string_free(out, FALSE);
+    const spectrial_setting *row = NULL;
+    for (size_t r = 0; (row = spectrial_setting_at(r)); r++) {
+        if (command && !command_takes(command, row))
+            continue;
+        if (starts_section(r))
+            style->heading(out, row->section);
+        g_autofree char *term = g_strdup_printf("--%s %s", row->key, value_word(row));
+        g_autofree char *text = g_strdup_printf("%s (default %s)", row->help, row->fallback);
+        style->entry(out, term, *row->fallback ? text : row->help);
+    }
+    if (!command || command_takes(command, spectrial_setting_find("methods")))
+        append_methods(out, style);
 }
 
 char *help_overview(void)
 {
     GString *out = g_string_new("spectrial finds " HELP_PURPOSE ".\n\n"
                                 "Usage: spectrial COMMAND ...\n\n");
-    for (const Command *const *command = commands; *command; command++)
-        append_entry(out, (*command)->name, (*command)->summary);
+    for (const Command *command = commands; command->name; command++)
+        append_entry(out, command->name, command->summary);
     g_string_append(out, "\n`spectrial COMMAND --help` lists a command's flags; `spectrial help "
                          "settings`, every key of a job file.\n\nExit status: " HELP_STATUSES "\n");
     return g_string_free(out, FALSE);
@@ -129,18 +100,19 @@ char *help_command(const Command *command)
     if (command->flags->name)
         g_string_append_c(out, '\n');
     help_append_flags(out, command, &terminal);
-    help_append_settings(out, command->groups, &terminal);
+    help_append_settings(out, command, &terminal);
     return g_string_free(out, FALSE);
 }
 
-static void append_settings_table(GString *out, SettingGroup group)
+static void append_settings_tables(GString *out)
 {
-    g_string_append(out, "| Key | Values | Default | Meaning |\n|---|---|---|---|\n");
-    for (const SettingRow *row = setting_rows; row->key; row++) {
-        if (!(row->group & group))
-            continue;
-        g_autoptr(GString) values = g_string_new(row->kind == KIND_FLAG ? "yes|no" : row->allowed);
-        g_autoptr(GString) help = g_string_new(row->help);
+    const spectrial_setting *row = NULL;
+    for (size_t r = 0; (row = spectrial_setting_at(r)); r++) {
+        if (starts_section(r))
+            g_string_append_printf(
+                out, "\n## %s\n\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n",
+                row->section);
+        g_autoptr(GString) values = g_string_new(row->values), help = g_string_new(row->help);
         g_string_replace(values, "|", ", ", 0);
         g_string_replace(help, "|", "\\|", 0);
         g_string_append_printf(out, "| `%s` | %s | %s | %s |\n", row->key, values->str,
@@ -151,14 +123,15 @@ static void append_settings_table(GString *out, SettingGroup group)
 static void append_methods_table(GString *out)
 {
     g_string_append(out, "| Method | Name | Iterations | Options |\n|---|---|---|---|\n");
-    for (const Method *const *method = methods; *method; method++) {
-        g_string_append_printf(out, "| `%s` | %s | %.0d | ", (*method)->name, (*method)->title,
-                               (*method)->iterations);
-        for (const MethodOption *option = (*method)->options; option->name; option++) {
-            g_autofree char *values = option_values(option);
-            g_string_append_printf(out, "`%s` (%s): %s. ", option->name, values, option->help);
-        }
-        g_string_append(out, "|\n");
+    const spectrial_setting *row = NULL;
+    for (size_t r = 0; (row = spectrial_method_at(r)); r++) {
+        if (is_kind(row, "option"))
+            g_string_append_printf(out, "`%s` (%s, default %s): %s. ", row->key, row->values,
+                                   row->fallback, row->help);
+        else
+            g_string_append_printf(out, "| `%s` | %s | %s | ", row->key, row->help, row->fallback);
+        if (!is_kind(spectrial_method_at(r + 1), "option"))
+            g_string_append(out, "|\n");
     }
 }
 
@@ -168,10 +141,7 @@ char *help_reference(void)
         "# Settings\n\nEach key of a job file is also a flag, `--key value`, which overrides the "
         "file. Paths in a job file\nare relative to that file. `spectrial help settings` prints "
         "this page.\n");
-    for (size_t s = 0; s < G_N_ELEMENTS(sections); s++) {
-        g_string_append_printf(out, "\n## %s\n\n", sections[s].title);
-        append_settings_table(out, sections[s].group);
-    }
+    append_settings_tables(out);
     g_string_append(out, "\n## Methods\n\nEvery method also takes `sources` and, if it iterates, "
                          "`iterations`. A list of values makes one\nvariant per value.\n\n");
     append_methods_table(out);

@@ -17,9 +17,8 @@ typedef struct {
 
 /** The command's flags that are not settings. */
 void help_append_flags(GString *out, const Command *command, const HelpStyle *style);
-void help_append_settings(GString *out, unsigned groups, const HelpStyle *style);
-/** "Input, Preprocessing" */
-char *help_group_titles(unsigned groups);
+/** The command's settings; all of them for NULL. */
+void help_append_settings(GString *out, const Command *command, const HelpStyle *style);
 
 char *help_overview(void);
 char *help_command(const Command *command);

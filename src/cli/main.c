@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,40 +8,30 @@
 #include "cli/blas_threads.h"
 #include "cli/console.h"
 #include "cli/help.h"
-#include "core/text.h"
-#include "kernels/isa.h"
-#include "linalg/dense.h"
-#include "parallel/team.h"
 
 enum { EXIT_OTHER = 1, EXIT_USAGE = 2, EXIT_RESUMABLE = 75 };
 
-const Command *const commands[] = {
-#define COMMAND(id) &command_##id,
-#include "cli/commands.def"
-#undef COMMAND
-    NULL};
-
-static const Command *find_command(const char *name, Error *err)
+static const Command *find_command(const char *name, spectrial_error *err)
 {
-    const char *names[G_N_ELEMENTS(commands)] = {0};
-    for (int i = 0; commands[i]; i++) {
-        if (strcmp(name, commands[i]->name) == 0)
-            return commands[i];
-        names[i] = commands[i]->name;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    for (const Command *command = commands; command->name; command++) {
+        if (strcmp(name, command->name) == 0)
+            return command;
+        g_ptr_array_add(names, (gpointer)command->name);
     }
-    g_autofree char *cause = text_unknown("command", name, names);
-    error_record(err, ERROR_INPUT, "%s", cause);
+    g_autofree char *cause = spectrial_text_unknown("command", name, (const char **)names->pdata);
+    usage_error(err, "%s", cause);
     return NULL;
 }
 
 static bool print_and_free(char *text)
 {
-    cli_print(text);
+    console_print(text);
     g_free(text);
     return true;
 }
 
-static bool show_help(const char *topic, Error *err)
+static bool show_help(const char *topic, spectrial_error *err)
 {
     if (!topic || strcmp(topic, "settings") == 0)
         return print_and_free(topic ? help_reference() : help_overview());
@@ -57,7 +46,7 @@ static bool asks_for_help(char **words)
 }
 
 /* Says the error itself, and before the ranks part: a launcher kills the rest once one fails. */
-static bool run_command(const Command *command, char **words, Error *err)
+static bool run_command(const Command *command, char **words, spectrial_error *err)
 {
     Invocation call = {0};
     if (command->traits & STOPS_SAFELY)
@@ -65,19 +54,22 @@ static bool run_command(const Command *command, char **words, Error *err)
     bool ok = !(command->traits & JOINS_TEAM) || (call.team = spectrial_team_join(err)) != NULL;
     bool master = !call.team || spectrial_team_is_master(call.team);
     call.monitor = console_monitor(master);
-    ok = ok && isa_check(err) && arguments_parse(command, words, master, &call, err);
-    ok = team_agree(call.team, ok, err) && command->run(&call, err);
-    console_clear();
+    ok = ok && arguments_parse(command, words, master, &call, err);
+    ok = spectrial_team_agree(call.team, ok, err) && command->run(&call, err);
+    console_print(call.summary);
     if (!ok && master)
-        console_say(err->message);
-    fflush(stdout);
+        console_say("%s", err->message);
+    if (ok && master && command->traits & WRITES_REPORT)
+        console_say("The report is %s%sreport.html", call.out,
+                    g_str_has_suffix(call.out, "/") ? "" : "/");
     spectrial_team_leave(call.team);
-    settings_free(call.settings);
+    spectrial_settings_free(call.settings);
+    g_free(call.summary);
     g_free(call.arguments);
     return ok;
 }
 
-static bool dispatch(char **words, Error *err)
+static bool dispatch(char **words, spectrial_error *err)
 {
     if (strcmp(*words, "--version") == 0)
         return print_and_free(g_strdup_printf("spectrial %s\n", spectrial_version()));
@@ -90,7 +82,7 @@ static bool dispatch(char **words, Error *err)
             return run_command(command, words + 1, err);
     }
     if (!ok)
-        console_say(err->message);
+        console_say("%s", err->message);
     return ok;
 }
 
@@ -107,7 +99,6 @@ static void keep_freed_memory(void)
 int main(int argc, char **argv)
 {
     blas_threads_restore_cores();
-    dense_use_one_thread();
     keep_freed_memory();
     /* A file size limit should be an error with a message. Files have one writer and appear by
      * renaming, so HDF5 needs no locks, which many cluster file systems lack. */
@@ -119,16 +110,16 @@ int main(int argc, char **argv)
         fputs(overview, stderr);
         return EXIT_USAGE;
     }
-    Error err = {0};
+    spectrial_error err = {0};
     bool ok = dispatch(argv + 1, &err);
     if (fflush(stdout) || ferror(stdout)) {
         console_say("cannot write to standard output");
         return EXIT_OTHER;
     }
-    if (!ok && err.code == ERROR_SYSTEM)
+    if (!ok && err.code == SPECTRIAL_ERROR_SYSTEM)
         _exit(EXIT_OTHER); /* after a failed write, HDF5 can crash in its exit handler */
-    return ok                          ? 0
-           : err.code == ERROR_INPUT   ? EXIT_USAGE
-           : err.code == ERROR_STOPPED ? EXIT_RESUMABLE
-                                       : EXIT_OTHER;
+    return ok                                    ? 0
+           : err.code == SPECTRIAL_ERROR_INPUT   ? EXIT_USAGE
+           : err.code == SPECTRIAL_ERROR_STOPPED ? EXIT_RESUMABLE
+                                                 : EXIT_OTHER;
 }

@@ -2,14 +2,15 @@
 
 #include "parallel/team_mpi.h"
 
-enum { TAG_BATCH, TAG_HALT, TAG_DISMISS, TAG_PARCEL, TAG_FAREWELL };
+enum { TAG_BATCH, TAG_HALT, TAG_FINISH, TAG_RESULTS, TAG_FINISHED };
 
 /* Some launchers leave the survivors of a dead rank running and never tell them. So a worker sends
- * at least an empty parcel every HEARTBEAT_US, and the master gives up on one that falls silent. */
+ * at least an empty message every HEARTBEAT_US, and the master gives up on one that falls silent.
+ */
 enum {
     HEARTBEAT_US = G_USEC_PER_SEC,
-    PATIENCE_US = 60 * G_USEC_PER_SEC,
-    PATIENCE_HALTED_US = 10 * G_USEC_PER_SEC,
+    TIMEOUT_US = 60 * G_USEC_PER_SEC,
+    TIMEOUT_HALTED_US = 10 * G_USEC_PER_SEC,
     BUSY_WORKER_PAUSE_US = 20000
 };
 
@@ -31,15 +32,15 @@ static bool is_done(MPI_Request *request)
     return done;
 }
 
-/* Returns false once dismissed. */
-static bool follow_orders(Team *team, Pool *pool)
+/* Returns false once the master says to finish. */
+static bool receive_from_master(Team *team, Pool *pool)
 {
     MPI_Message message;
     MPI_Status status;
     for (int size = 0; probe(team, 0, &message, &status, &size);) {
         g_autofree TaskRef *refs = g_malloc(size);
         MPI_Mrecv(refs, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
-        if (status.MPI_TAG == TAG_DISMISS)
+        if (status.MPI_TAG == TAG_FINISH)
             return false;
         if (status.MPI_TAG == TAG_HALT)
             pool_halt(pool);
@@ -54,7 +55,7 @@ void messages_serve(Team *team, Pool *pool)
     g_autoptr(GByteArray) results = NULL; /* on its way */
     MPI_Request sending = MPI_REQUEST_NULL;
     gint64 last_sent = g_get_monotonic_time();
-    while (follow_orders(team, pool)) {
+    while (receive_from_master(team, pool)) {
         while (is_done(&sending)) {
             g_clear_pointer(&results, g_byte_array_unref);
             results = pool_take(pool);
@@ -62,20 +63,20 @@ void messages_serve(Team *team, Pool *pool)
                 results = g_byte_array_new();
             if (!results)
                 break;
-            MPI_Isend(results->data, (int)results->len, MPI_BYTE, 0, TAG_PARCEL, team->all,
+            MPI_Isend(results->data, (int)results->len, MPI_BYTE, 0, TAG_RESULTS, team->all,
                       &sending);
             last_sent = g_get_monotonic_time();
         }
         /* Each poll takes the core from a compute thread, so a busy rank polls seldom. */
-        pool_wait(pool,
-                  results || pool_hungry(pool) ? team_pause(last_sent) : BUSY_WORKER_PAUSE_US);
+        pool_wait(pool, results || pool_has_idle_thread(pool) ? team_pause(last_sent)
+                                                              : BUSY_WORKER_PAUSE_US);
     }
     team_wait(&sending);
-    MPI_Isend(NULL, 0, MPI_BYTE, 0, TAG_FAREWELL, team->all, &sending);
+    MPI_Isend(NULL, 0, MPI_BYTE, 0, TAG_FINISHED, team->all, &sending);
     team_wait(&sending);
 }
 
-/* A large parcel moves only when its sender polls, so the master does not wait for it. */
+/* A large message moves only when its sender polls, so the master does not wait for it. */
 typedef struct {
     int rank;
     GByteArray *results;
@@ -84,9 +85,9 @@ typedef struct {
 
 struct Messages {
     Team *team;
-    int workers, farewells;
+    int workers, finished;
     GQueue arrivals;
-    gint64 *silence; /* per rank, in microseconds; far below zero after its farewell */
+    gint64 *silence; /* per rank, in microseconds; far below zero once it has finished */
     gint64 last_check;
     bool halted;
 };
@@ -101,8 +102,8 @@ Messages *messages_new(Team *team)
     return messages;
 }
 
-/* Every order is answered, which proves that it was sent. */
-static void send_order(Messages *messages, int rank, int tag, const void *bytes, size_t size)
+/* The request is not waited for: the worker replies later, and by then the send is complete. */
+static void send_to_worker(Messages *messages, int rank, int tag, const void *bytes, size_t size)
 {
     MPI_Request request;
     MPI_Isend(bytes, (int)size, MPI_BYTE, rank, tag, messages->team->all, &request);
@@ -111,24 +112,24 @@ static void send_order(Messages *messages, int rank, int tag, const void *bytes,
 
 void messages_give(Messages *messages, int rank, const TaskRef *refs, int count)
 {
-    send_order(messages, rank, TAG_BATCH, refs, sizeof(TaskRef) * count);
+    send_to_worker(messages, rank, TAG_BATCH, refs, sizeof(TaskRef) * count);
 }
 
 void messages_halt(Messages *messages)
 {
     for (int rank = 1; rank <= messages->workers && !messages->halted; rank++)
-        send_order(messages, rank, TAG_HALT, NULL, 0);
+        send_to_worker(messages, rank, TAG_HALT, NULL, 0);
     messages->halted = true;
 }
 
-/* Heartbeats and farewells are only counted. */
+/* Empty messages are only counted. */
 static void start_receiving(Messages *messages)
 {
     MPI_Message message;
     MPI_Status status;
     for (int size = 0; probe(messages->team, MPI_ANY_SOURCE, &message, &status, &size);) {
-        messages->silence[status.MPI_SOURCE] = status.MPI_TAG == TAG_FAREWELL ? G_MININT64 : 0;
-        messages->farewells += status.MPI_TAG == TAG_FAREWELL;
+        messages->silence[status.MPI_SOURCE] = status.MPI_TAG == TAG_FINISHED ? G_MININT64 : 0;
+        messages->finished += status.MPI_TAG == TAG_FINISHED;
         if (size == 0) {
             MPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);
             continue;
@@ -166,7 +167,7 @@ bool messages_check_workers(Messages *messages, Error *err)
     messages->last_check = now;
     for (int rank = 1; rank <= messages->workers; rank++) {
         messages->silence[rank] += passed;
-        if (messages->silence[rank] > (messages->halted ? PATIENCE_HALTED_US : PATIENCE_US)) {
+        if (messages->silence[rank] > (messages->halted ? TIMEOUT_HALTED_US : TIMEOUT_US)) {
             messages->team->broken = true;
             return error_set(err, ERROR_SYSTEM, "rank %d has not answered for %d seconds", rank,
                              (int)(messages->silence[rank] / G_USEC_PER_SEC));
@@ -176,11 +177,11 @@ bool messages_check_workers(Messages *messages, Error *err)
 }
 
 /* Waits for each worker's last message, so that none is left over for a later schedule. */
-bool messages_dismiss(Messages *messages, Error *err)
+bool messages_finish(Messages *messages, Error *err)
 {
     for (int rank = 1; rank <= messages->workers; rank++)
-        send_order(messages, rank, TAG_DISMISS, NULL, 0);
-    for (gint64 start = g_get_monotonic_time(); messages->farewells < messages->workers;) {
+        send_to_worker(messages, rank, TAG_FINISH, NULL, 0);
+    for (gint64 start = g_get_monotonic_time(); messages->finished < messages->workers;) {
         g_usleep(team_pause(start));
         start_receiving(messages);
         if (!messages_check_workers(messages, err))

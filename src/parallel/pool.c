@@ -18,11 +18,11 @@ struct Pool {
     int thread_count;
 
     pthread_mutex_t lock; /* guards all below */
-    pthread_cond_t has_work, has_news;
-    GQueue batches;      /* GBytes of tickets */
+    pthread_cond_t has_work, batch_closed;
+    GQueue batches;      /* GBytes of TaskRef */
     GQueue result_queue; /* GByteArray */
     int open_batches;
-    bool news, ending;
+    bool any_closed, ending;
 };
 
 static bool should_stop(void *user)
@@ -44,11 +44,11 @@ static void queue_result(Pool *pool, ResultHeader header, const void *bytes)
         g_byte_array_append(results, bytes, (guint)header.size);
     if (header.closes) {
         pool->open_batches--;
-        pool->news = true;
+        pool->any_closed = true;
     }
     pthread_mutex_unlock(&pool->lock);
     if (header.closes)
-        pthread_cond_signal(&pool->has_news);
+        pthread_cond_signal(&pool->batch_closed);
 }
 
 static bool compute(Pool *pool, ptrdiff_t id, GByteArray *outcome, Error *err)
@@ -110,7 +110,7 @@ Pool *pool_start(const Schedule *schedule, const Monitor *monitor, Error *err)
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&pool->has_news, &monotonic);
+    pthread_cond_init(&pool->batch_closed, &monotonic);
     pthread_condattr_destroy(&monotonic);
 
     for (; pool->thread_count < schedule->threads; pool->thread_count++) {
@@ -137,7 +137,7 @@ void pool_free(Pool *pool)
     for (int i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
     g_queue_clear_full(&pool->result_queue, (GDestroyNotify)g_byte_array_unref);
-    pthread_cond_destroy(&pool->has_news);
+    pthread_cond_destroy(&pool->batch_closed);
     pthread_cond_destroy(&pool->has_work);
     pthread_mutex_destroy(&pool->lock);
     g_free(pool->threads);
@@ -167,18 +167,19 @@ void pool_wait(Pool *pool, gint64 microseconds)
     gint64 end = g_get_monotonic_time() + microseconds;
     struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&pool->lock);
-    while (!pool->news && pthread_cond_timedwait(&pool->has_news, &pool->lock, &deadline) == 0)
+    while (!pool->any_closed
+           && pthread_cond_timedwait(&pool->batch_closed, &pool->lock, &deadline) == 0)
         continue;
-    pool->news = false;
+    pool->any_closed = false;
     pthread_mutex_unlock(&pool->lock);
 }
 
-bool pool_hungry(Pool *pool)
+bool pool_has_idle_thread(Pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    bool hungry = pool->open_batches < pool->thread_count;
+    bool idle = pool->open_batches < pool->thread_count;
     pthread_mutex_unlock(&pool->lock);
-    return hungry;
+    return idle;
 }
 
 void pool_halt(Pool *pool)

@@ -1,4 +1,4 @@
-/* One rank's compute threads: batches of tickets go in, parcels of outcomes come out. */
+/* One rank's compute threads: batches of tasks go in, and their results come out. */
 #pragma once
 
 #include "parallel/schedule.h"
@@ -8,7 +8,7 @@ typedef struct {
     ptrdiff_t place; /* in the dealer's order */
 } TaskRef;
 
-/** A parcel is a run of receipts, each followed by its `size` bytes. */
+/** Results travel as a run of these headers, each followed by its `size` bytes. */
 typedef struct {
     ptrdiff_t place;
     size_t size;
@@ -25,13 +25,13 @@ Pool *pool_start(const Schedule *schedule, const Monitor *monitor, Error *err);
 void pool_free(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 
-/** Copies a batch. Exactly one receipt will close it, even after a halt. */
+/** Copies a batch. Exactly one header will close it, even after a halt. */
 void pool_give(Pool *pool, const TaskRef *refs, int count);
-/** The oldest parcel, for the caller to free, or NULL. It fits one MPI message. */
+/** The oldest results, for the caller to free, or NULL. They fit one MPI message. */
 GByteArray *pool_take(Pool *pool);
 /** Sleeps until a batch has closed since the last wait, or the time is up. */
 void pool_wait(Pool *pool, gint64 microseconds);
 /** Whether some thread has nothing to do. */
-bool pool_hungry(Pool *pool);
+bool pool_has_idle_thread(Pool *pool);
 /** Running tasks are asked to stop, and no others start. */
 void pool_halt(Pool *pool);

@@ -19,7 +19,7 @@ typedef struct {
     TaskRef *refs;
     ptrdiff_t collected;
     double share; /* of the cost, collected */
-    gint64 last_tick, last_parcel;
+    gint64 last_tick, last_results;
     bool ok, can_collect;
     Error *err;
 } Master;
@@ -64,8 +64,8 @@ static void collect(Master *master, ResultHeader header, const char *bytes)
     }
 }
 
-/* Frees the parcel; false if there is none. */
-static bool open_parcel(Master *master, int rank, GByteArray *results)
+/* Frees the results; false if there are none. */
+static bool collect_results(Master *master, int rank, GByteArray *results)
 {
     if (!results)
         return false;
@@ -114,15 +114,15 @@ static void direct(Master *master)
             return;
         int rank = 0;
         GByteArray *sent = messages_take(master->messages, &rank);
-        bool from_worker = open_parcel(master, rank, sent);
+        bool from_worker = collect_results(master, rank, sent);
         if (from_worker)
-            master->last_parcel = g_get_monotonic_time();
-        if (!open_parcel(master, 0, pool_take(master->pool)) && !from_worker)
+            master->last_results = g_get_monotonic_time();
+        if (!collect_results(master, 0, pool_take(master->pool)) && !from_worker)
             pool_wait(master->pool,
-                      team_size(master->team) > 1 ? team_pause(master->last_parcel) : TICK_US);
+                      team_size(master->team) > 1 ? team_pause(master->last_results) : TICK_US);
     }
     Error cause;
-    if (!messages_dismiss(master->messages, &cause))
+    if (!messages_finish(master->messages, &cause))
         fail(master, &cause);
     if (master->ok)
         tell_progress(master);
@@ -144,7 +144,7 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
                      .messages = messages,
                      .dealer = dealer,
                      .refs = refs,
-                     .last_parcel = g_get_monotonic_time(),
+                     .last_results = g_get_monotonic_time(),
                      .ok = true,
                      .can_collect = true,
                      .err = err};

@@ -6,8 +6,8 @@
 #include "parallel/scalapack.h"
 #include "parallel/schedule.h"
 #include "store/folder.h"
-#include "workflow/arguments.h"
 #include "workflow/inputs.h"
+#include "workflow/workflow.h"
 
 typedef struct {
     Team *team;
@@ -95,27 +95,23 @@ static bool publish(Job *job, const char *folder, char **summary, Error *err)
     if (!folder_still_held(job->folder, err)
         || !report_write(job->file, path, folder, job->inputs.settings, err))
         return false;
-    if (summary)
-        *summary = g_steal_pointer(&ranking);
+    *summary = g_steal_pointer(&ranking);
     return true;
 }
 
-bool spectrial_explore(spectrial_team *team, const spectrial_settings *settings,
-                       const spectrial_cohort *cohort, const char *folder,
-                       const spectrial_monitor *monitor, char **summary, spectrial_error *err)
+char *explore_cohort(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
+                     const Monitor *monitor, Error *err)
 {
-    err = ERROR_OR_SPARE(err);
     Job job = {.team = team, .monitor = monitor};
     bool master = team_is_master(team);
+    char *summary = NULL;
 
-    if (summary)
-        *summary = NULL;
-    bool ok = MASTER_GIVES(team, folder, err) && lay_out(&job, settings, cohort, err)
+    bool ok = lay_out(&job, settings, cohort, err)
               && team_agree(team, !master || prepare_output(&job, folder, err), err)
               && fit_across_ranks(&job, err) && run_tasks(&job, err)
-              && (!master || publish(&job, folder, summary, err));
+              && (!master || publish(&job, folder, &summary, err));
 
     ok = team_agree(team, ok, err);
     job_free(&job);
-    return ok;
+    return ok && !summary ? g_strdup("") : summary;
 }

@@ -1,6 +1,17 @@
 #include "workflow/inputs.h"
 
-#include "workflow/arguments.h"
+#include "import/read.h"
+#include "study/study.h"
+
+static Cohort *given_or_read(const Settings *settings, const Cohort *given, const Monitor *monitor,
+                             Error *err)
+{
+    bool wrapped = given && !given->storage.data;
+    if (!wrapped || (isnan(settings->range.low) && !settings->points && !is_binned(settings)))
+        return study_cohort(settings, given, monitor, err);
+    g_autoptr(Cohort) shaped = cohort_reshape(given, settings, NULL, err);
+    return shaped ? study_cohort(settings, shaped, monitor, err) : NULL;
+}
 
 bool inputs_open(Team *team, const Settings *settings, const Cohort *cohort, const Monitor *monitor,
                  Inputs *inputs, Error *err)
@@ -9,7 +20,7 @@ bool inputs_open(Team *team, const Settings *settings, const Cohort *cohort, con
         return false;
     bool master = team_is_master(team);
     if (master)
-        inputs->shared.cohort = caller_cohort(settings, cohort, monitor, err);
+        inputs->shared.cohort = given_or_read(settings, cohort, monitor, err);
     if (!team_agree(team, !master || inputs->shared.cohort, err))
         return false;
     inputs->settings = share_settings(team, settings, err);

@@ -1,10 +1,10 @@
-#include "workflow/plan.h"
-
+/* What a study is and what it will need, before it runs. */
 #include <math.h>
 
 #include "core/text.h"
-#include "parallel/share.h"
+#include "workflow/inputs.h"
 #include "workflow/time_estimate.h"
+#include "workflow/workflow.h"
 
 /* The program and its libraries, MPI's among them. */
 static const double PROCESS_BYTES = 50e6;
@@ -81,11 +81,12 @@ static void append_memory(GString *text, StudyMemory memory, Allocation layout)
     g_string_append(text, " for each further thread\n");
 }
 
-char *plan_study(const Settings *settings, const Monitor *monitor, Error *err)
+char *plan_study(const Settings *settings, const Cohort *cohort, const Monitor *monitor, Error *err)
 {
-    g_autoptr(Cohort) cohort =
-        share_begin(NULL, err) ? study_cohort(settings, NULL, monitor, err) : NULL;
-    g_autoptr(Study) study = cohort ? study_new(settings, cohort, monitor, err) : NULL;
+    g_auto(Inputs) inputs = {0};
+    if (!inputs_open(NULL, settings, cohort, monitor, &inputs, err))
+        return NULL;
+    g_autoptr(Study) study = study_new(settings, inputs.shared.cohort, monitor, err);
     Calibration measured;
     if (!study || !calibrate(study, &measured, err))
         return NULL;

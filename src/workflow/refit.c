@@ -1,13 +1,11 @@
 /* From a finished study to the settings that fit its winner. */
-#include "workflow/refit.h"
-
 #include <string.h>
 
 #include "core/text.h"
 #include "model/model.h"
 #include "pipeline/variants.h"
 #include "store/folder.h"
-#include "workflow/arguments.h"
+#include "workflow/workflow.h"
 
 /* -1, with an error, if the settings do not single one out. */
 static int find_problem(const Variable *names, const char *wanted, Error *err)
@@ -56,14 +54,8 @@ static bool take_winner(const Dataset *results, const Settings *overrides, Setti
            && (overrides->methods || settings_set(settings, "methods", variant, err));
 }
 
-spectrial_settings *spectrial_settings_of_winner(const char *folder,
-                                                 const spectrial_settings *overrides,
-                                                 spectrial_error *err)
+Settings *refit_settings(const char *folder, const Settings *overrides, Error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    if (!GIVEN(folder, err))
-        return NULL;
-    caller_hush_hdf5();
     g_autofree char *results_path = g_build_filename(folder, FOLDER_RESULTS, NULL);
     g_autofree char *job_path = g_build_filename(folder, FOLDER_JOB, NULL);
     g_autoptr(Dataset) results = dataset_load(results_path, "results", err);

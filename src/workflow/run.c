@@ -2,10 +2,9 @@
 #include "analysis/report/report.h"
 #include "analysis/study/study_statistics.h"
 #include "core/text.h"
-#include "workflow/arguments.h"
 #include "workflow/inputs.h"
-#include "workflow/plan.h"
 #include "workflow/resume.h"
+#include "workflow/workflow.h"
 
 typedef struct {
     Team *team;
@@ -88,7 +87,8 @@ static bool compute_missing(Run *run, Error *err)
 
 static bool save_job(const Run *run, Error *err)
 {
-    g_autofree char *job = settings_to_yaml(run->inputs.settings, STUDY_GROUPS, WRITE_PATHS);
+    unsigned groups = GROUP_INPUT | GROUP_PREPROCESS | GROUP_MODEL | GROUP_STUDY | GROUP_RANDOM;
+    g_autofree char *job = settings_to_yaml(run->inputs.settings, groups, WRITE_PATHS);
     return folder_save_job(run->folder, job, err);
 }
 
@@ -101,7 +101,7 @@ static bool publish(Run *run, const char *folder, char **summary, Error *err)
         return false;
     /* From here a stop would leave new results beside an old report. */
     bool ok = report_write(results, path, folder, run->inputs.settings, err) && save_job(run, err);
-    if (ok && summary)
+    if (ok)
         *summary = statistics_summary(results);
     return ok;
 }
@@ -112,20 +112,17 @@ static void say_what_is_saved(const Run *run, const char *folder, Error *err)
                  err->message, resume_finished(run->resume), study_task_count(run->study), folder);
 }
 
-bool spectrial_run(spectrial_team *team, const spectrial_settings *settings,
-                   const spectrial_cohort *cohort, const char *folder,
-                   const spectrial_monitor *monitor, char **summary, spectrial_error *err)
+char *run_study(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
+                const Monitor *monitor, Error *err)
 {
-    err = ERROR_OR_SPARE(err);
     Run run = {.team = team, .monitor = monitor};
-    if (summary)
-        *summary = NULL;
-    bool ok = MASTER_GIVES(team, folder, err) && lay_out(&run, settings, cohort, err)
-              && open_folder(&run, folder, err) && compute_missing(&run, err)
-              && (!team_is_master(team) || publish(&run, folder, summary, err));
+    char *summary = NULL;
+    bool ok = lay_out(&run, settings, cohort, err) && open_folder(&run, folder, err)
+              && compute_missing(&run, err)
+              && (!team_is_master(team) || publish(&run, folder, &summary, err));
     if (!ok && run.resume)
         say_what_is_saved(&run, folder, err);
     ok = team_agree(team, ok, err);
     run_free(&run);
-    return ok;
+    return ok && !summary ? g_strdup("") : summary;
 }

@@ -21,7 +21,17 @@ def test_no_folders_include_each_other_in_a_circle():
         folder = name.rpartition("/")[0]
         includes[folder] |= set(re.findall(r'#include "([\w/]+)/', text)) - {folder}
     order = list(graphlib.TopologicalSorter(includes).static_order())  # raises on a circle
-    assert order.index("core") < order.index("study") < order.index("cli")
+    assert order.index("core") < order.index("study") < order.index("api")
+
+
+def test_the_command_line_includes_only_the_public_header_and_its_own():
+    included = {header for name, text in SOURCES.items() if name.startswith("cli/")
+                for header in re.findall(r'#include "(.+)"', text)}
+    assert {header for header in included if not header.startswith("cli/")} == {"spectrial.h"}
+
+
+def test_public_functions_are_defined_in_the_api_folder_alone():
+    assert users(r"\n\w[\w *]*\bspectrial_\w+\([^;{]*\)\n\{", outside=("api/",)) == []
 
 
 def test_the_analysis_reads_saved_results_only():

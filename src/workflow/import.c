@@ -1,9 +1,9 @@
-/* spectrial import: any supported input to one checked cohort file. */
-#include "cli/cli.h"
+/* Any supported input to one checked cohort file. */
 #include "core/balance.h"
 #include "core/text.h"
 #include "import/cohort_file.h"
 #include "import/read.h"
+#include "workflow/workflow.h"
 
 enum { LEVELS_SHOWN = 12 };
 
@@ -40,28 +40,14 @@ static char *summarise(const Cohort *cohort, const char *path)
     return g_string_free(out, FALSE);
 }
 
-static bool run_import(const Invocation *call, Error *err)
+char *import_cohort(const Settings *settings, const char *path, const Monitor *monitor, Error *err)
 {
-    if (!cohort_may_replace(call->out, call->settings, err))
-        return false;
-    g_autoptr(Cohort) cohort = cohort_read(call->settings, call->monitor, err);
-    if (!cohort || !cohort_save(cohort, call->settings, call->out, err))
-        return false;
+    g_autoptr(Cohort) cohort =
+        cohort_may_replace(path, settings, err) ? cohort_read(settings, monitor, err) : NULL;
+    if (!cohort || !cohort_save(cohort, settings, path, err))
+        return NULL;
     /* Not saved: a study judges these again, for its own problems. */
-    balance_warn(cohort, call->settings->folds);
-    cohort_tell_notes(cohort, 0, call->monitor);
-    g_autofree char *summary = summarise(cohort, call->out);
-    cli_print(summary);
-    return true;
+    balance_warn(cohort, settings->folds);
+    cohort_tell_notes(cohort, 0, monitor);
+    return summarise(cohort, path);
 }
-
-const Command command_import = {
-    .name = "import",
-    .usage = "FILE... --out cohort.nc",
-    .summary = "Turn any mix of supported files into one checked cohort file",
-    .traits = TAKES_INPUT | NEEDS_OUT,
-    .groups = GROUP_INPUT | GROUP_RESOURCES,
-    .min_arguments = 1,
-    .max_arguments = -1,
-    .run = run_import,
-};

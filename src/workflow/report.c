@@ -2,7 +2,7 @@
 #include "analysis/study/study_statistics.h"
 #include "store/folder.h"
 #include "store/lock.h"
-#include "workflow/arguments.h"
+#include "workflow/workflow.h"
 
 static bool report_again(const char *path, bool study, const char *folder, const Settings *settings,
                          Error *err)
@@ -15,12 +15,8 @@ static bool report_again(const char *path, bool study, const char *folder, const
            || error_wrap(err, "reporting on %s", path);
 }
 
-bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err)
+bool report_folder(const char *folder, const Settings *settings, Error *err)
 {
-    err = ERROR_OR_SPARE(err);
-    if (!GIVEN(folder, err))
-        return false;
-    caller_hush_hdf5();
     g_autofree char *results = g_build_filename(folder, FOLDER_RESULTS, NULL);
     g_autofree char *exploration = g_build_filename(folder, FOLDER_EXPLORATION, NULL);
     g_autofree char *lock_path = g_build_filename(folder, FOLDER_LOCK, NULL);
@@ -39,10 +35,7 @@ bool spectrial_report(const char *folder, const spectrial_settings *settings, sp
     Lock *lock = NULL;
     if (g_file_test(lock_path, G_FILE_TEST_EXISTS) && !(lock = lock_take(lock_path, NULL, err)))
         return error_wrap(err, "output folder %s", folder);
-    g_autoptr(Settings) defaults = settings ? NULL : settings_new();
-    bool ok = report_again(study ? results : exploration, study, folder,
-                           settings ? settings : defaults, err);
-    if (lock)
-        lock_release(lock);
+    bool ok = report_again(study ? results : exploration, study, folder, settings, err);
+    lock_release(lock);
     return ok;
 }

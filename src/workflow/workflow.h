@@ -1,0 +1,39 @@
+/* The work behind spectrial.h, whose comments hold here too. src/api has checked the arguments.
+ * A function that returns text returns its summary, or NULL on failure; on a worker, "". */
+#pragma once
+
+#include "core/cohort.h"
+#include "parallel/team.h"
+#include "settings/settings.h"
+
+char *run_study(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
+                const Monitor *monitor, Error *err);
+char *explore_cohort(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
+                     const Monitor *monitor, Error *err);
+char *plan_study(const Settings *settings, const Cohort *cohort, const Monitor *monitor,
+                 Error *err);
+MUST_USE bool submit_study(const Settings *settings, const char *program, const char *folder,
+                           spectrial_submit_mode mode, FILE *out, const Monitor *monitor,
+                           Error *err);
+MUST_USE bool report_folder(const char *folder, const Settings *settings, Error *err);
+char *compare_studies(const char *old_folder, const char *new_folder, const char *page,
+                      const Settings *settings, Error *err);
+
+char *import_cohort(const Settings *settings, const char *path, const Monitor *monitor, Error *err);
+char *simulate_cohort(const Settings *settings, const char *path, const Monitor *monitor,
+                      Error *err);
+char *test_table(const char *path, const Settings *settings, bool json, const Monitor *monitor,
+                 Error *err);
+
+MUST_USE bool fit_model(Team *team, const Settings *settings, const Cohort *cohort,
+                        const Monitor *monitor, spectrial_model **model, Error *err);
+char *fit_and_save(Team *team, const Settings *settings, const char *study, const char *path,
+                   const Monitor *monitor, Error *err);
+Settings *refit_settings(const char *folder, const Settings *overrides, Error *err);
+/** Refuses a model that was not fitted to the very files that the study in `folder` read. */
+MUST_USE bool refit_check_inputs(const char *folder, const spectrial_model *model, Error *err);
+
+MUST_USE bool predict_cases(const spectrial_model *model, const Cohort *cases,
+                            const spectrial_predictions *into, Error *err);
+MUST_USE bool predict_csv(const spectrial_model *model, const Cohort *cases, FILE *out,
+                          const Monitor *monitor, Error *err);
