@@ -330,6 +330,8 @@ Cohort *cohort_reshape(const Cohort *cohort, const Settings *settings, const Axi
     *part = (Part){cohort_like(cohort, NULL, cohort_size(cohort)), .path = "the cohort",
                    .name = "the cohort"};
     part->cohort->intensity = cohort->intensity;
+    if (onto) /* the axis alone says how to bin */
+        reading.settings->bin_width = NAN;
     bool ok = (!onto || follow_axis(reading.settings, onto, err))
               && (part_shape(part, reading.settings, err) || error_wrap(err, "%s", part->path))
               && join(&reading, err);
