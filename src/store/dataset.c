@@ -1,6 +1,5 @@
 #include "store/dataset.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -318,19 +317,4 @@ ptrdiff_t variable_offset(const Variable *variable, const ptrdiff_t *indices, si
         offset = offset * variable->shape[i] + (i < count ? indices[i] : 0);
     }
     return offset;
-}
-
-GMutex *dataset_hdf5_lock(void)
-{
-    static GMutex lock;
-    /* NetCDF stops HDF5 from printing only on the first thread that uses it. The function is looked
-     * up, since the HDF5 that matters is whichever one NetCDF links. */
-    union {
-        void *found;
-        int (*call)(int64_t stack, void *printer, void *data);
-    } set_printer = {dlsym(RTLD_DEFAULT, "H5Eset_auto2")};
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    if (set_printer.found)
-        set_printer.call(0, NULL, NULL);
-    return &lock;
 }

@@ -116,6 +116,3 @@ Dataset *dataset_load(const char *path, const char *kind, Error *err);
 
 /** Refuses a path that holds anything but an earlier file of this kind. */
 MUST_USE bool dataset_may_replace(const char *path, const char *kind, Error *err);
-
-/** HDF5 is not thread-safe; whoever else calls it (matio) holds this lock. */
-GMutex *dataset_hdf5_lock(void);

@@ -1,11 +1,13 @@
 /* A NetCDF file to a Dataset. Helpers return NetCDF status codes. */
 #include <glib/gstdio.h>
+#include <math.h>
 #include <netcdf.h>
 #include <netcdf_mem.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "store/dataset.h"
+#include "store/hdf5.h"
 #include "store/seal.h"
 
 enum { MAX_GROUP_DEPTH = 4 };
@@ -38,7 +40,9 @@ static void read_attributes(int group, int id, Dataset *dataset, Variable *varia
 {
     char name[NC_MAX_NAME + 1];
     for (int i = 0; nc_inq_attname(group, id, i, name) == NC_NOERR; i++) {
-        bool own_field = strcmp(name, "long_name") == 0 || strcmp(name, "units") == 0;
+        static const char *const applied[] = {"long_name",    "units",      "missing_value",
+                                              "scale_factor", "add_offset", NULL};
+        bool own_field = g_strv_contains(applied, name);
         g_autofree char *value = *name == '_' || own_field ? NULL : attribute_text(group, id, name);
         if (value && variable)
             variable_set_attribute(variable, name, value);
@@ -57,12 +61,48 @@ static bool value_type(nc_type stored, ValueType *type)
     return *type != TYPE_INT || stored == NC_INT;
 }
 
+static bool attribute_number(int group, int id, const char *name, double *number)
+{
+    size_t length = 0;
+    return !nc_inq_attlen(group, id, name, &length) && length == 1
+           && !nc_get_att_double(group, id, name, number);
+}
+
+/* Other programs mark a missing number in their own way, and may store numbers rescaled. */
+static int read_numbers(int group, int id, Variable *variable)
+{
+    static const double usual[] = {[TYPE_DOUBLE] = NC_FILL_DOUBLE,
+                                   [TYPE_FLOAT] = NC_FILL_FLOAT,
+                                   [TYPE_INT] = NC_FILL_INT,
+                                   [TYPE_SHORT] = NC_FILL_SHORT};
+    double fill = usual[variable->type], missing = NAN, scale = 1, offset = 0;
+    attribute_number(group, id, "_FillValue", &fill);
+    attribute_number(group, id, "missing_value", &missing);
+    if (variable->type == TYPE_DOUBLE || variable->type == TYPE_FLOAT) {
+        attribute_number(group, id, "scale_factor", &scale);
+        attribute_number(group, id, "add_offset", &offset);
+    }
+    bool rescaled = scale != 1 || offset != 0;
+    bool ours = (isnan(fill) || (fill == DATASET_NO_INT && variable->type >= TYPE_INT))
+                && isnan(missing) && !rescaled;
+    int status = nc_get_var(group, id, variable->data);
+    for (ptrdiff_t i = 0; !status && !ours && i < variable->size; i++) {
+        double value = variable_get(variable, i);
+        if (value == fill || value == missing)
+            variable_put(variable, i, NAN);
+        else if (rescaled)
+            variable_put(variable, i, value * scale + offset);
+    }
+    return status;
+}
+
 static int read_texts(int group, int id, Variable *variable)
 {
     g_autofree char **texts = g_try_new0(char *, variable->size);
+    g_autofree char *fill = attribute_text(group, id, "_FillValue");
     int status = texts ? nc_get_var_string(group, id, texts) : NC_ENOMEM;
     for (ptrdiff_t i = 0; !status && i < variable->size; i++)
-        variable_set_text(variable, i, texts[i]);
+        variable_set_text(variable, i, g_strcmp0(texts[i], fill) == 0 ? NULL : texts[i]);
     if (!status)
         nc_free_string(variable->size, texts);
     return status;
@@ -105,8 +145,7 @@ static int read_variable(int group, int id, Dataset *dataset)
     read_attributes(group, id, dataset, variable);
     if (!variable->size)
         return NC_NOERR;
-    return type == TYPE_TEXT ? read_texts(group, id, variable)
-                             : nc_get_var(group, id, variable->data);
+    return type == TYPE_TEXT ? read_texts(group, id, variable) : read_numbers(group, id, variable);
 }
 
 static int read_dimensions(int group, Dataset *dataset)
@@ -179,7 +218,7 @@ static bool read_image(GMappedFile *image, const char *kind, Dataset *dataset, E
     if (seal_is_broken(bytes, size))
         return error_set(err, ERROR_INPUT, "the file is damaged: its checksum does not match");
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(dataset_hdf5_lock());
+    hdf5_lock();
     int file = 0, status = nc_open_mem("/image", NC_NOWRITE, size, bytes, &file);
     bool known = true;
     if (!status) {
@@ -188,6 +227,7 @@ static bool read_image(GMappedFile *image, const char *kind, Dataset *dataset, E
         status = known ? read_group(file, dataset, 0) : NC_NOERR;
         nc_close(file);
     }
+    hdf5_unlock();
     if (status == NC_ENOMEM)
         return error_set(err, ERROR_SYSTEM, "its variables do not fit in memory");
     return status ? error_set(err, ERROR_INPUT, "the file is damaged or cut short (%s)",

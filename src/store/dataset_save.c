@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "store/dataset.h"
+#include "store/hdf5.h"
 #include "store/seal.h"
 #include "store/staged.h"
 
@@ -174,7 +175,6 @@ static int check_room(const char *path, off_t bytes)
 
 static int write_file(const char *path, const Dataset *dataset)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(dataset_hdf5_lock());
     int file = 0, status = nc_create(path, NC_NETCDF4 | NC_CLOBBER, &file);
     if (status)
         return status;
@@ -193,8 +193,10 @@ bool dataset_save(const Dataset *dataset, const char *path, Error *err)
     if (!staged_open(path, &file, err))
         return false;
     int status = check_room(file.temporary, estimate_bytes(dataset));
+    hdf5_lock();
     if (!status)
         status = write_file(file.temporary, dataset);
+    hdf5_unlock();
     if (status) /* nc_strerror also knows errno values */
         return error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, nc_strerror(status));
     return (seal_append(file.temporary, err) || error_wrap(err, "cannot write %s", path))

@@ -29,10 +29,24 @@ bool seal_append(const char *path, Error *err)
            || error_set(err, ERROR_SYSTEM, "%s", g_strerror(errno));
 }
 
+/* Where HDF5's own data end, as the superblock says; its layout depends on its version. */
+static guint64 hdf5_end(const char *bytes, size_t size)
+{
+    guint64 end = 0;
+    size_t version = (guchar)bytes[8], place = version < 2 ? 40 + 4 * version : 28;
+    if (place + sizeof end <= size)
+        memcpy(&end, bytes + place, sizeof end);
+    return GUINT64_FROM_LE(end);
+}
+
 bool seal_is_broken(const char *bytes, size_t size)
 {
-    if (size < SEAL_LENGTH || memcmp(bytes + size - SEAL_LENGTH, MARK, MARK_LENGTH) != 0)
+    if (size < SEAL_LENGTH)
         return false;
-    g_autofree char *seal = seal_of(bytes, size - SEAL_LENGTH);
-    return memcmp(bytes + size - SEAL_LENGTH, seal, SEAL_LENGTH) != 0;
+    /* The room for a seal shows that there was one, whatever has become of its bytes. */
+    size_t start = size - SEAL_LENGTH;
+    if (hdf5_end(bytes, size) != start && memcmp(bytes + start, MARK, MARK_LENGTH) != 0)
+        return false;
+    g_autofree char *seal = seal_of(bytes, start);
+    return memcmp(bytes + start, seal, SEAL_LENGTH) != 0;
 }

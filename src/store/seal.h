@@ -6,5 +6,5 @@
 #include "core/error.h"
 
 MUST_USE bool seal_append(const char *path, Error *err);
-/** False for a file without a seal. */
+/** False for a file that never had a seal, or whose editor cut it off. */
 bool seal_is_broken(const char *bytes, size_t size);

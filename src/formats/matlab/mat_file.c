@@ -9,7 +9,7 @@
 #include "formats/format.h"
 #include "formats/matlab/mat_image.h"
 #include "io/cells.h"
-#include "store/dataset.h"
+#include "store/hdf5.h"
 
 enum { VERSION_OFFSET = 124 };
 
@@ -139,7 +139,7 @@ MatFile *mat_file_open(Source *source, Error *err)
 {
     g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(MatFile) file = g_new0(MatFile, 1);
-    g_mutex_lock(dataset_hdf5_lock());
+    hdf5_lock();
     file->image = -1;
     file->variables = g_ptr_array_new_with_free_func(variable_free);
     file->tops = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
@@ -181,7 +181,7 @@ void mat_file_close(MatFile *file)
     Mat_LogClose();
     if (file->image >= 0)
         close(file->image);
-    g_mutex_unlock(dataset_hdf5_lock());
+    hdf5_unlock();
     g_free(file);
 }
 
