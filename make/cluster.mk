@@ -9,7 +9,7 @@ drivers test-e2e: $(BUILD)/tests/faulty-spectrial
 
 # make test-threads: the scheduler and threads_run alone, under the thread sanitizer.
 THREADED := $(addprefix src/parallel/,dealer.c pool.c messages.c schedule.c team.c) \
-            $(addprefix src/core/,cores.c error.c threads.c)
+            $(addprefix src/core/,cores.c error.c libraries.c threads.c)
 
 $(BUILD)/tests/%-tsan: tests/unit/test_%.c $(THREADED) $(wildcard src/parallel/*.h src/core/*.h)
 	@mkdir -p $(@D)

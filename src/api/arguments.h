@@ -2,6 +2,10 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/libraries.h"
+
+/** The first line of every entry point that reads spectra or computes. */
+#define USE_LIBRARIES G_GNUC_UNUSED g_auto(LibraryUse) library_use = libraries_enter()
 
 /** False, with an error that names it, if one of the pointers is NULL. Also replaces a NULL `err`
  * with a spare one, so that nothing below has to ask. */

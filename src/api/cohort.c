@@ -12,6 +12,7 @@
 spectrial_cohort *spectrial_cohort_read(const spectrial_settings *settings,
                                         const spectrial_monitor *monitor, spectrial_error *err)
 {
+    USE_LIBRARIES;
     Cohort *cohort = GIVEN(err, settings) ? cohort_read(settings, monitor, err) : NULL;
     if (cohort)
         cohort_tell_notes(cohort, 0, monitor);

@@ -6,6 +6,7 @@
 bool spectrial_import(const spectrial_settings *settings, const char *path,
                       const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = GIVEN(err, settings, path);
     return give_text(ok ? import_cohort(settings, path, monitor, err) : NULL, summary);
 }
@@ -13,6 +14,7 @@ bool spectrial_import(const spectrial_settings *settings, const char *path,
 bool spectrial_simulate(const spectrial_settings *settings, const char *path,
                         const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = GIVEN(err, settings, path);
     return give_text(ok ? simulate_cohort(settings, path, monitor, err) : NULL, summary);
 }
@@ -21,6 +23,7 @@ bool spectrial_run(spectrial_team *team, const spectrial_settings *settings,
                    const spectrial_cohort *cohort, const char *folder,
                    const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = MASTER_GIVES(team, err, settings, folder);
     return give_text(ok ? run_study(team, settings, cohort, folder, monitor, err) : NULL, summary);
 }
@@ -29,6 +32,7 @@ bool spectrial_explore(spectrial_team *team, const spectrial_settings *settings,
                        const spectrial_cohort *cohort, const char *folder,
                        const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = MASTER_GIVES(team, err, settings, folder);
     return give_text(ok ? explore_cohort(team, settings, cohort, folder, monitor, err) : NULL,
                      summary);
@@ -38,6 +42,7 @@ bool spectrial_fit(spectrial_team *team, const spectrial_settings *settings, con
                    const char *path, const spectrial_monitor *monitor, char **summary,
                    spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = MASTER_GIVES(team, err, settings, path);
     return give_text(ok ? fit_and_save(team, settings, study, path, monitor, err) : NULL, summary);
 }
@@ -45,6 +50,7 @@ bool spectrial_fit(spectrial_team *team, const spectrial_settings *settings, con
 bool spectrial_plan(const spectrial_settings *settings, const spectrial_cohort *cohort,
                     const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = GIVEN(err, settings);
     return give_text(ok ? plan_study(settings, cohort, monitor, err) : NULL, summary);
 }
@@ -53,12 +59,14 @@ bool spectrial_submit(const spectrial_settings *settings, const char *program, c
                       spectrial_submit_mode mode, FILE *out, const spectrial_monitor *monitor,
                       spectrial_error *err)
 {
+    USE_LIBRARIES;
     return GIVEN(err, settings, program, folder, out)
            && submit_study(settings, program, folder, mode, out, monitor, err);
 }
 
 bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err)
 {
+    USE_LIBRARIES;
     g_autoptr(Settings) defaults = settings_new();
     return GIVEN(err, folder) && report_folder(folder, settings ? settings : defaults, err);
 }
@@ -66,6 +74,7 @@ bool spectrial_report(const char *folder, const spectrial_settings *settings, sp
 bool spectrial_compare(const char *old_folder, const char *new_folder, const char *page,
                        const spectrial_settings *settings, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     bool ok = GIVEN(err, old_folder, new_folder);
     return give_text(ok ? compare_studies(old_folder, new_folder, page, settings, err) : NULL,
                      summary);
@@ -74,12 +83,14 @@ bool spectrial_compare(const char *old_folder, const char *new_folder, const cha
 char *spectrial_test_table(const char *path, const spectrial_settings *settings, bool json,
                            const spectrial_monitor *monitor, spectrial_error *err)
 {
+    USE_LIBRARIES;
     return GIVEN(err, path, settings) ? test_table(path, settings, json, monitor, err) : NULL;
 }
 
 char *spectrial_test_groups(size_t count, const char *const *names, const double *const *values,
                             const size_t *sizes, spectrial_error *err)
 {
+    USE_LIBRARIES;
     g_auto(TableTests) table = {0};
     return GIVEN(err, names, values, sizes) && table_tests(count, names, values, sizes, &table, err)
                ? table_tests_json(&table)

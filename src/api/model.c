@@ -7,6 +7,7 @@ bool spectrial_model_fit(spectrial_team *team, const spectrial_settings *setting
                          const spectrial_cohort *cohort, const spectrial_monitor *monitor,
                          spectrial_model **model, spectrial_error *err)
 {
+    USE_LIBRARIES;
     if (model)
         *model = NULL;
     return MASTER_GIVES(team, err, settings, model)
@@ -20,6 +21,7 @@ bool spectrial_model_save(const spectrial_model *model, const char *path, spectr
 
 spectrial_model *spectrial_model_load(const char *path, spectrial_error *err)
 {
+    USE_LIBRARIES;
     return GIVEN(err, path) ? model_load(path, err) : NULL;
 }
 
@@ -78,6 +80,7 @@ spectrial_cohort *spectrial_model_read(const spectrial_model *model,
                                        const spectrial_settings *settings,
                                        const spectrial_monitor *monitor, spectrial_error *err)
 {
+    USE_LIBRARIES;
     Cohort *cases = GIVEN(err, model, settings) ? model_read(model, settings, monitor, err) : NULL;
     if (cases)
         cohort_tell_notes(cases, 0, monitor);
@@ -87,12 +90,14 @@ spectrial_cohort *spectrial_model_read(const spectrial_model *model,
 bool spectrial_model_predict(const spectrial_model *model, const spectrial_cohort *cases,
                              const spectrial_predictions *into, spectrial_error *err)
 {
+    USE_LIBRARIES;
     return GIVEN(err, model, cases, into) && predict_cases(model, cases, into, err);
 }
 
 bool spectrial_model_project(const spectrial_model *model, const spectrial_cohort *cases,
                              double *features, spectrial_error *err)
 {
+    USE_LIBRARIES;
     return GIVEN(err, model, cases, features)
            && predict_cases(model, cases, &(spectrial_predictions){.features = features}, err);
 }
@@ -100,5 +105,6 @@ bool spectrial_model_project(const spectrial_model *model, const spectrial_cohor
 bool spectrial_model_write_csv(const spectrial_model *model, const spectrial_cohort *cases,
                                FILE *out, const spectrial_monitor *monitor, spectrial_error *err)
 {
+    USE_LIBRARIES;
     return GIVEN(err, model, cases, out) && predict_csv(model, cases, out, monitor, err);
 }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "core/cores.h"
+#include "core/libraries.h"
 
 enum { MAX_THREADS = 16 }; /* reading and writing files gains nothing from more */
 
@@ -36,6 +37,7 @@ static void *help(void *user)
 {
     Worker *worker = user;
     inside_job = true;
+    libraries_enter_thread();
     work_from(worker, atomic_fetch_add(&worker->work->next, 1));
     return NULL;
 }
@@ -44,7 +46,7 @@ bool threads_run(ptrdiff_t count, int threads, ThreadJob job, void *user, Error 
 {
     bool nested = inside_job;
     int wanted = (int)MIN(count, threads ? MIN(threads, MAX_THREADS) : MAX_THREADS), started = 1;
-    wanted = nested || wanted < 2 ? 1 : MIN(wanted, cores_alone());
+    wanted = nested || wanted < 2 || !blas_is_thread_safe() ? 1 : MIN(wanted, cores_alone());
     Work work = {job, user, count, 1};
     g_autofree Worker *workers = g_new0(Worker, wanted);
     for (int i = 0; i < wanted; i++)

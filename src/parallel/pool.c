@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "core/libraries.h"
+
 enum { MESSAGE_BYTES = 4 << 20, LARGEST_OUTCOME = INT_MAX - sizeof(ResultHeader) };
 
 /* POSIX locks rather than GLib's, which thread sanitizers cannot follow. */
@@ -93,6 +95,7 @@ static GBytes *await_batch(Pool *pool)
 
 static void *thread_main(void *pool)
 {
+    libraries_enter_thread();
     for (GBytes *batch = NULL; (batch = await_batch(pool)); g_bytes_unref(batch))
         work_through(pool, batch);
     return NULL;

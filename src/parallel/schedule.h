@@ -19,7 +19,8 @@ typedef struct {
     bool (*compute)(void *user, ptrdiff_t id, const Monitor *monitor, GByteArray *outcome,
                     Error *err);
     /** Receives each outcome once, in any order, on the master's calling thread. The bytes are
-     * not aligned and last only for the call. */
+     * not aligned and last only for the call. It runs beside `compute` even where the BLAS is not
+     * thread-safe, so it must keep to level 1 routines, which use no shared buffer. */
     bool (*collect)(void *user, ptrdiff_t id, const void *outcome, size_t size, Error *err);
     /** Optional: called on that same thread several times a second. */
     bool (*tick)(void *user, Error *err);

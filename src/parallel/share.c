@@ -26,7 +26,6 @@ char *share_arithmetic(void)
 
 bool share_begin(Team *team, Error *err)
 {
-    dense_use_one_thread();
     g_autofree char *mine = share_arithmetic();
     g_autofree char *masters = share_text(team, team_is_master(team) ? mine : NULL);
     bool ok = isa_check(err);

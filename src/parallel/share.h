@@ -9,7 +9,7 @@
 /** The instruction set and BLAS kernels in use, which decide the last bits: "avx2 (Haswell)". The
  * caller frees it. */
 char *share_arithmetic(void);
-/** Makes this rank ready to compute: one BLAS thread and a valid instruction set. Refuses a team
+/** Refuses an instruction set that this rank lacks, and a team
  * whose ranks would round differently. */
 MUST_USE bool share_begin(Team *team, Error *err);
 

@@ -1,6 +1,7 @@
 #include "parallel/team_mpi.h"
 
 #include "core/cores.h"
+#include "core/libraries.h"
 
 /* MPI counts are ints, so larger messages travel in pieces. */
 enum { PIECE_BYTES = 1 << 28 };
@@ -98,6 +99,8 @@ int team_nodes(const Team *team)
 
 int team_threads(const Team *team, int wanted)
 {
+    if (!blas_is_thread_safe())
+        return 1;
     if (wanted > 0)
         return wanted;
     return team ? team->cores : cores_alone();

@@ -29,5 +29,5 @@ GBytes *team_broadcast_bytes(Team *team, GBytes *bytes);
 int team_sum(Team *team, int value);
 
 /** This rank's compute threads: `wanted` if positive, or else its fair share of its node's cores.
- */
+ * One if the BLAS is not thread-safe. */
 int team_threads(const Team *team, int wanted);

@@ -5,7 +5,6 @@
 #include "core/text.h"
 #include "import/read.h"
 #include "kernels/isa.h"
-#include "linalg/dense.h"
 #include "model/model.h"
 #include "workflow/workflow.h"
 
@@ -15,7 +14,6 @@ bool predict_cases(const Model *model, const Cohort *cases, const spectrial_pred
                    Error *err)
 {
     const Axis *axis = &model->frame->axis;
-    dense_use_one_thread();
     if (!isa_check(err))
         return false;
     if (axis_same_points(&cases->axis, axis))

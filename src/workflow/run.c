@@ -1,6 +1,7 @@
 /* A study from its input to its report. Only the master touches files. */
 #include "analysis/report/report.h"
 #include "analysis/study/study_statistics.h"
+#include "core/libraries.h"
 #include "core/text.h"
 #include "workflow/inputs.h"
 #include "workflow/resume.h"
@@ -68,6 +69,10 @@ static void tell_resources(const Run *run, int threads)
         monitor_note(run->monitor, "%d rank%s on %d node%s, %d compute thread%s in all, %s", ranks,
                      text_plural(ranks), nodes, text_plural(nodes), all, text_plural(all),
                      arithmetic);
+    if (team_is_master(run->team) && !blas_is_thread_safe())
+        monitor_note(run->monitor, "This OpenBLAS is a serial build, on which threads corrupt each "
+                                   "other's results, so each rank has one. To use every core, "
+                                   "start one rank per core, or load a pthreads or OpenMP build");
 }
 
 static bool compute_missing(Run *run, Error *err)

@@ -54,3 +54,8 @@ def test_nothing_branches_on_a_methods_name():
              if re.search(r"\nconst Method method_\w+ =", text)]
     assert len(names) == (ROOT / "src/methods/methods.def").read_text().count("METHOD(")
     assert users(f'(cmp|equal|same_name|method_find|has_prefix)\\([^;]*"({"|".join(names)})"') == []
+
+
+def test_every_call_that_stands_for_a_command_prepares_openblas_and_gsl():
+    bodies = re.findall(r"\)\n\{\n(.*)", SOURCES["api/commands.c"])
+    assert set(bodies) == {"    USE_LIBRARIES;"}
