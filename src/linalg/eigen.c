@@ -6,6 +6,7 @@
 
 #include "kernels/cross.h"
 #include "kernels/project.h"
+#include "linalg/conditioning.h"
 #include "linalg/dense.h"
 
 enum {
@@ -194,11 +195,41 @@ static bool triplets(const Operand *a, int k, const Monitor *monitor, Singular *
     return resolve(&svd->left, view_of(&vectors), &svd->values, &svd->right, err);
 }
 
+/* Whether squaring may have lost the last triplets, beside a first that is far larger. */
+static bool lost_in_squares(View x, const Singular *svd)
+{
+    const double *values = svd->values.data;
+    return values[svd->values.rows - 1] < 1e-4 * values[0] && !gram_resolves(x);
+}
+
+/* The whole SVD, which is slow but keeps small singular values to the rounding of the data. */
+static bool unsquared_triplets(const Operand *a, int k, Singular *svd, Error *err)
+{
+    int d = (int)a->x.rows, n = (int)a->x.cols, rank = MIN(d, n);
+    g_auto(Matrix) work = {0}, values = {0}, u = {0}, vt = {0};
+    singular_free(svd);
+    if (!matrix_copy(a->x, &work, err) || !matrix_alloc(&values, rank, 1, err)
+        || !matrix_alloc(&u, d, rank, err) || !matrix_alloc(&vt, rank, n, err))
+        return false;
+    if (a->origin)
+        spectra_subtract(&work, a->origin);
+    int info = LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', d, n, work.data, d, values.data, u.data, d,
+                              vt.data, rank);
+    if (info)
+        return error_set(err, ERROR_NUMERIC, "the SVD failed (dgesdd: %d)", info);
+    svd->unsquared = true;
+    return matrix_copy(view_rows(view_of(&values), 0, k), &svd->values, err)
+           && matrix_copy(view_columns(view_of(&u), 0, k), &svd->left, err)
+           && matrix_transpose(view_rows(view_of(&vt), 0, k), &svd->right, err);
+}
+
 bool singular_leading_distributed(const Distribution *distribution, View x, const double *origin,
                                   int k, const Monitor *monitor, Singular *svd, Error *err)
 {
     *svd = (Singular){0};
-    if (!triplets(&(Operand){distribution, x, origin}, k, monitor, svd, err)) {
+    Operand a = {distribution, x, origin};
+    if (!triplets(&a, k, monitor, svd, err)
+        || (lost_in_squares(x, svd) && !unsquared_triplets(&a, k, svd, err))) {
         singular_free(svd);
         return false;
     }

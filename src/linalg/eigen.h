@@ -18,9 +18,10 @@ MUST_USE bool eigen_leading_distributed(const Distribution *distribution, View c
 
 /** x is nearest, among matrices of rank k, to left * diag(values) * transpose(right). */
 typedef struct {
-    Matrix values; /* k by 1, descending; at rounding level once the rank is exhausted */
-    Matrix left;   /* x.rows by k, orthonormal, each largest-magnitude entry positive */
-    Matrix right;  /* x.cols by k, orthonormal */
+    Matrix values;  /* k by 1, descending; at rounding level once the rank is exhausted */
+    Matrix left;    /* x.rows by k, orthonormal, each largest-magnitude entry positive */
+    Matrix right;   /* x.cols by k, orthonormal */
+    bool unsquared; /* found without inner products, so values below 1e-6 of the first are real */
 } Singular;
 
 /** The k leading singular triplets, for k up to the shorter side of `x`. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kernels/project.h"
+#include "linalg/conditioning.h"
 #include "linalg/dense.h"
 
 enum { MOST_STEPS = 300, COLUMNS_PER_BATCH = 256 };
@@ -106,6 +107,13 @@ static bool settle(Clustering *c, int *clusters, Error *err)
 bool kmeans(View x, int k, Rng *rng, const Monitor *monitor, int *clusters, Error *err)
 {
     assert(k >= 1 && k <= x.cols);
+    g_auto(Matrix) mean = {0}, centred = {0};
+    if (!gram_resolves(x)) {
+        if (!spectra_mean(x, &mean, err) || !matrix_copy(x, &centred, err))
+            return false;
+        spectra_subtract(&centred, mean.data);
+        x = view_of(&centred);
+    }
     Clustering c = {.x = x, .monitor = monitor, .nearest = g_new0(int, x.cols)};
     bool ok = matrix_alloc(&c.squares, x.cols, 1, err) && matrix_alloc(&c.distance, x.cols, 1, err)
               && matrix_alloc_padded(&c.centres, x.rows, k, err);

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "kernels/cross.h"
+#include "kernels/scaling.h"
+#include "linalg/conditioning.h"
+#include "linalg/dense.h"
 
 /* Sums of squared distances, even along paths, must stay finite. */
 static bool check_squares(const double *squares, ptrdiff_t count, Error *err)
@@ -47,6 +50,33 @@ static bool open_spectra(View x, View gram, Manifold *m, Error *err)
     return true;
 }
 
+/* A copy that is ready for an origin to be subtracted. Between spectra of unit length the squared
+ * distance is twice 1 - cosine, and so serves for it. */
+static bool copy_for_centring(View x, Metric metric, Matrix *copy, Error *err)
+{
+    if (!matrix_copy(x, copy, err))
+        return false;
+    for (ptrdiff_t j = 0; metric == METRIC_COSINE && j < x.cols; j++) {
+        double length = dense_norm(view_column(x, j), x.rows);
+        DISPATCH(multiply_by)(matrix_column(copy, j), length > 0 ? 1 / length : 0, x.rows);
+    }
+    return true;
+}
+
+/* Moves the origin to the mean, which leaves distances as they are and inner products small. */
+static bool open_centred(View x, Manifold *m, Error *err)
+{
+    Distances *d = &m->distances;
+    if (!copy_for_centring(x, d->metric, &m->centred, err)
+        || !spectra_mean(view_of(&m->centred), &m->origin, err))
+        return false;
+    spectra_subtract(&m->centred, m->origin.data);
+    d->metric = METRIC_SQUARED_EUCLIDEAN;
+    d->targets = d->queries = view_of(&m->centred);
+    m->lent = false;
+    return open_spectra(d->targets, (View){0}, m, err);
+}
+
 bool manifold_open(const Training *train, const Distribution *distribution, Metric metric,
                    Manifold *m, Error *err)
 {
@@ -59,8 +89,10 @@ bool manifold_open(const Training *train, const Distribution *distribution, Metr
         .distances = {.metric = metric, .targets = x, .queries = x, .monitor = train->monitor}};
     if (x.cols < 2)
         return error_set(err, ERROR_INPUT, "a neighbour graph needs at least two spectra");
-    if (!(x.data ? open_spectra(x, train->gram, m, err) : open_gram(train->gram, m, err))
-        || !check_squares(m->squares.data, m->count, err)
+    bool opened = !x.data            ? open_gram(train->gram, m, err)
+                  : gram_resolves(x) ? open_spectra(x, train->gram, m, err)
+                                     : open_centred(x, m, err);
+    if (!opened || !check_squares(m->squares.data, m->count, err)
         || !distributed_gather(distribution, view_of(&m->squares), &m->held_squares, err))
         return false;
     m->distances.target_squares = m->squares.data;
@@ -75,6 +107,8 @@ void manifold_free(Manifold *m)
     matrix_free(&m->held);
     matrix_free(&m->held_squares);
     matrix_free(&m->products);
+    matrix_free(&m->origin);
+    matrix_free(&m->centred);
 }
 
 bool manifold_diagnose(const Manifold *m, const Neighbours *neighbours, Fit *fit, Error *err)
@@ -110,6 +144,8 @@ bool manifold_keep(Manifold *m, Placement *place, Neighbours *neighbours, Fit *f
         return false;
     fit_put(fit, "fingerprints", &m->fingerprints);
     fit_put(fit, "projected", &projected);
+    if (m->origin.data)
+        fit_put(fit, "origin", &m->origin);
     return true;
 }
 
@@ -193,6 +229,19 @@ static bool project_spectra(Projector *p, View cases, int k, Matrix *features, E
     return true;
 }
 
+static bool project_centred(Projector *p, View cases, int k, Matrix *features, Error *err)
+{
+    View origin = {0};
+    g_auto(Matrix) centred = {0};
+    if (!embedding_part(p->fit, "origin", cases.rows, 1, &origin, err)
+        || !copy_for_centring(cases, p->distances.metric, &centred, err))
+        return false;
+    spectra_subtract(&centred, origin.data);
+    p->distances.metric = METRIC_SQUARED_EUCLIDEAN;
+    p->distances.products = (View){0};
+    return project_spectra(p, view_of(&centred), k, features, err);
+}
+
 bool manifold_transform(const Fit *fit, const Cases *cases, int k, Metric metric,
                         double neighbour_count, Placement *place, Matrix *features, Error *err)
 {
@@ -208,8 +257,9 @@ bool manifold_transform(const Fit *fit, const Cases *cases, int k, Metric metric
                     .products = cases->cross},
                    (int)fmin(fmax(neighbour_count, 1), (double)squares.cols),
                    place};
-    if (cases->cross.data ? place_queries(&p, k, features, err)
-                          : project_spectra(&p, cases->spectra, k, features, err))
+    if (fit_part(fit, "origin").data ? project_centred(&p, cases->spectra, k, features, err)
+        : cases->cross.data          ? place_queries(&p, k, features, err)
+                                     : project_spectra(&p, cases->spectra, k, features, err))
         return true;
     matrix_free(features);
     return false;

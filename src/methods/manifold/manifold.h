@@ -11,9 +11,10 @@ typedef struct {
     const Distribution *distribution;
     Distances distances; /* from the held spectra to all */
     Matrix squares, fingerprints, held, held_squares, products;
+    Matrix origin, centred; /* only where gram_resolves fails */
 } Manifold;
 
-/** `spread` is NULL, or train->spread for a method that DISTRIBUTES. */
+/** `distribution` is NULL, or train->distribution for a method that DISTRIBUTES. */
 MUST_USE bool manifold_open(const Training *train, const Distribution *distribution, Metric metric,
                             Manifold *manifold, Error *err);
 void manifold_free(Manifold *manifold);

@@ -76,7 +76,7 @@ static bool build_graph(const Manifold *m, const Neighbours *neighbours, Graph *
     if (!matrix_copy(view_of(&neighbours->distance), &weights, err))
         return false;
     Neighbours members = {neighbours->index, weights};
-    to_memberships(m->distances.metric, true, &members);
+    to_memberships(metric_of(fit->options), true, &members);
     if (!graph_from_neighbours(NULL, m->count, &members, fuzzy_union, graph, err)
         || !matrix_alloc(&edges, EDGE_ROWS, graph->start[m->count], err))
         return false;

@@ -61,6 +61,8 @@ static bool from_spectra(const Training *train, int k, Principal *p, Error *err)
     for (int j = 0; j < k; j++)
         p->squares.data[j] *= p->squares.data[j];
     p->alive = embedding_alive(&p->squares, 1e-24 * p->total);
+    while (svd.unsquared && p->alive < k && p->squares.data[p->alive] > 1e-24 * p->total)
+        p->alive++;
     memset(matrix_column(&p->axes, p->alive), 0, sizeof(double) * p->axes.stride * (k - p->alive));
     return true;
 }
