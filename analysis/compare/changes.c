@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "analysis/page/parts.h"
 #include "analysis/study/study_statistics.h"
 #include "settings/rows.h"
+
+#define DATE_FORMAT "%Y-%m-%d at %H:%M:%S UTC"
 
 static void finding_free(gpointer item)
 {
@@ -33,6 +36,7 @@ void finding_cell(Finding *finding, const char *format, ...)
 void changes_free(Changes *changes)
 {
     g_clear_pointer(&changes->findings, g_ptr_array_unref);
+    g_clear_pointer(&changes->dates, g_free);
 }
 
 static void match_samples(ComparedRun *run, const ComparedRun *other)
@@ -95,9 +99,15 @@ static bool changes_of_settings(const ComparedRun *runs, Node *const *jobs, Chan
     return same_recipe;
 }
 
-bool changes_find(Dataset *old_results, Dataset *new_results, Changes *changes, Error *err)
+bool changes_find(const char *old_path, const char *new_path, Changes *changes, Error *err)
 {
-    Dataset *files[RUNS] = {old_results, new_results};
+    g_autoptr(Dataset) was = dataset_load(old_path, "results", err);
+    g_autoptr(Dataset) is = was ? dataset_load(new_path, "results", err) : NULL;
+    if (!is)
+        return false;
+    g_autofree char *before = file_date(old_path, DATE_FORMAT),
+                    *after = file_date(new_path, DATE_FORMAT);
+    Dataset *files[RUNS] = {was, is};
     Error faults[RUNS] = {0};
     ComparedRun runs[RUNS] = {0};
     Node *jobs[RUNS] = {0};
@@ -105,7 +115,10 @@ bool changes_find(Dataset *old_results, Dataset *new_results, Changes *changes, 
     for (int r = 0; ok && r < RUNS; r++)
         ok = statistics_add(files[r], &faults[r])
              && saved_study_open(files[r], &runs[r].saved, &faults[r]);
-    *changes = (Changes){.findings = g_ptr_array_new_with_free_func(finding_free)};
+    *changes = (Changes){
+        .findings = g_ptr_array_new_with_free_func(finding_free),
+        .dates = g_strdup_printf("This compares the results saved on %s with those saved on %s.",
+                                 before, after)};
     for (int r = 0; ok && r < RUNS; r++) {
         const Dataset *results = files[r];
         const char *job = dataset_attribute(results, "settings");

@@ -25,11 +25,12 @@ typedef struct {
 typedef struct {
     GPtrArray *findings;
     bool simulated, leaks;
+    char *dates; /* a sentence on when each run saved its results */
 } Changes;
 
-/** Both datasets are loaded results. Their statistics are computed afresh, so that both follow
+/** The paths are those of two results.nc. Their statistics are computed afresh, so that both follow
  * the same methods whichever version saved them. */
-MUST_USE bool changes_find(Dataset *old_results, Dataset *new_results, Changes *changes,
+MUST_USE bool changes_find(const char *old_path, const char *new_path, Changes *changes,
                            Error *err);
 void changes_free(Changes *changes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Changes, changes_free)

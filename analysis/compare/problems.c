@@ -4,19 +4,22 @@
 
 #include "analysis/compare/changes.h"
 #include "analysis/plot/number.h"
+#include "analysis/results/findings.h"
 #include "core/text.h"
+
+enum { MOST_RIVALS = 3 };
 
 /* A problem in one run; `index` is -1 if the run lacks it. */
 typedef struct {
     const ComparedRun *run;
     int index, method, count, size;
     char *winner, *rivals;
-    Estimate best, selected;
-    int *votes; /* per sample: the winner's commonest held-out prediction, or -1 */
+    Estimate selected;
+    int *votes; /* per sample: its commonest held-out prediction, or -1 */
 } Standing;
 
 typedef struct {
-    Finding *errors, *flip_counts, *flips;
+    Finding *errors, *centres, *flip_counts, *flips;
 } Tables;
 
 static void standing_clear(Standing *standing)
@@ -29,14 +32,14 @@ static void standing_clear(Standing *standing)
 static int *commonest_predictions(const Standing *standing)
 {
     const ComparedRun *run = standing->run;
-    const Variable *predicted = run->saved.predicted;
+    const Variable *predicted = statistic(&run->saved, "selected_predicted");
     int classes = variable_length(run->saved.class_name, 0),
         *votes = g_new(int, run->saved.samples);
     for (int i = 0; i < run->saved.samples; i++) {
         g_autofree int *tally = g_new0(int, classes);
         votes[i] = -1;
-        for (int r = 0; r < variable_length(predicted, 3); r++) {
-            int class = INDEX(predicted, standing->index, standing->method, standing->count, r, i);
+        for (int r = 0; r < run->saved.repeats; r++) {
+            int class = INDEX(predicted, standing->index, r, i);
             if (class >= 0 && class < classes)
                 tally[class]++;
         }
@@ -54,7 +57,7 @@ static char *list_rivals(const Standing *standing, const Variable *methods)
     for (int m = 0; m < variable_length(methods, 0); m++)
         if (INDEX(versus, standing->index, m) == VERSUS_SAME)
             g_ptr_array_add(names, (gpointer)TEXT(methods, m));
-    return text_list(names, 20);
+    return text_list(names, MOST_RIVALS);
 }
 
 static int find_problem(const ComparedRun *run, const char *name)
@@ -72,15 +75,14 @@ static Standing standing_of(const ComparedRun *run, const char *name)
     if (p < 0)
         return standing;
     const Variable *methods = run->saved.method;
-    const Variable *counts = run->saved.source_count;
+
     standing.method = STATISTIC_INDEX(&run->saved, "best_method", p);
     standing.count = STATISTIC_INDEX(&run->saved, "best_source_count", p);
     standing.winner = standing.method < 0
                           ? g_strdup("none")
-                          : g_strdup_printf("%s at %d", TEXT(methods, standing.method),
-                                            INDEX(counts, standing.count));
+                          : configuration_name(run->saved.file, standing.method, standing.count);
     standing.rivals = list_rivals(&standing, methods);
-    standing.best = STATISTIC_ESTIMATE(&run->saved, "best_ber", p);
+
     standing.selected = STATISTIC_ESTIMATE(&run->saved, "selected_ber", p);
     standing.votes = commonest_predictions(&standing);
     for (int i = 0; i < run->saved.samples; i++)
@@ -88,8 +90,17 @@ static Standing standing_of(const ComparedRun *run, const char *name)
     return standing;
 }
 
+static bool beats_chance(const Standing *standing)
+{
+    return STATISTIC_INDEX(&standing->run->saved, "beats_chance", standing->index) == 1;
+}
+
 static void add_estimate(Finding *finding, Estimate estimate)
 {
+    if (isnan(estimate.value)) {
+        finding_cell(finding, "-");
+        return;
+    }
     finding_cell(finding, "%s [%s, %s]", number_fixed(estimate.value, 3).text,
                  number_fixed(estimate.low, 3).text, number_fixed(estimate.high, 3).text);
 }
@@ -101,25 +112,28 @@ static void add_standing(Finding *finding, const char *name, const char *when,
     finding_cell(finding, "%s", when);
     finding_cell(finding, "%d", standing->size);
     finding_cell(finding, "%s", standing->winner);
-    add_estimate(finding, standing->best);
+
     add_estimate(finding, standing->selected);
+    finding_cell(finding, "%s", beats_chance(standing) ? "yes" : "no");
     finding_cell(finding, "%s", standing->rivals);
 }
 
-/* Whether the problem has the same cases, and its winner the same posteriors to the last bit. */
+/* Whether the problem has the same cases, and the same held-out posteriors to the last bit. */
 static bool is_identical(const Standing *was, const Standing *is)
 {
-    const Variable *before = was->run->saved.posterior;
-    const Variable *after = is->run->saved.posterior;
+    const Variable *before = statistic(&was->run->saved, "selected_posterior");
+    const Variable *after = statistic(&is->run->saved, "selected_posterior");
     bool same = was->size == is->size && strcmp(was->winner, is->winner) == 0
-                && variable_length(before, 3) == variable_length(after, 3)
-                && fabs(was->selected.value - is->selected.value) < 1e-12; /* BLAS sums it */
+                && was->run->saved.repeats == is->run->saved.repeats
+                && fabs(was->selected.value - is->selected.value) < BER_TIE;
     for (int i = 0; same && i < is->run->saved.samples; i++) {
         int class = INDEX(is->run->saved.true_class, is->index, i), twin = is->run->twin[i];
         int old_class = INDEX(was->run->saved.true_class, was->index, twin);
-        for (int r = 0; same && class >= 0 && r < variable_length(after, 3); r++)
-            same = NUMBER(before, was->index, was->method, was->count, r, twin, old_class)
-                   == NUMBER(after, is->index, is->method, is->count, r, i, class);
+        same = g_str_equal(TEXT(was->run->saved.class_name, old_class),
+                           TEXT(is->run->saved.class_name, class));
+        for (int r = 0; same && is->votes[i] >= 0 && r < is->run->saved.repeats; r++)
+            same = NUMBER(before, was->index, r, twin, old_class)
+                   == NUMBER(after, is->index, r, i, class);
     }
     return same;
 }
@@ -134,15 +148,22 @@ static void add_flips(const Tables *tables, const char *name, const Standing *wa
             continue;
         const char *truth =
             TEXT(is->run->saved.class_name, INDEX(is->run->saved.true_class, is->index, i));
+        const char *old_truth =
+            TEXT(was->run->saved.class_name, INDEX(was->run->saved.true_class, was->index, twin));
         const char *before = TEXT(was->run->saved.class_name, was->votes[twin]);
         const char *after = TEXT(is->run->saved.class_name, is->votes[i]);
         shared++;
         if (strcmp(before, after) == 0)
             continue;
         flipped++;
-        mended += strcmp(after, truth) == 0;
-        broken += strcmp(before, truth) == 0;
-        const char *cells[] = {name, TEXT(is->run->saved.ids, i), truth, before, after};
+        /* Each prediction is judged by the class that the case had then. */
+        bool was_right = g_str_equal(before, old_truth), is_right = g_str_equal(after, truth);
+        mended += is_right && !was_right;
+        broken += was_right && !is_right;
+        g_autofree char *class = g_str_equal(truth, old_truth)
+                                     ? g_strdup(truth)
+                                     : g_strconcat(old_truth, "->", truth, NULL);
+        const char *cells[] = {name, TEXT(is->run->saved.ids, i), class, before, after};
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
             finding_cell(tables->flips, "%s", cells[c]);
     }
@@ -150,6 +171,33 @@ static void add_flips(const Tables *tables, const char *name, const Standing *wa
     int counts[] = {shared, flipped, mended, broken};
     for (size_t c = 0; c < G_N_ELEMENTS(counts); c++)
         finding_cell(tables->flip_counts, "%d", counts[c]);
+}
+
+static Estimate centre_ber(const Standing *standing, const char *centre)
+{
+    const SavedStudy *saved = &standing->run->saved;
+    int site = saved->centres.count - 1;
+    while (site >= 0 && !g_str_equal(saved->centres.names[site], centre))
+        site--;
+    return STATISTIC_ESTIMATE(saved, "selected_centre_ber", standing->index, site);
+}
+
+/* The new run's centres, then those that only the old one has. */
+static void add_centres(Finding *finding, const char *name, const Standing *was, const Standing *is)
+{
+    for (int r = NEW; r >= OLD; r--) {
+        const Groups *centres = &(r == NEW ? is : was)->run->saved.centres;
+        for (int s = 0; s < centres->count; s++) {
+            Estimate before = centre_ber(was, centres->names[s]),
+                     after = centre_ber(is, centres->names[s]);
+            if (r == NEW ? isnan(after.value) : isnan(before.value) || !isnan(after.value))
+                continue;
+            finding_cell(finding, "%s", name);
+            finding_cell(finding, "%s", label_text(centres->names[s]));
+            add_estimate(finding, before);
+            add_estimate(finding, after);
+        }
+    }
 }
 
 static void narrate(GString *out, const char *name, const Standing *was, const Standing *is)
@@ -160,13 +208,17 @@ static void narrate(GString *out, const char *name, const Standing *was, const S
         g_string_append_printf(out, "Problem %s went from %d to %d spectra; ", name, was->size,
                                is->size);
     if (strcmp(was->winner, is->winner) == 0)
-        g_string_append_printf(out, "its winner is still %s sources", is->winner);
+        g_string_append_printf(out, "its winner is still %s", is->winner);
     else
-        g_string_append_printf(out, "its winner went from %s to %s sources", was->winner,
-                               is->winner);
-    g_string_append_printf(out, ", and its BER went from %s to %s.\n",
-                           number_fixed(was->best.value, 3).text,
-                           number_fixed(is->best.value, 3).text);
+        g_string_append_printf(out, "its winner went from %s to %s", was->winner, is->winner);
+    g_string_append_printf(out, ", and its selected BER went from %s to %s.",
+                           number_fixed(was->selected.value, 3).text,
+                           number_fixed(is->selected.value, 3).text);
+    if (beats_chance(was) != beats_chance(is))
+        g_string_append(out, beats_chance(is) ? " It now beats chance."
+                                              : " It is no longer shown to beat chance.");
+    g_autofree char *confounded = finding_confounded(&is->run->saved, is->index);
+    g_string_append_printf(out, "%s%s\n", confounded ? " " : "", confounded ? confounded : "");
 }
 
 static void compare_problem(const ComparedRun *runs, const char *name, const Tables *tables)
@@ -186,6 +238,7 @@ static void compare_problem(const ComparedRun *runs, const char *name, const Tab
         narrate(out, name, &was, &is);
         add_standing(tables->errors, name, "before", &was);
         add_standing(tables->errors, name, "after", &is);
+        add_centres(tables->centres, name, &was, &is);
         add_flips(tables, name, &was, &is);
     }
     standing_clear(&was);
@@ -198,22 +251,25 @@ void changes_of_problems(const ComparedRun *runs, Changes *changes)
                                     WORDS("Run"),
                                     WORDS("Spectra"),
                                     WORDS("Winner"),
-                                    WORDS("BER [95%]"),
+
                                     WORDS("Selected BER [95%]"),
+                                    WORDS("Beats chance"),
                                     WORDS("Cannot be told from it"),
                                     {0}};
     static const Column counts[] = {WORDS("Problem"),   WORDS("In both"),   WORDS("Flipped"),
                                     WORDS("Now right"), WORDS("Now wrong"), {0}};
     static const Column flips[] = {WORDS("Problem"), WORDS("Case"),  WORDS("Class"),
                                    WORDS("Before"),  WORDS("After"), {0}};
+    static const Column centres[] = {
+        WORDS("Problem"), WORDS("Centre"), WORDS("Before"), WORDS("After"), {0}};
     Tables tables;
-    tables.errors = finding_new(
-        changes,
-        (Finding){
-            "winners", "Winners", .columns = errors,
-            .caption =
-                "Each problem's winner, with its source count and balanced error rate (BER). The "
-                "selected BER is the error to expect after picking a winner."});
+    tables.errors =
+        finding_new(changes, (Finding){"winners", "Winners", .columns = errors,
+                                       .caption = "Each problem's winner, and the balanced error "
+                                                  "rate (BER) to expect after picking one."});
+    tables.centres = finding_new(
+        changes, (Finding){.columns = centres,
+                           .caption = "The selected BER at each centre, with its 95% interval."});
     tables.flip_counts = finding_new(
         changes,
         (Finding){"predictions", "Predictions", .columns = counts,
@@ -227,7 +283,7 @@ void changes_of_problems(const ComparedRun *runs, Changes *changes)
             compare_problem(runs, TEXT(runs[OLD].saved.problem, p), &tables);
     guint flipped = tables.flips->cells->len / (G_N_ELEMENTS(flips) - 1);
     g_string_printf(tables.flip_counts->sentences,
-                    "%u prediction%s flipped. A case's prediction is the class that its problem's "
-                    "winner gave it most often while it was held out.",
+                    "%u prediction%s flipped. A case's prediction is the class that it got most "
+                    "often while it was held out, each fold picking its own winner.",
                     flipped, text_plural(flipped));
 }

@@ -21,6 +21,7 @@ char *changes_text(const Changes *changes)
         g_string_append_printf(out, "%s\n", SIMULATED);
     if (changes->leaks)
         g_string_append_printf(out, "%s\n", LEAKS);
+    g_string_append_printf(out, "%s\n", changes->dates);
     for (guint f = 0; f < changes->findings->len; f++) {
         const Finding *finding = changes->findings->pdata[f];
         if (finding->title)
@@ -67,11 +68,12 @@ bool changes_save_page(const Changes *changes, bool names_cases, const char *pat
             err, ERROR_INPUT,
             "%s exists and is not a comparison, so it is left alone; choose another name", path);
     g_autoptr(Page) page = page_new(NULL, "What changed between two studies");
+    page_markup(page, "<p class=\"aside\">%s</p>\n", changes->dates);
     if (changes->simulated)
         page_markup(page, "<p class=\"warning\">%s</p>\n", SIMULATED);
     if (changes->leaks)
         page_markup(page, "<p class=\"warning\">%s</p>\n", LEAKS);
     for (guint f = 0; f < changes->findings->len; f++)
         add_finding(page, changes->findings->pdata[f], names_cases);
-    return page_save(page, path, err);
+    return page_save(page, path, "", err);
 }

@@ -37,6 +37,7 @@ void page_table(Page *page, Table *table, const char *caption, ...) G_GNUC_PRINT
 /** Frees a table after adding its rows to the CSV file alone. */
 void page_table_file(Page *page, Table *table);
 
-MUST_USE bool page_save(const Page *page, const char *path, Error *err);
+/** No part replaces a file whose SHA-256 stands in the text `inputs`. */
+MUST_USE bool page_save(const Page *page, const char *path, const char *inputs, Error *err);
 /** Whether the file at `path` is a page of this kind. */
 bool page_file_is(const char *path, const char *kind);

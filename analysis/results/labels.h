@@ -26,3 +26,9 @@ int *natural_indices(const Variable *names);
 
 /** The patients among the samples whose `member` is `which`, or is any but -1 if `which` is -1. */
 int count_patients(const Groups *patients, const int *member, int which, int samples);
+
+/** What stands for a class, centre or batch, which may be blank. */
+static inline const char *label_text(const char *label)
+{
+    return *label ? label : "(not given)";
+}

@@ -90,3 +90,32 @@ void variable_slice(const Variable *variable, Place place, int dimension, ptrdif
     for (ptrdiff_t i = 0; i < count; i++)
         out[i] = i < held ? number_at(variable, start + i * stride) : NAN;
 }
+
+Total total_over(const Variable *variable, Place place, int first, int last)
+{
+    Total total = {0};
+    if (!variable || !variable->size)
+        return total;
+    for (int d = first; d <= last; d++)
+        place.index[d] = 0;
+    for (int d = last; d >= first;) {
+        double value = variable_number(variable, place);
+        total = isnan(value) ? total : (Total){total.sum + value, total.count + 1};
+        for (d = last; d >= first && ++place.index[d] == variable->shape[d]; d--)
+            place.index[d] = 0;
+    }
+    return total;
+}
+
+double mean_over(const Variable *variable, Place place, int first, int last)
+{
+    Total total = total_over(variable, place, first, last);
+    return total.count ? total.sum / (double)total.count : NAN;
+}
+
+Estimate mean_estimate_over(Interval interval, Place place, int first, int last)
+{
+    return (Estimate){mean_over(interval.value, place, first, last),
+                      mean_over(interval.low, place, first, last),
+                      mean_over(interval.high, place, first, last)};
+}

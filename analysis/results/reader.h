@@ -58,3 +58,14 @@ static inline int variable_length(const Variable *variable, int dimension)
 {
     return variable ? (int)MIN(variable->shape[dimension], G_MAXINT) : 0;
 }
+
+typedef struct {
+    double sum;
+    ptrdiff_t count;
+} Total;
+
+/** Adds up what is not fill over the dimensions `first` to `last`, the others being at `place`. */
+Total total_over(const Variable *variable, Place place, int first, int last);
+/** The mean of the same; NaN if all is fill. */
+double mean_over(const Variable *variable, Place place, int first, int last);
+Estimate mean_estimate_over(Interval interval, Place place, int first, int last);

@@ -1,5 +1,15 @@
 #include "analysis/results/saved_study.h"
 
+#include <float.h>
+
+#define VARIABLES(label)                                                                           \
+    label "_only_ber", label "_only_p", label "_only_reason", label "_predicts_class"
+
+const ConfounderNames confounders[CONFOUNDER_COUNT] = {
+    {"centre", "centre", "centres", VARIABLES("centre")},
+    {"batch", "batch", "batches", VARIABLES("batch")},
+    {"date", "stretch of time", "stretches of time", VARIABLES("date")}};
+
 static const Variable *read_filled(Reader file, const char *name, ValueType type,
                                    const char *dimensions)
 {
@@ -50,8 +60,13 @@ bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault)
         .pooled_ber = read_reals(file, "pooled_ber", CONFIGURATION " repeat"),
         .predicted = read_needed(file, "predicted", TYPE_SHORT, CONFIGURATION " repeat sample"),
         .posterior = read_reals(file, "posterior", CONFIGURATION " repeat sample class"),
+        .inner_brier = read_optional(file, "inner_brier", TYPE_DOUBLE, CELL),
+        .yardstick =
+            read_optional(file, "yardstick_predicted", TYPE_SHORT, "problem repeat sample"),
         .patients = groups_read(file, "patient"),
         .centres = groups_read(file, "centre"),
+        .batches = groups_read(file, "batch"),
+        .dates = groups_read(file, "date"),
     };
     if (fault->code)
         return false;
@@ -64,6 +79,8 @@ void saved_study_free(SavedStudy *study)
 {
     groups_free(&study->patients);
     groups_free(&study->centres);
+    groups_free(&study->batches);
+    groups_free(&study->dates);
 }
 
 Variable *statistic_add(const SavedStudy *study, const char *name, ValueType type,
@@ -92,9 +109,30 @@ void statistic_put(const SavedStudy *study, const char *name, ptrdiff_t offset, 
     variable_put(statistic(study, name), offset, value);
 }
 
-Members members_of(const SavedStudy *study, int problem)
+void statistic_add_estimate(const SavedStudy *study, const char *name, const char *dimensions,
+                            const char *long_name)
 {
-    const int16_t *truth = study->true_class->shorts + AT(study->true_class, problem);
+    g_autofree char *low = g_strconcat(name, "_low", NULL),
+                    *high = g_strconcat(name, "_high", NULL);
+
+    statistic_add(study, name, TYPE_DOUBLE, dimensions, long_name);
+    statistic_add(study, low, TYPE_DOUBLE, dimensions, "lower 95% limit");
+    statistic_add(study, high, TYPE_DOUBLE, dimensions, "upper 95% limit");
+}
+
+void statistic_put_estimate(const SavedStudy *study, const char *name, ptrdiff_t offset,
+                            Estimate estimate)
+{
+    g_autofree char *low = g_strconcat(name, "_low", NULL),
+                    *high = g_strconcat(name, "_high", NULL);
+
+    statistic_put(study, name, offset, estimate.value);
+    statistic_put(study, low, offset, estimate.low);
+    statistic_put(study, high, offset, estimate.high);
+}
+
+Members members_with(const SavedStudy *study, int problem, const int *truth)
+{
     Members members = {.problem = problem,
                        .samples = g_new0(int, study->samples),
                        .classes = g_new0(int, study->samples),
@@ -114,6 +152,16 @@ Members members_of(const SavedStudy *study, int problem)
     return members;
 }
 
+Members members_of(const SavedStudy *study, int problem)
+{
+    g_autofree int *truth = g_new0(int, study->samples);
+
+    for (int i = 0; i < study->samples; i++)
+        truth[i] =
+            INDEX(study->test_fold, problem, 0, i) < 0 ? -1 : INDEX(study->true_class, problem, i);
+    return members_with(study, problem, truth);
+}
+
 void members_free(Members *members)
 {
     g_free(members->samples);
@@ -122,4 +170,41 @@ void members_free(Members *members)
     g_free(members->truth);
     g_free(members->class_sizes);
     *members = (Members){0};
+}
+
+bool members_all_predicted(const Members *members, const int16_t *predicted)
+{
+    for (int i = 0; i < members->count; i++)
+        if (predicted[members->samples[i]] < 0)
+            return false;
+    return members->count > 0;
+}
+
+int16_t *selected_classes(const SavedStudy *study, int problem)
+{
+    const Variable *predicted = statistic(study, "selected_predicted");
+
+    return predicted->shorts + AT(predicted, problem);
+}
+
+const double *selected_posteriors(const SavedStudy *study, const Members *members, int repeat)
+{
+    const Variable *posterior = statistic(study, "selected_posterior");
+    const int16_t *predicted =
+        selected_classes(study, members->problem) + (ptrdiff_t)repeat * study->samples;
+
+    return members_all_predicted(members, predicted)
+               ? posterior->doubles + AT(posterior, members->problem, repeat)
+               : NULL;
+}
+
+/* The other classes are summed, since 1 - p loses every digit when p is near 1. Those outside the
+ * problem hold NaN. */
+double posterior_log_odds(const double *posteriors, int classes, int class)
+{
+    double others = 0;
+
+    for (int c = 0; c < classes; c++)
+        others += c != class && posteriors[c] > 0 ? posteriors[c] : 0;
+    return log(fmin(fmax(posteriors[class], DBL_MIN), 1)) - log(fmin(fmax(others, DBL_MIN), 1));
 }

@@ -9,6 +9,19 @@
 
 /** Errors closer than this are equal. */
 #define BER_TIE 1e-12
+/** The level of every test behind a verdict. */
+#define ALPHA 0.05
+
+/** The values of `confounder`: the labels that could account for a result. */
+typedef enum { CONFOUNDER_CENTRE, CONFOUNDER_BATCH, CONFOUNDER_DATE, CONFOUNDER_COUNT } Confounder;
+
+/** Its name, words for one of its strata and for several, and its variables. */
+typedef struct {
+    const char *label, *level, *levels;
+    const char *ber, *p, *reason, *predicts;
+} ConfounderNames;
+
+extern const ConfounderNames confounders[CONFOUNDER_COUNT];
 
 /** A configuration is numbered method * counts + count. */
 typedef struct {
@@ -19,7 +32,8 @@ typedef struct {
     const Variable *ids, *problem, *method, *source_count, *class_name, *counts_peaks;
     const Variable *true_class, *test_fold, *train_count, *test_count, *failed;
     const Variable *inner_ber, *pooled_ber, *predicted, *posterior;
-    Groups patients, centres;
+    const Variable *inner_brier, *yardstick; /* may be NULL */
+    Groups patients, centres, batches, dates;
 } SavedStudy;
 
 /** `fault` receives the first error, now or from later reading. Statistics are always computed
@@ -73,10 +87,16 @@ Variable *statistic_add_p(const SavedStudy *study, const char *name, const char 
 /** The same for a Reason. */
 Variable *statistic_add_reason(const SavedStudy *study, const char *name, const char *dimensions);
 
+/** NAME, NAME_low and NAME_high. */
+void statistic_add_estimate(const SavedStudy *study, const char *name, const char *dimensions,
+                            const char *long_name);
+
 /** Sets one element of the group's variable `name`, of any numeric type. NaN is the fill value. */
 void statistic_put(const SavedStudy *study, const char *name, ptrdiff_t offset, double value);
+void statistic_put_estimate(const SavedStudy *study, const char *name, ptrdiff_t offset,
+                            Estimate estimate);
 
-/** The spectra of one problem. */
+/** Spectra of one problem. */
 typedef struct {
     int problem, count;
     int *samples, *classes, *patients; /* per member */
@@ -85,6 +105,19 @@ typedef struct {
     int class_count;                   /* that have members */
 } Members;
 
+/** Those that the folds hold out. */
 Members members_of(const SavedStudy *study, int problem);
+/** Those to which `truth`, per sample, gives a class. */
+Members members_with(const SavedStudy *study, int problem, const int *truth);
 void members_free(Members *members);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Members, members_free)
+
+/** Whether a repeat's `predicted`, per sample, has a class for every member. */
+bool members_all_predicted(const Members *members, const int16_t *predicted);
+
+/** The held-out predictions of nested selection, repeats by samples. */
+int16_t *selected_classes(const SavedStudy *study, int problem);
+/** One repeat's posteriors under nested selection, samples by classes; NULL if a fit failed. */
+const double *selected_posteriors(const SavedStudy *study, const Members *members, int repeat);
+/** The log-odds of one class against the rest, from one spectrum's posteriors. */
+double posterior_log_odds(const double *posteriors, int classes, int class);

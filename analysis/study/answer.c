@@ -1,43 +1,19 @@
 #include "analysis/study/answer.h"
 
-#include "analysis/study/bootstrap.h"
+#include "analysis/study/confounding.h"
 #include "analysis/study/selection.h"
-#include "core/sort.h"
-
-#define ALPHA 0.05
-
-static void define_estimate(const SavedStudy *study, const char *name, const char *dimensions,
-                            const char *long_name)
-{
-    g_autofree char *low = g_strconcat(name, "_low", NULL),
-                    *high = g_strconcat(name, "_high", NULL);
-
-    statistic_add(study, name, TYPE_DOUBLE, dimensions, long_name);
-    statistic_add(study, low, TYPE_DOUBLE, dimensions, "lower 95% limit, from resampling patients");
-    statistic_add(study, high, TYPE_DOUBLE, dimensions,
-                  "upper 95% limit, from resampling patients");
-}
-
-static void put_estimate(const SavedStudy *study, const char *name, ptrdiff_t offset,
-                         Estimate estimate)
-{
-    g_autofree char *low = g_strconcat(name, "_low", NULL),
-                    *high = g_strconcat(name, "_high", NULL);
-
-    statistic_put(study, name, offset, estimate.value);
-    statistic_put(study, low, offset, estimate.low);
-    statistic_put(study, high, offset, estimate.high);
-}
+#include "analysis/study/yardstick.h"
 
 bool answer_define(const SavedStudy *study, Error *err)
 {
     const char *unit =
         variable_attribute(statistic(study, "methods_corrected_holm_p"), "sampling_unit");
 
-    define_estimate(study, "mean_ber", CONFIGURATION, "pooled BER, averaged over repeats");
-    define_estimate(study, "best_ber", "problem", "lowest mean BER, which is optimistic");
-    define_estimate(study, "selected_ber", "problem", "BER under nested selection");
-    define_estimate(study, "method_ber", "problem method", "BER at inner-selected source counts");
+    statistic_add_estimate(study, "mean_ber", CONFIGURATION, "pooled BER, averaged over repeats");
+    statistic_add_estimate(study, "best_ber", "problem", "lowest mean BER, which is optimistic");
+    statistic_add_estimate(study, "selected_ber", "problem", "BER under nested selection");
+    statistic_add_estimate(study, "method_ber", "problem method",
+                           "BER at inner-selected source counts");
     statistic_add(study, "best_method", TYPE_INT, "problem", "best method: index into method");
     statistic_add(study, "best_source_count", TYPE_INT, "problem",
                   "best count: index into source_count");
@@ -45,6 +21,8 @@ bool answer_define(const SavedStudy *study, Error *err)
                   "the method's best count: index into source_count");
     statistic_add(study, "selected_share", TYPE_DOUBLE, CONFIGURATION,
                   "share of folds that selected it");
+    statistic_add(study, "tied_with_best", TYPE_SHORT, CONFIGURATION,
+                  "1 if it shares the lowest mean BER");
     statistic_add(study, "chance_ber", TYPE_DOUBLE, "problem", "BER of guessing");
     statistic_add(study, "beats_chance", TYPE_SHORT, "problem",
                   "1 if the selected BER beats chance");
@@ -53,6 +31,10 @@ bool answer_define(const SavedStudy *study, Error *err)
     statistic_add_p(study, "versus_best_p", "problem method", "corrected t with Holm's adjustment",
                     unit);
     statistic_add_reason(study, "versus_best_reason", "problem method");
+    statistic_add(study, "versus_best_missed", TYPE_DOUBLE, "problem method",
+                  "largest difference in BER that could have been missed");
+    confounding_define(study);
+    yardstick_define(study);
     statistic_add(study, "fit_count", TYPE_INT, "problem", "cells of the grid");
     statistic_add(study, "failed_count", TYPE_INT, "problem", "cells whose fit failed");
     if (!dataset_find(study->file.dataset, "permuted_ber"))
@@ -97,26 +79,52 @@ static int best_configuration(const SavedStudy *study, int problem, const Estima
     return best;
 }
 
-static void put_verdicts(const SavedStudy *study, int problem, int best_method)
+/* Folds on which two methods never differ say nothing of the variance. The methods may still
+ * disagree as often as one may err that is never seen to. */
+static double unseen_difference(const Sampling *sampling)
 {
-    const Variable *p = statistic(study, "methods_corrected_holm_p");
-    const Variable *gap = statistic(study, "methods_corrected_difference");
-    const Variable *reason = statistic(study, "methods_corrected_reason");
+    const SavedStudy *study = sampling->study;
+    g_autofree int16_t *right = g_new(int16_t, (size_t)study->repeats * study->samples);
+
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)study->repeats * study->samples; i++)
+        right[i] = (int16_t)sampling->members->truth[i % study->samples];
+    return ber_estimate(sampling, right).high;
+}
+
+static void put_verdicts(const Sampling *sampling, int best_method)
+{
+    const SavedStudy *study = sampling->study;
+    int problem = sampling->members->problem;
+    double unseen = unseen_difference(sampling);
 
     for (int m = 0; m < study->methods; m++) {
-        ptrdiff_t pair = AT(p, problem, 0, m, best_method), offset = problem * study->methods + m;
-        Versus sign = gap->doubles[pair] > 0 ? VERSUS_WORSE : VERSUS_BETTER;
+        ptrdiff_t offset = problem * study->methods + m;
+        Place pair = PLACE(problem, 0, m, best_method);
+        Estimate gap =
+            interval_estimate((Interval){statistic(study, "methods_corrected_difference"),
+                                         statistic(study, "methods_corrected_low"),
+                                         statistic(study, "methods_corrected_high")},
+                              pair);
+        double p = variable_number(statistic(study, "methods_corrected_holm_p"), pair);
+        int reason = variable_index(statistic(study, "methods_corrected_reason"), pair);
 
-        statistic_put(study, "versus_best_p", offset, p->doubles[pair]);
-        statistic_put(study, "versus_best_reason", offset, reason->shorts[pair]);
-        if (!isnan(p->doubles[pair]) || reason->shorts[pair] == NO_DIFFERENCES)
+        statistic_put(study, "versus_best_p", offset, p);
+        statistic_put(study, "versus_best_reason", offset, reason);
+        if (p <= ALPHA) {
             statistic_put(study, "versus_best", offset,
-                          p->doubles[pair] <= ALPHA ? sign : VERSUS_SAME);
+                          gap.value > 0 ? VERSUS_WORSE : VERSUS_BETTER);
+        } else if (!isnan(p) || reason == NO_DIFFERENCES) {
+            statistic_put(study, "versus_best", offset, VERSUS_SAME);
+            statistic_put(study, "versus_best_missed", offset,
+                          isnan(p) ? unseen : fmin(fmax(gap.high, -gap.low), 1));
+        }
     }
 }
 
-static void put_best(const SavedStudy *study, int problem, const Estimate *estimates)
+static void put_best(const Sampling *sampling, const Estimate *estimates)
 {
+    const SavedStudy *study = sampling->study;
+    int problem = sampling->members->problem;
     int best = best_configuration(study, problem, estimates, ANY);
 
     if (best == NO_CHOICE)
@@ -125,8 +133,14 @@ static void put_best(const SavedStudy *study, int problem, const Estimate *estim
 
     statistic_put(study, "best_method", problem, method);
     statistic_put(study, "best_source_count", problem, best % study->counts);
-    put_estimate(study, "best_ber", problem, estimates[best]);
-    put_verdicts(study, problem, method);
+    statistic_put_estimate(study, "best_ber", problem, estimates[best]);
+    put_verdicts(sampling, method);
+    for (int c = 0; c < study->configurations; c++)
+        if (!isnan(estimates[c].value))
+            statistic_put(study, "tied_with_best", configuration_offset(study, problem, c),
+                          fabs(estimates[c].value - estimates[best].value) <= BER_TIE
+                              && complete_repeats(study, problem, c)
+                                     == complete_repeats(study, problem, best));
     for (int m = 0; m < study->methods; m++) {
         int own = best_configuration(study, problem, estimates, m);
 
@@ -189,52 +203,48 @@ static bool permutations_disagree(const SavedStudy *study, int problem)
     return 1 / draws <= ALPHA && reached / draws > ALPHA;
 }
 
-/** The standard deviation of the BER if each patient got one class at random. */
-static double guessing_deviation(const SavedStudy *study, const Members *members)
+/* Whether there is any signal is a question about these patients, even where the interval for new
+ * centres is wider. */
+static void put_chance(const SavedStudy *study, const Members *members)
 {
-    g_autofree uint64_t *keys = g_new0(uint64_t, members->count);
-    double classes = members->class_count, squares = 0;
-
-    for (int i = 0; i < members->count; i++)
-        keys[i] = (uint64_t)members->patients[i] * study->classes + members->classes[i];
-    sort_keys(keys, members->count, 0);
-    for (ptrdiff_t i = 0, end; i < members->count; i = end) {
-        end = end_of_ties(keys, i, members->count, 0);
-        double share = (double)(end - i) / members->class_sizes[keys[i] % study->classes];
-
-        squares += share * share;
-    }
-    return sqrt(squares * (classes - 1)) / (classes * classes);
-}
-
-/* The interval alone would not do: a few patients all predicted rightly give it no width. */
-static void put_chance(const SavedStudy *study, const Members *members, Estimate selected)
-{
+    int problem = members->problem;
+    Estimate selected = ber_estimate_of(study, problem, members->truth, SAMPLE_PATIENTS,
+                                        selected_classes(study, problem));
     double chance = 1 - 1.0 / members->class_count;
-    bool vetoed = permutations_disagree(study, members->problem);
-    bool beats = selected.high < chance
-                 && selected.value < chance - NORMAL_95 * guessing_deviation(study, members);
+    bool vetoed = permutations_disagree(study, problem);
+    bool below = selected.high < chance && !vetoed;
+    bool informative = confounding_fill(study, members, below);
 
-    statistic_put(study, "chance_ber", members->problem, chance);
+    statistic_put(study, "chance_ber", problem, chance);
     if (!isnan(selected.value))
-        statistic_put(study, "beats_chance", members->problem, beats && !vetoed);
+        statistic_put(study, "beats_chance", problem, below && informative);
 }
 
-bool answer_fill(const SavedStudy *study, const Members *members, View rates, Error *err)
+static Estimate put_ber(const Sampling *sampling, int method, int count, const char *name,
+                        ptrdiff_t offset)
 {
-    g_autofree Estimate *estimates = g_new0(Estimate, rates.cols);
+    g_autofree int16_t *predicted =
+        predictions_of(sampling->study, sampling->members, method, count);
+    Estimate ber = ber_estimate(sampling, predicted);
+
+    statistic_put_estimate(sampling->study, name, offset, ber);
+    return ber;
+}
+
+void answer_fill(const SavedStudy *study, const Members *members)
+{
+    g_auto(Sampling) sampling = sampling_of(study, members, sampling_unit(study));
+    g_autofree Estimate *estimates = g_new0(Estimate, study->configurations);
     int problem = members->problem;
 
-    if (!bootstrap_bers(study, members, rates, estimates, err))
-        return false;
     for (int c = 0; c < study->configurations; c++)
-        put_estimate(study, "mean_ber", configuration_offset(study, problem, c), estimates[c]);
+        estimates[c] = put_ber(&sampling, c / study->counts, c % study->counts, "mean_ber",
+                               configuration_offset(study, problem, c));
     for (int m = 0; m < study->methods; m++)
-        put_estimate(study, "method_ber", problem * study->methods + m,
-                     estimates[method_column(study, m)]);
-    put_estimate(study, "selected_ber", problem, estimates[selected_column(study)]);
-    put_best(study, problem, estimates);
-    put_chance(study, members, estimates[selected_column(study)]);
+        put_ber(&sampling, m, ANY, "method_ber", problem * study->methods + m);
+    put_ber(&sampling, ANY, ANY, "selected_ber", problem);
+    put_best(&sampling, estimates);
+    put_chance(study, members);
+    yardstick_fill(&sampling);
     count_cells(study, problem);
-    return true;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "analysis/results/saved_study.h"
-#include "core/matrix.h"
 
 MUST_USE bool answer_define(const SavedStudy *study, Error *err);
-/** `rates` are the error_rates of the members. The families' tests must be in the group. */
-MUST_USE bool answer_fill(const SavedStudy *study, const Members *members, View rates, Error *err);
+/** The families' tests and the nested predictions must be in the group. */
+void answer_fill(const SavedStudy *study, const Members *members);

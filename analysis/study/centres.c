@@ -1,9 +1,10 @@
 #include "analysis/study/centres.h"
 
-#include "analysis/study/selection.h"
-#include "measures/permute.h"
+#include <gsl/gsl_cdf.h>
 
-enum { PERMUTATIONS = 999 };
+#include "analysis/stats/parametric.h"
+#include "analysis/study/intervals.h"
+#include "analysis/study/selection.h"
 
 void centres_define(const SavedStudy *study)
 {
@@ -14,126 +15,136 @@ void centres_define(const SavedStudy *study)
     statistic_add(study, "centre_size", TYPE_INT, "problem site class", "spectra");
     statistic_add(study, "centre_ber", TYPE_DOUBLE, CONFIGURATION " site",
                   "BER over the classes that the centre has");
-    statistic_add(study, "selected_centre_ber", TYPE_DOUBLE, "problem site",
-                  "BER over the classes that the centre has, under nested selection");
+    statistic_add_estimate(study, "selected_centre_ber", "problem site",
+                           "BER over the classes that the centre has, under nested selection");
     statistic_add(study, "selected_centre_accuracy", TYPE_DOUBLE, "problem site class",
                   "recall under nested selection");
-    statistic_add(study, "centre_only_ber", TYPE_DOUBLE, "problem",
-                  "lowest BER of a rule that knows only the centre");
-    statistic_add_p(study, "centre_only_p", "problem", "permutation test of that BER",
-                    "one patient");
-    statistic_add_reason(study, "centre_only_reason", "problem");
-    statistic_add(study, "centre_predicts_class", TYPE_SHORT, "problem",
-                  "1 if centre alone predicts class");
+    statistic_add(study, "centre_at_chance", TYPE_SHORT, "problem site",
+                  "1 if the centre performs at chance");
+    if (study->by_centre)
+        statistic_add_estimate(study, "next_centre_ber", "problem",
+                               "BER at a new centre, with its prediction interval");
 }
 
-/** Sums the members' `values`, or counts them if that is NULL, by centre and class. */
-static double *tabulate(const SavedStudy *study, const Members *members, const int *classes,
-                        const double *values)
+/* The recalls of each centre and class, over the repeats in which the centre's spectra have
+ * predictions. The caller frees them. */
+static double *recalls_of(const SavedStudy *study, const Members *members, const int16_t *predicted)
 {
-    double *table = g_new0(double, (size_t)study->centres.count * study->classes);
+    ptrdiff_t cells = (ptrdiff_t)study->centres.count * study->classes;
+    g_autofree int *sizes = g_new0(int, cells);
+    double *recalls = g_new0(double, cells);
 
-    for (int i = 0; i < members->count; i++)
-        table[study->centres.of[members->samples[i]] * study->classes + classes[i]] +=
-            values ? values[i] : 1;
-    return table;
+    for (ptrdiff_t r = 0; r < study->repeats; r++) {
+        const int16_t *own = predicted + r * study->samples;
+        bool complete = members_all_predicted(members, own);
+
+        for (int i = 0; complete && i < members->count; i++) {
+            int cell =
+                study->centres.of[members->samples[i]] * study->classes + members->classes[i];
+
+            sizes[cell]++;
+            recalls[cell] += own[members->samples[i]] == members->classes[i];
+        }
+    }
+    for (ptrdiff_t cell = 0; cell < cells; cell++)
+        recalls[cell] = sizes[cell] ? recalls[cell] / sizes[cell] : NAN;
+    return recalls;
 }
 
-/** Writes one BER per centre and, if asked, the recalls behind them. */
-static void centre_errors(const SavedStudy *study, const Members *members, const double *rates,
-                          double *bers, double *recalls)
+static void put_configuration(const SavedStudy *study, const Members *members, int configuration)
 {
-    g_autofree double *sizes = tabulate(study, members, members->classes, NULL);
-    g_autofree double *wrong = tabulate(study, members, members->classes, rates);
+    g_autofree int16_t *predicted = predictions_of(study, members, configuration / study->counts,
+                                                   configuration % study->counts);
+    g_autofree double *recalls = recalls_of(study, members, predicted);
+    double *bers =
+        statistic(study, "centre_ber")->doubles
+        + configuration_offset(study, members->problem, configuration) * study->centres.count;
 
     for (int site = 0; site < study->centres.count; site++) {
-        double sum = 0, present = 0;
+        double errors = 0, present = 0;
 
         for (int cell = site * study->classes; cell < (site + 1) * study->classes; cell++) {
-            if (sizes[cell] == 0)
-                continue;
-            sum += wrong[cell] / sizes[cell];
-            present++;
-            if (recalls)
-                recalls[cell] = 1 - wrong[cell] / sizes[cell];
+            errors += isnan(recalls[cell]) ? 0 : 1 - recalls[cell];
+            present += !isnan(recalls[cell]);
         }
-        bers[site] = present > 0 ? sum / present : NAN;
+        bers[site] = present > 0 ? errors / present : NAN;
     }
 }
 
-/** The best rule gives each centre the class of which it holds the largest share. */
-static double centre_only_ber(const SavedStudy *study, const Members *members, const int *classes)
+/* A small centre seldom beats chance beyond doubt, so it must also do worse than the others, or no
+ * better than guessing. Returns how many patients the centre has. */
+static int put_centre(const SavedStudy *study, const Members *members, int site)
 {
-    int class_count = study->classes, count = members->count,
-        cells = study->centres.count * class_count;
-    g_autofree int *sizes = g_new0(int, cells), *totals = g_new0(int, class_count);
-    double recalls = 0;
+    int problem = members->problem;
+    ptrdiff_t at = (ptrdiff_t)problem * study->centres.count + site;
+    g_autofree int *inside = g_new(int, study->samples), *outside = g_new(int, study->samples);
 
-    for (int i = 0; i < count; i++)
-        sizes[study->centres.of[members->samples[i]] * class_count + classes[i]]++;
-    for (int cell = 0; cell < cells; cell++)
-        totals[cell % class_count] += sizes[cell];
+    for (int i = 0; i < study->samples; i++) {
+        inside[i] = study->centres.of[i] == site ? members->truth[i] : -1;
+        outside[i] = study->centres.of[i] == site ? -1 : members->truth[i];
+    }
+    g_auto(Members) own = members_with(study, problem, inside);
+    const int16_t *predicted = selected_classes(study, problem);
+    Estimate ber = ber_estimate_of(study, problem, inside, SAMPLE_PATIENTS, predicted);
+    double others = ber_estimate_of(study, problem, outside, SAMPLE_PATIENTS, predicted).value;
+    double chance = 1 - 1.0 / (own.class_count > 1 ? own.class_count : members->class_count);
+
+    for (int c = 0; c < study->classes; c++)
+        if (members->class_sizes[c] > 0)
+            statistic_put(study, "centre_size", at * study->classes + c, own.class_sizes[c]);
+    statistic_put_estimate(study, "selected_centre_ber", at, ber);
+    if (!isnan(ber.value))
+        statistic_put(study, "centre_at_chance", at,
+                      ber.high >= chance && (ber.low > others || ber.value >= chance - BER_TIE));
+    return count_patients(&study->patients, inside, -1, study->samples);
+}
+
+/* Student's prediction interval for one more centre, on the scale asin(sqrt(BER)), where the error
+ * of n patients has a variance near 1 / (4 n) whatever its size. The centres are taken to vary by
+ * at least that. */
+static void put_next_centre(const SavedStudy *study, int problem, const int *patients)
+{
+    g_autofree double *angles = g_new0(double, study->centres.count);
+    double binomial = 0;
+    int count = 0;
+
     for (int site = 0; site < study->centres.count; site++) {
-        double largest = 0;
+        double ber = STATISTIC(study, "selected_centre_ber", problem, site);
 
-        for (int c = 0; c < study->classes; c++)
-            largest = MAX(largest, (double)sizes[site * class_count + c] / MAX(totals[c], 1));
-        recalls += largest;
+        if (!isnan(ber)) {
+            angles[count++] = asin(sqrt(ber));
+            binomial += 0.25 / patients[site];
+        }
     }
-    return 1 - recalls / members->class_count;
-}
-
-static bool has_several_centres(const SavedStudy *study, const Members *members)
-{
-    for (int i = 1; i < members->count; i++)
-        if (study->centres.of[members->samples[i]] != study->centres.of[members->samples[0]])
-            return true;
-    return false;
-}
-
-static void test_centre_alone(const SavedStudy *study, const Members *members)
-{
-    g_autoptr(Permuter) permuter =
-        permuter_new(members->classes, members->patients, NULL, members->count, SWAP_SEQUENCES);
-    g_autofree int *permuted = g_new0(int, members->count);
-    Rng rng = rng_named(0, "centres/%s", study->problem->texts[members->problem]);
-    double observed = centre_only_ber(study, members, members->classes), reached = 1;
-
-    statistic_put(study, "centre_only_ber", members->problem, observed);
-    if (!has_several_centres(study, members)) {
-        statistic_put(study, "centre_only_reason", members->problem, ONE_CENTRE);
-        statistic_put(study, "centre_predicts_class", members->problem, false);
+    if (count < 2)
         return;
-    }
-    for (int b = 0; b < PERMUTATIONS; b++) {
-        permuter_draw(permuter, &rng, permuted);
-        reached += centre_only_ber(study, members, permuted) <= observed + BER_TIE;
-    }
-    double p = reached / (PERMUTATIONS + 1);
+    Moments moments = moments_of(angles, count);
+    Estimate pooled = STATISTIC_ESTIMATE(study, "selected_ber", problem);
+    double half = gsl_cdf_tdist_Qinv(0.025, count - 1) * fmax(moments.sd, sqrt(binomial / count))
+                  * sqrt(1 + 1.0 / count);
 
-    statistic_put(study, "centre_only_p", members->problem, p);
-    statistic_put(study, "centre_predicts_class", members->problem, p <= 0.05);
+    statistic_put_estimate(
+        study, "next_centre_ber", problem,
+        (Estimate){pooled.value, fmin(pow(sin(fmax(moments.mean - half, 0)), 2), pooled.low),
+                   fmax(pow(sin(fmin(moments.mean + half, G_PI_2)), 2), pooled.high)});
 }
 
-void centres_fill(const SavedStudy *study, const Members *members, View rates)
+void centres_fill(const SavedStudy *study, const Members *members)
 {
     if (study->centres.count == 0)
         return;
-    int problem = members->problem;
-    Variable *size = statistic(study, "centre_size");
-    Variable *ber = statistic(study, "centre_ber");
-    Variable *selected = statistic(study, "selected_centre_ber");
-    Variable *recall = statistic(study, "selected_centre_accuracy");
-    g_autofree double *sizes = tabulate(study, members, members->classes, NULL);
+    int problem = members->problem, cells = study->centres.count * study->classes;
+    g_autofree double *recalls = recalls_of(study, members, selected_classes(study, problem));
+    g_autofree int *patients = g_new(int, study->centres.count);
 
-    for (int cell = 0; cell < study->centres.count * study->classes; cell++)
-        if (members->class_sizes[cell % study->classes] > 0)
-            variable_put(size, AT(size, problem) + cell, sizes[cell]);
+    for (int cell = 0; cell < cells; cell++)
+        statistic_put(study, "selected_centre_accuracy", (ptrdiff_t)problem * cells + cell,
+                      recalls[cell]);
     for (int c = 0; c < study->configurations; c++)
-        centre_errors(study, members, view_column(rates, c),
-                      ber->doubles + configuration_offset(study, problem, c) * study->centres.count,
-                      NULL);
-    centre_errors(study, members, view_column(rates, selected_column(study)),
-                  selected->doubles + AT(selected, problem), recall->doubles + AT(recall, problem));
-    test_centre_alone(study, members);
+        if (!isnan(STATISTIC(study, "mean_ber", problem, c / study->counts, c % study->counts)))
+            put_configuration(study, members, c);
+    for (int site = 0; site < study->centres.count; site++)
+        patients[site] = put_centre(study, members, site);
+    if (study->by_centre)
+        put_next_centre(study, problem, patients);
 }

@@ -1,6 +1,7 @@
 #include "analysis/study/family.h"
 
 #include "analysis/stats/group_tests.h"
+#include "analysis/study/intervals.h"
 #include "analysis/study/measures.h"
 #include "analysis/study/selection.h"
 
@@ -158,19 +159,6 @@ static GroupTests test_observations(const Family *family, const double *observed
     for (ptrdiff_t i = 0; i < tests.pair_count; i++)
         put_ungan_pair(family, &tests.pairs[i], groups);
     return tests;
-}
-
-static double test_over_train(const SavedStudy *study, int problem)
-{
-    ptrdiff_t first = AT(study->test_count, problem);
-    double test = 0, train = 0;
-
-    for (ptrdiff_t s = first; s < first + split_count(study); s++)
-        if (study->test_count->ints[s] > 0) {
-            test += study->test_count->ints[s];
-            train += MAX(study->train_count->ints[s], 1);
-        }
-    return test / train;
 }
 
 static CorrectedT compare_units(const double *a, const double *b, ptrdiff_t units, double ratio)

@@ -4,21 +4,19 @@
 #include "analysis/stats/rank_tests.h"
 #include "analysis/study/answer.h"
 #include "analysis/study/centres.h"
+#include "analysis/study/classes.h"
 #include "analysis/study/family.h"
-#include "analysis/study/selection.h"
 
 static bool add_problem(const SavedStudy *study, int problem, Error *err)
 {
     g_auto(Members) members = members_of(study, problem);
-    g_auto(Matrix) rates = {0};
 
     if (members.count == 0)
         return error_set(err, ERROR_INPUT, "problem %s has no spectra",
                          study->problem->texts[problem]);
-    if (!error_rates(study, &members, &rates, err)
-        || !answer_fill(study, &members, view_of(&rates), err))
-        return false;
-    centres_fill(study, &members, view_of(&rates));
+    classes_fill(study, &members);
+    answer_fill(study, &members);
+    centres_fill(study, &members);
     return true;
 }
 
@@ -105,8 +103,10 @@ bool statistics_add(Dataset *results, Error *err)
     bool ok = saved_study_open(results, &study, err) && families_add(&study, err)
               && answer_define(&study, err) && add_normality(&study, err);
 
-    if (ok)
+    if (ok) {
+        classes_define(&study);
         centres_define(&study);
+    }
     for (int problem = 0; ok && problem < study.problems; problem++)
         ok = add_problem(&study, problem, err);
     if (ok)

@@ -1,11 +1,11 @@
 /* The text that ends a run. */
 #include "analysis/study/study_statistics.h"
 
-#include "analysis/study/answer.h"
-#include "core/text.h"
-#include "core/text_table.h"
+#include <string.h>
 
-enum { MOST_NAMES = 20 };
+#include "analysis/plot/number.h"
+#include "analysis/results/findings.h"
+#include "core/text_table.h"
 
 static void add_estimate(TextTable *table, Estimate estimate)
 {
@@ -14,23 +14,20 @@ static void add_estimate(TextTable *table, Estimate estimate)
 
 static void append_winners(const SavedStudy *study, GString *out)
 {
-
     TextTable *table = text_table_new("problem|best method|sources|pooled BER [95%]|"
                                       "selected BER [95%]|chance");
 
     for (int problem = 0; problem < study->problems; problem++) {
-        double method = STATISTIC(study, "best_method", problem);
-        double count = STATISTIC(study, "best_source_count", problem);
-
-        text_table_add(table, TEXT(study->problem, problem));
-        text_table_add(table, isnan(method) ? "none" : TEXT(study->method, (int)method));
+        int method = STATISTIC_INDEX(study, "best_method", problem);
         g_autofree char *size =
-            isnan(count)
-                ? g_strdup("-")
-                : g_strdup_printf("%d%s", study->source_count->ints[(int)count],
-                                  study->counts_peaks->ints[(int)method] == 1 ? " peaks" : "");
+            count_name(study->file, method, STATISTIC_INDEX(study, "best_source_count", problem));
+        char *noun = strstr(size, " source"); /* which the heading gives */
 
-        text_table_add(table, size);
+        if (noun)
+            *noun = '\0';
+        text_table_add(table, TEXT(study->problem, problem));
+        text_table_add(table, method < 0 ? "-" : TEXT(study->method, method));
+        text_table_add(table, method < 0 || !*size ? "-" : size);
         add_estimate(table, STATISTIC_ESTIMATE(study, "best_ber", problem));
         add_estimate(table, STATISTIC_ESTIMATE(study, "selected_ber", problem));
         text_table_number(table, "%.3f", STATISTIC(study, "chance_ber", problem));
@@ -38,57 +35,33 @@ static void append_winners(const SavedStudy *study, GString *out)
     text_table_finish(table, out);
 }
 
-/** One line naming the methods whose variable `name` has this value, if there are any. */
-static void append_methods(const SavedStudy *study, GString *out, int problem, const char *name,
-                           int value, const char *verdict)
+/** One line about a problem, unless `text` is NULL. Frees it. */
+static void append_line(const SavedStudy *study, int problem, char *text, GString *out)
 {
-
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-    for (ptrdiff_t m = 0; m < study->methods; m++)
-        if (STATISTIC(study, name, problem, m) == value)
-            g_ptr_array_add(names, (gpointer)TEXT(study->method, m));
-    if (names->len == 0)
-        return;
-    g_autofree char *list = text_list(names, MOST_NAMES);
-
-    g_string_append_printf(out, "%s: %s: %s\n", TEXT(study->problem, problem), verdict, list);
+    if (text)
+        g_string_append_printf(out, "%s: %s\n", TEXT(study->problem, problem), text);
+    g_free(text);
 }
 
-static void append_comparisons(const SavedStudy *study, GString *out, int problem)
+static void append_findings(const SavedStudy *study, int problem, GString *out)
 {
-    append_methods(study, out, problem, "versus_best", VERSUS_SAME, "cannot be told from the best");
-    append_methods(study, out, problem, "versus_best", VERSUS_WORSE, "worse than the best");
-    append_methods(study, out, problem, "versus_best", VERSUS_BETTER,
-                   "better once the source count is selected in training");
-    for (Reason reason = 0; reason < REASON_COUNT; reason++) {
-        g_autofree char *verdict = g_strdup_printf("not compared (%s)", reason_text(reason));
-
-        if (reason != NO_DIFFERENCES)
-            append_methods(study, out, problem, "versus_best_reason", reason, verdict);
-    }
-}
-
-static void append_cautions(const SavedStudy *study, GString *out, int problem)
-{
-    const char *name = TEXT(study->problem, problem);
+    g_autoptr(GPtrArray) cautions = finding_cautions(study, problem);
     double p = STATISTIC(study, "permutation_p", problem);
-    double failed = STATISTIC(study, "failed_count", problem);
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    int failed = STATISTIC_INDEX(study, "failed_count", problem);
 
-    if (STATISTIC(study, "beats_chance", problem) == 0)
-        g_string_append_printf(out, "%s: no evidence that any method beats chance\n", name);
+    if (STATISTIC_INDEX(study, "beats_chance", problem) == 0)
+        append_line(study, problem, g_strdup("no evidence that any method beats chance"), out);
+    append_line(study, problem, finding_rivals(study, problem), out);
     if (!isnan(p))
-        g_string_append_printf(out, "%s: against chance, permutation p = %s\n", name,
-                               g_ascii_formatd(digits, sizeof digits, "%.3g", p));
-    if (STATISTIC(study, "centre_predicts_class", problem) == 1 && !study->by_centre)
-        g_string_append_printf(out,
-                               "%s: centre alone predicts class, so these errors may be optimistic;"
-                               " try --validation leave-centre-out\n",
-                               name);
+        append_line(study, problem,
+                    g_strdup_printf("against chance, permutation p = %s", number_p(p).text), out);
+    for (guint i = 0; i < cautions->len; i++)
+        append_line(study, problem, g_strdup(cautions->pdata[i]), out);
     if (failed > 0)
-        g_string_append_printf(out, "%s: %.0f of %.0f fits failed\n", name, failed,
-                               STATISTIC(study, "fit_count", problem));
+        append_line(study, problem,
+                    g_strdup_printf("%d of %d fits failed", failed,
+                                    STATISTIC_INDEX(study, "fit_count", problem)),
+                    out);
 }
 
 char *statistics_summary(const Dataset *results)
@@ -100,16 +73,20 @@ char *statistics_summary(const Dataset *results)
         return NULL;
     GString *out = g_string_new(NULL);
     const char *leak = dataset_attribute(results, "leak");
+    const char *grouping = dataset_attribute(results, "patient_grouping");
 
     if (dataset_is_simulated(results))
         g_string_append(out, "These spectra are simulated.\n");
     if (*leak)
         g_string_append_printf(out, "Warning: %s\n", leak);
+    for (int problem = 0; problem < study.problems; problem++)
+        append_line(&study, problem, finding_confounded(&study, problem), out);
     append_winners(&study, out);
-    g_string_append(out, "The selected BER is the error to expect after picking a winner.\n");
-    for (int problem = 0; problem < study.problems; problem++) {
-        append_comparisons(&study, out, problem);
-        append_cautions(&study, out, problem);
-    }
+    if (total_over(statistic(&study, "confounder"), PLACE(0), 0, 0).count < study.problems)
+        g_string_append(out, "The selected BER is the error to expect after picking a winner.\n");
+    for (int problem = 0; problem < study.problems; problem++)
+        append_findings(&study, problem, out);
+    if (*grouping)
+        g_string_append_printf(out, "%s\n", grouping);
     return g_string_free(out, false);
 }

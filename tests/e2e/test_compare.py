@@ -1,5 +1,8 @@
 """compare."""
 
+import os
+import re
+
 import numpy as np
 from harness import spectrial, write_cohort
 from studies import blobs, run_study, simulate, statistics
@@ -9,10 +12,8 @@ def rows(text):
     return [line.split() for line in text.splitlines()]
 
 
-def winner_votes(folder, results):
-    best = statistics(folder)
-    predicted = results.predicted[0, int(best.best_method.item()),
-                                  int(best.best_source_count.item())]
+def nested_votes(folder, results):
+    predicted = statistics(folder).selected_predicted[0]
     return {sample: "ABC"[np.bincount(votes.astype(int)).argmax()]
             for sample, votes in zip(results["sample"].values, predicted.values.T, strict=True)}
 
@@ -32,9 +33,9 @@ def test_every_kind_of_change_is_told(tmp_path):
     assert "class was A, is B" in text and ["seed", "1", "2"] in rows(text)
     for case, change in [(44, "added"), (0, "removed"), (7, "relabelled"), (5, "altered")]:
         assert [f"case{case}", change] in [row[:2] for row in rows(text)]
-    for name in ("old", "new"):
-        assert f"{statistics(tmp_path / name).best_ber.item():.3f} [" in text
-    before, after = winner_votes(tmp_path / "old", old), winner_votes(tmp_path / "new", new)
+    errors = [statistics(tmp_path / name).selected_ber.item() for name in ("old", "new")]
+    assert "selected BER went from {:.3f} to {:.3f}".format(*errors) in text
+    before, after = nested_votes(tmp_path / "old", old), nested_votes(tmp_path / "new", new)
     flipped = {(case, before[case], after[case]) for case in before.keys() & after.keys()
                if before[case] != after[case]}
     assert flipped
@@ -47,6 +48,31 @@ def test_every_kind_of_change_is_told(tmp_path):
     assert "case44" in page.read_text()
     assert "left alone" in spectrial("compare", tmp_path / "old", tmp_path / "new", "--out",
                                      tmp_path / "old.csv", status=2).stderr
+
+
+def test_a_corrected_class_is_judged_as_it_stood_and_centres_and_dates_are_given(tmp_path):
+    """Four cases that stand apart are called A at first, and then B."""
+    spectra = 1 + np.random.default_rng(1).normal(size=(24, 6)) / 100
+    spectra[12:, 0] += 1
+    spectra[:4, 1] += 1
+    study = tmp_path / "study"
+    for first in "AB":
+        write_cohort(tmp_path / "c.csv", spectra, classes=[*first * 4, *"A" * 8, *"B" * 12],
+                     patient=range(24), centre=[*"xy" * 12])
+        run_study(tmp_path / "c.csv", study, methods="pca", sources=2)
+        (tmp_path / f"{first}.nc").write_bytes((study / "results.nc").read_bytes())
+    os.utime(tmp_path / "A.nc", (0, 86400))
+    text = spectrial("compare", tmp_path / "A.nc", study).stdout
+    assert ["all", "24", "4", "0", "0"] in rows(text)  # flipped, yet right both times
+    high = statistics(study).selected_centre_ber_high.values[0, 1]
+    assert [row[-1] for row in rows(text) if row[:2] == ["all", "y"]] == [f"{high:.3f}]"]
+
+    page = (study / "comparison.html").read_text()
+    assert "saved on 1970-01-02 at 00:00:00 UTC" in page
+    run_study(tmp_path / "c.csv", study, methods="pca", sources=3)
+    (dated,) = study.glob("comparison*")
+    assert re.fullmatch(r"comparison\.\d{4}-\d\d-\d\d\.html", dated.name)
+    assert dated.read_text() == page
 
 
 def test_new_preprocessing_is_not_taken_for_altered_cases(tmp_path):

@@ -5,6 +5,7 @@ import csv
 import itertools
 import re
 import shutil
+import time
 import xml.etree.ElementTree as ET
 
 import netCDF4
@@ -241,7 +242,7 @@ def test_the_errors_on_the_page_are_the_files(browser, study):
                      np.nanmin(saved.at("mean_ber", row["problem"], row["method"])))
     for row in shown_rows(browser, "centres"):
         assert_shows(row["selected_ber"],
-                     saved.at("selected_centre_ber", row["problem"], row["centre"]))
+                     *with_limits(saved, "selected_centre_ber", row["problem"], row["centre"]))
 
 
 def test_the_separations_on_the_page_are_the_files(browser, exploration):
@@ -263,11 +264,16 @@ def test_confusion_accuracy_and_resemblance_follow_from_the_saved_fits(study):
     saved = Saved(study / "results.nc")
     classes = saved.labels("class")
     for row in table(study, "confusion"):
-        predicted = saved.at("predicted", row["problem"], row["method"], row["source_count"])
+        predicted = saved.at("selected_predicted", row["problem"])
         own = saved.at("true_class", row["problem"]) == classes.index(row["true_class"])
         hits = predicted[:, own] == classes.index(row["predicted_class"])
         assert float(row["spectra"]) == pytest.approx(hits.sum(axis=1).mean())
     for row in table(study, "per-class"):
+        for column, name in (("test_accuracy", "accuracy"), ("test_auc", "auc"),
+                             ("sensitivity",) * 2, ("specificity",) * 2):
+            assert [float(row[column + end]) for end in ("", "_low", "_high")] == with_limits(
+                saved, f"selected_{name}", row["problem"], row["class"])
+    for row in table(study, "per-class-configurations"):
         labels = row["problem"], row["method"], row["source_count"]
         c = classes.index(row["class"])
         own = saved.at("true_class", row["problem"]) == c
@@ -287,8 +293,7 @@ def test_confusion_accuracy_and_resemblance_follow_from_the_saved_fits(study):
 
 def test_the_roc_curves_enclose_the_saved_auc(study):
     saved, best = Saved(study / "results.nc"), table(study, "summary")[0]
-    labels = best["problem"], best["method"], best["source_count"]
-    areas = saved.at("pooled_auc", *labels)[saved.at("pooled_ber", *labels).argmin()]  # of two
+    areas = saved.at("selected_repeat_auc", best["problem"])[0]  # two are equally near their mean
     curves = [path.get("d") for path in ET.parse(study / "figures" / "roc-i-p-1.svg").iter()
               if path.get("stroke-width") == "1.4"][-3:]
     for curve, area in zip(curves, areas, strict=True):
@@ -354,6 +359,47 @@ def test_somebody_elses_file_is_not_replaced(copy, name):
     assert (copy / name).read_text() == "mine"
 
 
+@pytest.mark.parametrize("listing", ["hashes", "names", "lost"])
+def test_an_edited_file_is_set_aside(copy, listing):
+    spectrial("report", copy)
+    figure, listed = copy / "figures" / "class-means.svg", copy / ".study-files"
+    if listing == "names":  # as format version 1 has them
+        listed.write_text(re.sub(r" \w{64}", "", listed.read_text()))
+    elif listing == "lost":
+        listed.unlink()
+    for name in ("edited", "edited-2"):
+        time.sleep(0.02)  # a tick of the file system's clock
+        figure.write_text(name)
+        spectrial("report", copy, "--metabolites")
+        assert "NAA" in figure.read_text()
+    assert {path.name: path.read_text() for path in copy.rglob("*edited*")} == {
+        "class-means.edited.svg": "edited", "class-means.edited-2.svg": "edited-2"}
+
+
+def test_an_input_among_the_tables_stays_where_it_is(tmp_path):
+    out = run(tmp_path, "--methods", "pca", "--case-tables")
+    for name, status in (("case-notes.csv", 0), ("classes.csv", 2)):
+        text = make_cohort(out / "tables" / name).read_text()
+        done = spectrial("run", out / "tables" / name, "--out", out, "--methods", "pca", *QUICK,
+                         status=status)
+        assert (out / "tables" / name).read_text() == text
+    assert "classes.csv is in the way and is an input" in done.stderr
+
+
+def test_the_calibration_curve_bins_the_nested_posteriors(study):
+    saved = Saved(study / "results.nc")
+    problem, start = saved.labels("problem")[0], 0
+    truth, highest = saved.at("true_class", problem), saved.at("selected_posterior", problem).max(2)
+    right = saved.at("selected_predicted", problem) == truth
+    weights = np.broadcast_to(1 / np.bincount(truth)[truth], right.shape)
+    rows = [row for row in table(study, "calibration") if row["problem"] == problem]
+    for row in rows:
+        inside = (start < highest) & (highest <= (start := float(row["posterior_up_to"])))
+        assert float(row["share_right"]) == pytest.approx(
+            np.average(right[inside], weights=weights[inside]))
+    assert sum(float(row["spectra"]) for row in rows) == 71
+
+
 def test_a_study_does_not_replace_an_explorations_report(exploration, copy):
     shutil.copy(exploration / "report.html", copy)
     assert "the report of an exploration" in spectrial("report", copy, status=2).stderr
@@ -398,7 +444,7 @@ def test_a_leak_and_simulation_are_declared_in_every_file(tmp_path):
 
 def test_honest_results_carry_no_such_label(study):
     assert not any(re.search("[Ll]eak|[Ss]imulated", path.read_text()) for path in parts(study))
-    assert "beat chance" not in prose(study) and "Centre alone predicts" not in prose(study)
+    assert "beat chance" not in prose(study) and "alone predicts" not in prose(study)
 
 
 def test_noise_is_said_not_to_beat_chance(tmp_path):
@@ -407,7 +453,7 @@ def test_noise_is_said_not_to_beat_chance(tmp_path):
 
 def test_it_warns_when_centre_alone_predicts_class(tmp_path):
     out = run(tmp_path, "--methods", "pca", confounded=True)
-    assert "Centre alone predicts class" in prose(out)
+    assert "centre alone predicts class" in prose(out)
 
 
 def test_leaving_centres_out_changes_the_wording_and_counts_the_unharmonised(tmp_path):
@@ -450,12 +496,6 @@ def test_only_spectra_in_a_problem_and_named_centres_are_said_to_be_analysed(tmp
     assert "We analysed 48 spectra from 24 patients at 2 centres" in text
     assert "no problem includes c, which leaves out 23 spectra" in text
     assert [row["centre"] for row in table(tmp_path / "out", "centres")] == ["(not given)", *"xy"]
-
-
-def test_the_auc_of_patients_who_change_class_is_said_to_be_clustered(study, tmp_path):
-    out = run(tmp_path, "--methods", "pca", patient=[f"p{i % 36}" for i in range(72)])
-    assert "one cluster in its variance" in prose(out)
-    assert "one cluster in its variance" not in prose(study)
 
 
 def keys(figure, names):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from harness import DRIVERS, launch, spectrial, write_cohort
 from pytest import approx
-from scipy import stats
+from scipy import optimize, stats
 
 import group_tests as oracle  # isort: skip
 
@@ -108,15 +108,64 @@ def test_best_and_selected_errors_follow_from_the_predictions(study, problem):
     assert s.permutation_p[problem] == approx((1 + reached) / 20)
 
 
-def test_the_interval_resamples_patients_within_class(study):
-    by_patient = selected_errors(study.results, 0).reshape(3, 20, 2).mean(axis=2)
-    draws = np.random.default_rng(1).integers(20, size=(20000, 3, 20))
-    bers = by_patient[np.arange(3)[:, None], draws].mean(axis=(1, 2))
-    assert (study.group.selected_ber_low[0], study.group.selected_ber_high[0]) == approx(
-        np.quantile(bers, [0.025, 0.975]), abs=bers.std() / 4)
+def score_statistic(errors, sizes, ber):
+    """How many standard errors the classes' `errors` lie from the likeliest rates of this mean."""
+    def deviance(p):
+        return -sizes @ (errors * np.log(p) + (1 - errors) * np.log1p(-p))
+
+    rates = optimize.minimize(deviance, np.full(len(errors), ber), method="SLSQP", tol=1e-13,
+                              bounds=[(1e-12, 1 - 1e-12)] * len(errors),
+                              constraints={"type": "eq", "fun": lambda p: p.mean() - ber}).x
+    return len(errors) * abs(errors.mean() - ber) / np.sqrt((rates * (1 - rates) / sizes).sum())
 
 
-def test_a_small_class_widens_an_interval_that_resampling_leaves_without_width(tmp_path):
+def test_the_interval_is_the_score_interval_for_patients_and_overlapping_training_sets(study):
+    s = study.group
+    wrong = s.selected_predicted[0] != study.results.true_class[0]
+    assert wrong.mean(axis=0) == approx(selected_errors(study.results, 0))
+    by_patient = wrong.reshape(3, 3, 20, 2).mean(axis=3)  # repeat, class, patient
+    errors = by_patient.mean(axis=(0, 2))
+    measured = ((by_patient - errors[:, None]) ** 2).sum() / 3 / (19 * 20)
+    effect = (measured + 1 / 400) / ((errors * (1 - errors)).sum() / 20 + 1 / 400)
+    for limit in (s.selected_ber_low[0], s.selected_ber_high[0]):
+        assert score_statistic(errors, np.full(3, 20), limit) == approx(
+            stats.t.ppf(0.975, 57) * np.sqrt(effect * 4 / 3), rel=1e-4)
+
+
+def test_each_class_is_scored_by_patient_on_the_nested_predictions(study):
+    r, s = study.results, study.group
+    methods, counts = selected(r, 0)
+    repeats, samples = np.indices(r.test_fold[0].shape)
+    chosen = methods[repeats, r.test_fold[0]], counts[repeats, r.test_fold[0]]
+    posterior = r.posterior[0][(*chosen, repeats, samples)]
+    assert s.selected_brier[0] == approx(
+        ((posterior - np.eye(3)[r.true_class[0]]) ** 2).sum(axis=2).mean())
+    called, truth = posterior.reshape(3, 60, 2, 3).mean(axis=2).argmax(axis=2), np.arange(60) // 20
+    for c in range(3):
+        assert s.selected_sensitivity[0, c] == approx((called[:, truth == c] == c).mean())
+        assert s.selected_specificity[0, c] == approx((called[:, truth != c] != c).mean())
+        odds = np.log(posterior[..., c] / np.delete(posterior, c, axis=2).sum(axis=2))
+        odds = odds.reshape(3, 60, 2).mean(axis=2)
+        auc = (odds[:, truth == c, None] > odds[:, None, truth != c]).mean()
+        assert s.selected_auc[0, c] == approx(auc)
+        low = s.selected_auc_low[0, c]
+        variance = low * (1 - low) * (1 + 29 * ((1 - low) / (2 - low) + low / (1 + low))) / 800
+        assert auc - low == approx(stats.t.ppf(0.975, 57) * np.sqrt(variance * 4 / 3))
+
+
+def test_the_test_within_centres_has_the_variance_of_permuting_patients_there(study):
+    r, s = study.results, study.group
+    posterior = s.selected_posterior[0].mean(axis=0).reshape(60, 2, 3).sum(axis=1)
+    rng, classes, sums = np.random.default_rng(1), np.arange(60) // 20, np.zeros(20000)
+    for centre in "xyz":
+        here = np.flatnonzero(r.centre[::2] == centre)
+        dealt = rng.permuted(np.tile(classes[here], (len(sums), 1)), axis=1)
+        sums += posterior[here, dealt].sum(axis=1)
+    z = (posterior[np.arange(60), classes].sum() - sums.mean()) / sums.std()
+    assert stats.norm.isf(s.within_p[0]) == approx(z / np.sqrt(2), rel=0.02)
+
+
+def test_a_small_class_widens_an_interval_whose_errors_do_not_vary(tmp_path):
     """A and B are always right; C's three patients each look like one of them, and never are."""
     shape = np.r_[np.zeros(40, int), np.ones(40, int), 0, 0, 1]
     spectra = 1 + 9 * np.eye(2)[shape].repeat(4, axis=1)
@@ -125,10 +174,8 @@ def test_a_small_class_widens_an_interval_that_resampling_leaves_without_width(t
     spectrial("run", tmp_path / "cohort.csv", "--out", tmp_path / "out", "--methods", "pca",
               "--sources", 1, "--repeats", 1, "--priors", "observed")
     _, s = load(tmp_path / "out" / "results.nc")
-    wilson = stats.binomtest(3, 3).proportion_ci(method="wilson")
-    assert (s.selected_ber_low[0], s.selected_ber[0], s.selected_ber_high[0]) == approx(
-        (wilson.low / 3, 1 / 3, 1 / 3))
-    assert "fewer than 10 patients" in (tmp_path / "out" / "report.html").read_text()
+    assert s.selected_ber[0] == approx(1 / 3)
+    assert s.selected_ber_low[0] < stats.binomtest(3, 3).proportion_ci(method="wilson").low / 3
 
 
 def test_methods_are_compared_by_the_corrected_t_with_holm(study):
@@ -217,7 +264,7 @@ def test_the_summary_gives_the_winner_and_the_selected_error(study):
 def test_the_summary_warns_of_chance_centres_and_leaks(tmp_path):
     summary = run_study(tmp_path, "--fit-on", "all", signal=0, confounded=True).summary
     assert "three: no evidence that any method beats chance" in summary
-    assert "three: centre alone predicts class" in summary
+    assert "three: The centre alone predicts class" in summary
     assert "Warning: " in summary
 
 

@@ -39,12 +39,6 @@ static inline const char *class_name(const Report *report, int class)
     return TEXT(report->class_names, class);
 }
 
-/** What stands for a class, centre or batch, which may be blank. */
-static inline const char *label_text(const char *label)
-{
-    return *label ? label : "(not given)";
-}
-
 static inline int analysed_spectra(const Report *report)
 {
     return count_patients(&(Groups){0}, report->analysed, -1, report->samples);

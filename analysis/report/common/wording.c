@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/report/common/common.h"
+#include "analysis/results/findings.h"
 #include "core/text.h"
 
 const char *counted(const Report *report, double count, const char *noun)
@@ -20,14 +21,14 @@ const char *counted(const Report *report, double count, const char *noun)
 
 const char *count_text(const Report *report, int method, int count)
 {
-    return counted(report, NUMBER(report->source_counts, count),
-                   counts_peaks(report, method) ? "peak" : "source");
+    g_autofree char *name = count_name(report->file, method, count);
+    return page_format(report->page, "%s", name);
 }
 
 const char *configuration_text(const Report *report, int method, int count)
 {
-    return page_format(report->page, "%s with %s", method_name(report, method),
-                       count_text(report, method, count));
+    g_autofree char *name = configuration_name(report->file, method, count);
+    return page_format(report->page, "%s", name);
 }
 
 const char *listed(const Report *report, GPtrArray *items)

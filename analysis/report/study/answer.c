@@ -1,5 +1,6 @@
 /* The conclusions of a study, in sentences made from its numbers. */
 #include "analysis/report/study/study.h"
+#include "analysis/results/findings.h"
 
 static double problem_value(const StudyReport *study, const SavedProblem *problem, const char *name)
 {
@@ -33,7 +34,7 @@ static void say_best(const StudyReport *study, const SavedProblem *problem)
     Estimate best = problem_estimate(study, problem, "best_ber");
     Estimate selected = problem_estimate(study, problem, "selected_ber");
     const char *name = configuration_text(report, problem->method, problem->count);
-    const char *where = study->saved->by_centre ? " at a held-out centre" : "";
+    const char *where = study->saved->by_centre ? " across new centres" : "";
     const char *ber = problem->index ? "BER" : "balanced error rate (BER)";
     Number chance = number_fixed(problem_value(study, problem, "chance_ber"), 3);
     if (!beats_chance(study, problem))
@@ -54,47 +55,11 @@ static void say_best(const StudyReport *study, const SavedProblem *problem)
                                  "winner is undefined for want of an inner cross-validation. ");
     else
         page_markup(study->page,
-                    "The error to expect%s after picking a winner is <b>%s</b>%s, against %s by "
-                    "chance. ",
+                    "The error%s%s after picking a winner is <b>%s</b>%s, against %s by chance. ",
+                    STATISTIC_INDEX(study->saved, "confounder", problem->index) < 0 ? " to expect"
+                                                                                    : "",
                     where, number_fixed(selected.value, 3).text, interval_text(report, selected),
                     chance.text);
-}
-
-/* The ranked methods with this verdict against the best one; NULL if there are none. */
-static const char *rivals(const StudyReport *study, const SavedProblem *problem, int verdict)
-{
-    const Report *report = study->report;
-    const Variable *versus = statistic(study->saved, "versus_best");
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (int m = 0; m < report->methods; m++)
-        if (m != problem->method && INDEX(versus, problem->index, m) == verdict
-            && INDEX(study->method_best_count, problem->index, m) >= 0)
-            g_ptr_array_add(names, (gpointer)method_name(report, m));
-    return names->len ? listed(report, names) : NULL;
-}
-
-static void say_rivals(const StudyReport *study, const SavedProblem *problem)
-{
-    const char *best = method_name(study->report, problem->method);
-    const char *same = rivals(study, problem, VERSUS_SAME);
-    const char *worse = rivals(study, problem, VERSUS_WORSE);
-    const char *better = rivals(study, problem, VERSUS_BETTER);
-    const char *untested = rivals(study, problem, VERSUS_UNDEFINED);
-    if (same && !worse && !better && !untested)
-        page_markup(study->page, "No other method was shown to differ: %s cannot be told from %s. ",
-                    best, same);
-    else if (same)
-        page_markup(study->page, "On these data %s cannot be told from %s. ", best, same);
-    if (worse)
-        page_markup(study->page, "There is evidence that %s is better than %s. ", best, worse);
-    if (better)
-        page_markup(study->page,
-                    "Yet with source counts chosen on training spectra alone, <b>%s did better "
-                    "than %s</b>. ",
-                    better, best);
-    if (untested)
-        page_markup(study->page,
-                    "The <a href=\"#comparisons\">comparison</a> with %s is undefined. ", untested);
 }
 
 static void say_failures(const StudyReport *study, const SavedProblem *problem)
@@ -111,12 +76,18 @@ static void say_failures(const StudyReport *study, const SavedProblem *problem)
 
 static void say_answer(const StudyReport *study, const SavedProblem *problem)
 {
-    page_markup(study->page, "<h3>%s</h3>\n<p class=\"answer\">", problem->title);
+    g_autofree char *confounded = finding_confounded(study->saved, problem->index);
+    g_autofree char *rivals = finding_rivals(study->saved, problem->index);
+    g_autoptr(GPtrArray) cautions = finding_cautions(study->saved, problem->index);
+    page_markup(study->page, "<h3>%s</h3>\n", problem->title);
+    if (confounded)
+        page_markup(study->page, "<p class=\"warning\"><b>%s</b></p>\n", confounded);
+    page_markup(study->page, "<p class=\"answer\">");
     if (problem->method < 0) {
         page_markup(study->page, "<b>There is no answer:</b> every configuration had failed fits.");
     } else {
         say_best(study, problem);
-        say_rivals(study, problem);
+        page_markup(study->page, "%s ", rivals ? rivals : "");
     }
     if (!isnan(permutation_p(study, problem)))
         page_markup(study->page,
@@ -129,7 +100,8 @@ static void say_answer(const StudyReport *study, const SavedProblem *problem)
                         : "");
     page_markup(study->page, "</p>\n");
     say_failures(study, problem);
-    centres_warning(study, problem);
+    for (guint i = 0; i < cautions->len; i++)
+        page_markup(study->page, "<p class=\"warning\">%s</p>\n", (const char *)cautions->pdata[i]);
 }
 
 static void add_summary(const StudyReport *study)
@@ -163,38 +135,22 @@ static void add_summary(const StudyReport *study)
                peaks_text(report));
 }
 
-/* With so few degrees of freedom, "cannot be told apart" says little. */
-static void say_if_weak(const StudyReport *study)
-{
-    enum { FEW_UNITS = 15 };
-    double units = study->saved->by_centre ? study->saved->folds
-                                           : (double)study->saved->folds * study->saved->repeats;
-    if (study->report->methods > 1 && units < FEW_UNITS)
-        page_markup(study->page,
-                    "<p>The methods were compared over only %s, so even large differences can go "
-                    "undetected.%s</p>\n",
-                    counted(study->report, units, study->saved->by_centre ? "centre" : "fold"),
-                    study->saved->by_centre ? "" : " More repeats would help a little.");
-}
-
 void answer_section(const StudyReport *study)
 {
     page_section(study->page, "answer", "The answer");
     EACH_PROBLEM (problem, study)
         say_answer(study, problem);
-    say_if_weak(study);
+    const char *grouping = dataset_attribute(study->file.dataset, "patient_grouping");
+    if (*grouping)
+        page_markup(study->page, "<p>%s</p>\n", grouping);
     add_summary(study);
     page_markup(
         study->page,
         "<p class=\"aside\">The BER is the share of held-out spectra "
         "misclassified, averaged over the classes. The lowest of many BERs is optimistic, so quote "
         "the error to expect: for it, each fold picked its own winner from its training spectra "
-        "alone. Intervals come from resampling patients%s.%s Methods are compared by the corrected "
-        "resampled t-test with Holm’s adjustment, at the 5%% level; methods that it cannot tell "
-        "apart are not thereby shown to be equal.</p>\n",
-        study->saved->by_centre
-            ? ", so they hold for these centres and understate the doubt about a new "
-              "one"
-            : "",
-        small_classes_text(study));
+        "alone. Intervals allow for the sampling of %s and for the change of training set. Methods "
+        "are compared by the corrected resampled t-test with Holm’s adjustment, at the 5%% "
+        "level.</p>\n",
+        study->saved->by_centre ? "centres" : "patients");
 }

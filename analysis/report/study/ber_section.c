@@ -6,7 +6,7 @@ static void add_figures(const StudyReport *study)
     g_autofree Estimate *values = trend_values_new(study);
     Trend trend = {"ber", "Test BER",
                    "Balanced error rate (BER) of each method’s held-out predictions, averaged "
-                   "over the repeats. Bars are 95% intervals from resampling patients. A dashed "
+                   "over the repeats. Bars are 95% intervals. A dashed "
                    "line marks chance where it is in range.",
                    values, statistic(study->saved, "chance_ber")};
     EACH_CONFIGURATION (problem, m, k, study)

@@ -4,32 +4,29 @@
 static void add_problem(const StudyReport *study, const SavedProblem *problem, Table *table)
 {
     const Report *report = study->report;
-    const Variable *posterior = study->saved->posterior;
+    const Variable *posterior = statistic(study->saved, "selected_posterior");
     g_autofree double *shares = prediction_shares(study, problem);
     for (int i = 0; i < report->samples; i++) {
-        int truth = class_position(problem, problem->truth[i]), commonest = 0;
+        int truth = class_position(problem, problem->held_out.truth[i]), commonest = 0;
         const double *own = shares + (ptrdiff_t)i * problem->class_count;
         if (truth < 0)
             continue;
         for (int c = 1; c < problem->class_count; c++)
             commonest = own[c] > own[commonest] ? c : commonest;
-        table_configuration(table, study, problem, problem->method, problem->count);
+        table_text(table, problem->name);
         table_case(table, report, i);
         table_text(table, class_name(report, problem->truth[i]));
         table_text(table, class_name(report, problem->classes[commonest]));
         table_number(table, own[truth]);
-        table_number(table, mean_over(posterior,
-                                      PLACE(problem->index, problem->method, problem->count, 0, i,
-                                            problem->truth[i]),
-                                      ALONG_REPEAT, ALONG_REPEAT));
+        table_number(table,
+                     mean_over(posterior, PLACE(problem->index, 0, i, problem->truth[i]), 1, 1));
     }
 }
 
 void case_tables(const StudyReport *study)
 {
     static const Column columns[] = {PROBLEM_COLUMN(NULL),
-                                     METHOD_COLUMN,
-                                     COUNT_COLUMN,
+
                                      CASE_COLUMNS,
                                      {"class", NULL, CELL_TEXT, false},
                                      {"commonest_prediction", NULL, CELL_TEXT, false},

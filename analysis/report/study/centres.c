@@ -1,26 +1,6 @@
 /* Whether the results hold at each centre, and what harmonising did. */
 #include "analysis/report/study/study.h"
 
-static double centre_only(const StudyReport *study, const SavedProblem *problem, const char *name)
-{
-    return STATISTIC(study->saved, name, problem->index);
-}
-
-void centres_warning(const StudyReport *study, const SavedProblem *problem)
-{
-    const Variable *predicts = statistic(study->saved, "centre_predicts_class");
-    if (study->saved->by_centre || INDEX(predicts, problem->index) != 1)
-        return;
-    page_markup(study->page,
-                "<p class=\"warning\"><b>Centre alone predicts class</b> (BER %s against %s by "
-                "chance, p = %s). A "
-                "method may be recognising the centre, and then does worse at a new one. Check "
-                "with <code>--validation leave-centre-out</code>.</p>\n",
-                number_fixed(centre_only(study, problem, "centre_only_ber"), 3).text,
-                number_fixed(centre_only(study, problem, "chance_ber"), 3).text,
-                number_p(centre_only(study, problem, "centre_only_p")).text);
-}
-
 static void add_errors(const StudyReport *study, const Variable *sites)
 {
     static const Column columns[] = {
@@ -29,12 +9,12 @@ static void add_errors(const StudyReport *study, const Variable *sites)
         {"spectra", "Spectra", CELL_COUNT, false},
         {"classes", "Classes", CELL_COUNT, false},
         {"best_ber", "BER of the best configuration", CELL_REAL, false},
-        {"selected_ber", "BER to expect", CELL_REAL, false},
+        {"selected_ber", "BER to expect", CELL_INTERVAL, false},
         NOTE_COLUMN,
         {0}};
     const Variable *sizes = statistic(study->saved, "centre_size");
     const Variable *best = statistic(study->saved, "centre_ber");
-    const Variable *selected = statistic(study->saved, "selected_centre_ber");
+    Interval selected = statistic_interval(study->saved, "selected_centre_ber");
     int count = variable_length(sites, 0);
     g_autofree Estimate *values = g_new(Estimate, (gsize)study->problem_count * count + 1);
     g_autofree double *overall = g_new(double, study->problem_count + 1);
@@ -46,23 +26,27 @@ static void add_errors(const StudyReport *study, const Variable *sites)
         names[row] = label_text(TEXT(sites, row));
     Table *table = table_new("centres", columns);
     EACH_PROBLEM (problem, study)
-        for (int p = problem->index, row = 0; row < count; row++) {
-            int s = row, classes = 0;
+        for (int p = problem->index, s = 0; s < count; s++) {
+            int classes = 0;
             for (int c = 0; c < problem->class_count; c++)
                 classes += INDEX(sizes, p, s, problem->classes[c]) > 0;
-            values[p * count + row] = (Estimate){NUMBER(selected, p, s), NAN, NAN};
+            values[p * count + s] = ESTIMATE(selected, p, s);
             table_text(table, problem->name);
-            table_text(table, names[row]);
+            table_text(table, names[s]);
             table_number(table, total_over(sizes, PLACE(p, s), 2, 2).sum);
             table_number(table, classes);
             table_number(table, NUMBER(best, p, problem->method, problem->count, s));
-            table_number(table, NUMBER(selected, p, s));
-            table_text(table, classes ? "" : "has none of the classes");
+            table_estimate(table, ESTIMATE(selected, p, s));
+            table_text(table, !classes ? "has none of the classes"
+                              : STATISTIC_INDEX(study->saved, "centre_at_chance", p, s) == 1
+                                  ? "at chance"
+                                  : "");
         }
     PlotAxis rows = {.names = names, .count = count};
     page_figure(study->page, forest_figure(study, rows, false, values, "BER to expect", overall),
                 "centres",
-                "The error at each centre under nested selection. The dashed line is that of all "
+                "The error at each centre under nested selection, with 95%% intervals. The dashed "
+                "line is that of all "
                 "centres pooled.");
     page_table(study->page, table,
                "Errors by centre. Each BER covers the classes that the centre has, so centres "
@@ -85,8 +69,8 @@ static void add_accuracies(const StudyReport *study, const SavedProblem *problem
                            ? 1
                            : 2);
 
-    for (int row = 0; row < variable_length(sites, 0); row++)
-        for (int s = row, c = 0; c < problem->class_count; c++) {
+    for (int s = 0; s < variable_length(sites, 0); s++)
+        for (int c = 0; c < problem->class_count; c++) {
             table_text(table, problem->name);
             table_text(table, label_text(TEXT(sites, s)));
             table_text(table, class_name(study->report, problem->classes[c]));
@@ -99,25 +83,33 @@ static void add_accuracies(const StudyReport *study, const SavedProblem *problem
                study_lead(study, problem));
 }
 
-static void add_confounding(const StudyReport *study)
+static void add_confounding(const StudyReport *study, Confounder confounder)
 {
-    static const Column columns[] = {PROBLEM_COLUMN("Problem"),
-                                     {"centre_only_ber", "BER from centre alone", CELL_REAL, false},
-                                     {"chance_ber", "Chance", CELL_REAL, false},
-                                     {"centre_only_p", "p", CELL_P, false},
-                                     NOTE_COLUMN,
-                                     {0}};
-    const Variable *why = statistic(study->saved, "centre_only_reason");
-    Table *table = table_new("centre-alone", columns);
+    const ConfounderNames *names = &confounders[confounder];
+    const Column columns[] = {
+        PROBLEM_COLUMN("Problem"),
+        {names->ber, page_format(study->page, "BER from %s alone", names->label), CELL_REAL, false},
+        {"chance_ber", "Chance", CELL_REAL, false},
+        {names->p, "p", CELL_P, false},
+        NOTE_COLUMN,
+        {0}};
+    Table *table = table_new(page_format(study->page, "%s-alone", names->label), columns);
     EACH_PROBLEM (problem, study) {
         table_text(table, problem->name);
         for (int c = 1; c <= 3; c++)
-            table_number(table, centre_only(study, problem, columns[c].name));
-        table_text(table, TEXT(study->reasons, INDEX(why, problem->index)));
+            table_number(table, STATISTIC(study->saved, columns[c].name, problem->index));
+        table_text(table, TEXT(study->reasons,
+                               STATISTIC_INDEX(study->saved, names->reason, problem->index)));
     }
     page_table(study->page, table,
-               "The lowest BER of a rule that knows only the centre, tested by permuting "
-               "patients. A small p means that centres differ in their mix of classes.");
+               "The lowest BER of a rule that knows only the %s, tested by permuting patients. A "
+               "small p means that %s differ in their mix of classes.",
+               names->level, names->levels);
+}
+
+static bool is_tested(const StudyReport *study, Confounder confounder)
+{
+    return total_over(statistic(study->saved, confounders[confounder].p), PLACE(0), 0, 0).count > 0;
 }
 
 /* Held-out spectra per repeat. The folds, not the methods, decide it; failed fits record none. */
@@ -172,9 +164,13 @@ void centres_section(const StudyReport *study)
     const Variable *sites = statistic(study->saved, "site");
     bool several = variable_length(sites, 0) > 1;
     bool harmonised = study->report->used->harmonise != HARMONISE_NONE;
-    if (!several && !harmonised)
+    bool dated = is_tested(study, CONFOUNDER_DATE), batched = is_tested(study, CONFOUNDER_BATCH);
+    if (!several && !harmonised && !dated && !batched)
         return;
-    page_section(study->page, "centres", several ? "Centres" : "Batches");
+    page_section(study->page, "centres",
+                 several                 ? "Centres"
+                 : batched || harmonised ? "Batches"
+                                         : "Dates");
     const char *held_out = study->report->used->fit_on == FIT_ON_ALL
                                ? "Each centre was held out from the classifier in turn, but the "
                                  "decompositions saw its spectra."
@@ -188,12 +184,15 @@ void centres_section(const StudyReport *study)
                           "of the centre that it is tested on. These errors say how evenly it "
                           "serves the present centres, not how it would do at a new one.");
         add_errors(study, sites);
-        add_confounding(study);
+
         page_fold(study->page, "Accuracy by centre and class");
         EACH_PROBLEM (problem, study)
             add_accuracies(study, problem, sites);
         page_unfold(study->page);
     }
+    for (Confounder c = 0; c < CONFOUNDER_COUNT; c++)
+        if (is_tested(study, c))
+            add_confounding(study, c);
     if (harmonised)
         add_harmonising(study);
 }

@@ -38,8 +38,7 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
                       double width)
 {
     static const Column columns[] = {PROBLEM_COLUMN(NULL),
-                                     METHOD_COLUMN,
-                                     COUNT_COLUMN,
+
                                      {"true_class", NULL, CELL_TEXT, false},
                                      {"predicted_class", NULL, CELL_TEXT, false},
                                      {"spectra", NULL, CELL_REAL, false},
@@ -55,12 +54,11 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
     Table *table = table_new("confusion", columns);
     for (int row = 0; row < classes.count; row++) {
         const double *own = counts + (ptrdiff_t)row * classes.count;
-        int size = count_patients(&(Groups){0}, problem->truth, problem->classes[row],
-                                  study->report->samples);
+        int size = problem->held_out.class_sizes[problem->classes[row]];
         for (int c = 0; c < classes.count; c++) {
             draw_confusion_cell(&panel, row, c, own[c], own[c] / size, classes.count,
                                 study->saved->repeats > 1);
-            table_configuration(table, study, problem, problem->method, problem->count);
+            table_text(table, problem->name);
             table_text(table, classes.names[row]);
             table_text(table, classes.names[c]);
             table_number(table, own[c]);
@@ -78,7 +76,7 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
 void roc_figure(const StudyReport *study, const SavedProblem *problem, double width)
 {
     const Report *report = study->report;
-    const Variable *auc = read_reals(study->file, "pooled_auc", CONFIGURATION " repeat class");
+    const Variable *auc = statistic(study->saved, "selected_repeat_auc");
     bool apart = problem->class_count > MOST_CURVES;
     int repeat = typical_repeat(study, problem);
     g_autofree Scored *cases = g_new(Scored, problem->spectra + 1);
@@ -96,8 +94,7 @@ void roc_figure(const StudyReport *study, const SavedProblem *problem, double wi
     for (int c = 0; c < problem->class_count; c++) {
         int class = problem->classes[c];
         const char *name = class_name(report, class);
-        Number area = number_fixed(
-            NUMBER(auc, problem->index, problem->method, problem->count, repeat, class), 2);
+        Number area = number_fixed(NUMBER(auc, problem->index, repeat, class), 2);
         Style style = style_of(PALETTE_CLASS, class);
         if (apart || c == 0) {
             panel = figure_panel(figure, apart ? name : NULL);
@@ -115,7 +112,8 @@ void roc_figure(const StudyReport *study, const SavedProblem *problem, double wi
                 "%sROC curve and AUC of each class against the rest, by patient, from the "
                 "held-out predictions of %s.",
                 study_lead(study, problem),
-                study->saved->repeats > 1 ? "the repeat with the median BER" : "the only repeat");
+                study->saved->repeats > 1 ? "the repeat whose BER is nearest the mean"
+                                          : "the only repeat");
 }
 
 void plane_figure(const StudyReport *study, const SavedProblem *problem, PlotAxis classes,
@@ -149,7 +147,8 @@ void plane_figure(const StudyReport *study, const SavedProblem *problem, PlotAxi
     for (int c = 0; c < problem->class_count; c++)
         figure_key(figure, classes.names[c], style_of(PALETTE_CLASS, problem->classes[c]), false);
     page_figure(study->page, figure, page_format(study->page, "lda %s", problem->name),
-                "%sThe LDA %s. It is fitted to all the spectra shown, so it flatters the "
+                "%sThe best configuration’s LDA %s. It is fitted to all the spectra shown, so it "
+                "flatters the "
                 "separation.%s",
                 study_lead(study, problem), line ? "axis, with points spread vertically" : "plane",
                 thinning_text(report, problem->spectra));

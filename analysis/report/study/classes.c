@@ -1,4 +1,4 @@
-/* How each class fares under the best configuration. */
+/* How each class fares under nested selection. */
 #include "analysis/report/study/classes.h"
 
 /* Up to this many classes, figures stand in pairs. */
@@ -47,8 +47,9 @@ static void add_score_row(Table *table, const ClassScore *score)
     table_estimate(table, score->auc);
 }
 
-/* Tabulates every configuration, and leaves the best one's scores in `best`. */
-static void add_scores(const StudyReport *study, const SavedProblem *problem, ClassScore *best)
+/* A file of every configuration. Leaves the best one's scores in `best`. */
+static void add_configurations(const StudyReport *study, const SavedProblem *problem,
+                               ClassScore *best)
 {
     static const Column columns[] = {PROBLEM_COLUMN(NULL),
                                      {"method", NULL, CELL_TEXT, false},
@@ -63,7 +64,7 @@ static void add_scores(const StudyReport *study, const SavedProblem *problem, Cl
                                      {0}};
     const Report *report = study->report;
     ScoreVariables variables = score_variables(study);
-    Table *table = table_new("per-class", columns);
+    Table *table = table_new("per-class-configurations", columns);
     for (int c = 0; c < problem->class_count; c++) {
         int class = problem->classes[c];
         ClassScore score = {
@@ -76,17 +77,44 @@ static void add_scores(const StudyReport *study, const SavedProblem *problem, Cl
                 bool is_best = m == problem->method && k == problem->count;
                 score_class(&variables, PLACE(problem->index, m, k), class, &score);
                 best[c] = is_best ? score : best[c];
-                table_show(table, is_best);
+
                 table_configuration(table, study, problem, m, k);
                 table_text(table, class_name(report, class));
                 add_score_row(table, &score);
             }
     }
+    page_table_file(study->page, table);
+}
+
+/* Replaces the held-out `scores` by those of nested selection. */
+static void add_selected(const StudyReport *study, const SavedProblem *problem, ClassScore *scores)
+{
+    static const Column columns[] = {PROBLEM_COLUMN(NULL),
+                                     {"class", "Class", CELL_TEXT, false},
+                                     {"spectra", "Spectra", CELL_COUNT, false},
+                                     {"patients", "Patients", CELL_COUNT, false},
+                                     {"train_accuracy", NULL, CELL_INTERVAL, false},
+                                     {"test_accuracy", "Accuracy", CELL_INTERVAL, false},
+                                     {"train_auc", NULL, CELL_INTERVAL, false},
+                                     {"test_auc", "AUC", CELL_INTERVAL, false},
+                                     {"sensitivity", "Sensitivity", CELL_INTERVAL, false},
+                                     {"specificity", "Specificity", CELL_INTERVAL, false},
+                                     {0}};
+    Table *table = table_new("per-class", columns);
+    for (int c = 0; c < problem->class_count; c++) {
+        int p = problem->index, class = problem->classes[c];
+        scores[c].accuracy = STATISTIC_ESTIMATE(study->saved, "selected_accuracy", p, class);
+        scores[c].auc = STATISTIC_ESTIMATE(study->saved, "selected_auc", p, class);
+        table_text(table, problem->name);
+        table_text(table, class_name(study->report, class));
+        add_score_row(table, &scores[c]);
+        table_estimate(table, STATISTIC_ESTIMATE(study->saved, "selected_sensitivity", p, class));
+        table_estimate(table, STATISTIC_ESTIMATE(study->saved, "selected_specificity", p, class));
+    }
     page_table(study->page, table,
-               "%sAccuracy and AUC of each class under %s, with 95%% intervals. The CSV file has "
-               "every configuration.",
-               study_lead(study, problem),
-               configuration_text(report, problem->method, problem->count));
+               "%sEach class against the rest, with 95%% intervals. Accuracy counts spectra; the "
+               "others count patients.",
+               study_lead(study, problem));
 }
 
 static void add_score_figure(const StudyReport *study, const SavedProblem *problem,
@@ -120,7 +148,9 @@ static void add_score_figure(const StudyReport *study, const SavedProblem *probl
     figure_key(figure, "Training", (Style){.colour = INK, .hollow = true}, false);
     figure_key(figure, "Test", (Style){.colour = INK}, false);
     page_figure(study->page, figure, page_format(study->page, "per-class %s", problem->name),
-                "%sTraining beside test, with 95%% intervals.", study_lead(study, problem));
+                "%sThe best configuration in training, beside the held-out predictions, with 95%% "
+                "intervals.",
+                study_lead(study, problem));
 }
 
 static void add_problem(const StudyReport *study, const SavedProblem *problem)
@@ -134,24 +164,24 @@ static void add_problem(const StudyReport *study, const SavedProblem *problem)
     for (int c = 0; c < problem->class_count; c++)
         few = few && svg_text_width(names[c], FONT_SIZE) < 100;
     double width = few ? FIGURE_WIDTH / 2 : FIGURE_WIDTH;
-    add_scores(study, problem, scores);
+    add_configurations(study, problem, scores);
+    add_selected(study, problem, scores);
     add_score_figure(study, problem, scores, classes, width);
     confusion_figure(study, problem, classes, width);
     roc_figure(study, problem, width);
+    calibration_figure(study, problem, width);
     plane_figure(study, problem, classes, width);
 }
 
 void classes_section(const StudyReport *study)
 {
     page_section(study->page, "classes", "Class by class");
-    page_markup(study->page,
-                "<p>These are the results of each problem’s best configuration, so they share its "
-                "optimism. A class’s accuracy is its recall, with Wilson’s interval for the "
-                "class’s number of patients. Its AUC sets it against the other classes, by "
-                "patient; intervals are DeLong’s, with a patient who changes class as one cluster, "
-                "and have no width when the AUC is 1. Test values pool each repeat’s held-out "
-                "predictions. Values and limits are then averaged over the repeats, and training "
-                "ones over the folds too.</p>\n");
+    page_markup(
+        study->page,
+        "<p>These results come from the same held-out predictions as the error to expect: each "
+        "fold picked its own winner from its training spectra. A class’s accuracy is the share of "
+        "its spectra that were recognised. A patient gets the class of highest mean posterior, and "
+        "is ranked for the AUC by the mean log-odds. Values are averaged over the repeats.</p>\n");
     EACH_PROBLEM (problem, study) {
         study_subheading(study, problem);
         if (problem->method >= 0 && problem->class_count > 0)

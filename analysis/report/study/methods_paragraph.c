@@ -72,6 +72,9 @@ static void say_classifier(const StudyReport *study, Manuscript *manuscript)
                            ? " where features outnumbered half the training spectra"
                            : "");
     manuscript_say(manuscript, ". ");
+    if (study->saved->inner_brier)
+        manuscript_say(manuscript, "Posteriors were calibrated on an inner cross-validation of the "
+                                   "training spectra, with no change to the predicted class. ");
 }
 
 static void say_validation(const StudyReport *study, Manuscript *manuscript)
@@ -96,6 +99,9 @@ static void say_validation(const StudyReport *study, Manuscript *manuscript)
         manuscript_say(
             manuscript, "We used stratified %d-fold cross-validation%s%s. ", study->saved->folds,
             report->patients.count ? " that kept each patient’s spectra together" : "", repeats);
+    const char *grouping = dataset_attribute(study->file.dataset, "patient_grouping");
+    if (*grouping)
+        manuscript_say(manuscript, "%s ", grouping);
     manuscript_say(
         manuscript,
         report->used->fit_on == FIT_ON_ALL
@@ -104,18 +110,18 @@ static void say_validation(const StudyReport *study, Manuscript *manuscript)
             : "Every decomposition and classifier was fitted to training spectra only. ");
 }
 
-static bool patients_change_class(const StudyReport *study)
+static void say_confounding(const StudyReport *study, Manuscript *manuscript)
 {
-    const Report *report = study->report;
-    EACH_PROBLEM (problem, study) {
-        int sum = 0;
-        for (int c = 0; c < problem->class_count; c++)
-            sum += count_patients(&report->patients, problem->truth, problem->classes[c],
-                                  report->samples);
-        if (sum > count_patients(&report->patients, problem->truth, -1, report->samples))
-            return true;
-    }
-    return false;
+    g_autoptr(GPtrArray) strata = g_ptr_array_new();
+    for (Confounder c = 0; c < CONFOUNDER_COUNT; c++)
+        if (total_over(statistic(study->saved, confounders[c].p), PLACE(0), 0, 0).count)
+            g_ptr_array_add(strata, (gpointer)confounders[c].levels);
+    if (strata->len)
+        manuscript_say(manuscript,
+                       "A result counted as better than chance only if the held-out posteriors "
+                       "were also associated with class within %s, by a one-sided stratified test "
+                       "(%s) at the 5%% level. ",
+                       listed(study->report, strata), manuscript_cite(manuscript, "Mantel 1963"));
 }
 
 static void say_statistics(const StudyReport *study, Manuscript *manuscript)
@@ -123,20 +129,24 @@ static void say_statistics(const StudyReport *study, Manuscript *manuscript)
     const Report *report = study->report;
     manuscript_say(manuscript,
                    "The balanced error rate (BER) was computed from each repeat’s pooled held-out "
-                   "predictions, with 95%% intervals from resampling patients within class.%s ",
-                   small_classes_text(study));
+                   "predictions. Its 95%% score interval used the variance between %s (%s)%s. ",
+                   study->saved->by_centre ? "centres" : "patients",
+                   manuscript_cite(manuscript, "Korn and Graubard 1998"),
+                   study->saved->by_centre
+                       ? ""
+                       : page_format(study->page, ", raised for overlapping training sets (%s)",
+                                     manuscript_cite(manuscript, "Nadeau and Bengio 2003")));
     bool compared = report->methods > 1 || report->counts > 1;
     if (compared)
         manuscript_say(
             manuscript,
             "To estimate the error of the chosen configuration, each fold selected its own "
             "by an inner cross-validation of its training spectra. ");
+    say_confounding(study, manuscript);
     manuscript_say(manuscript,
-                   "The area under each class’s ROC curve was computed by patient (%s)%s. ",
-                   manuscript_cite(manuscript, "DeLong et al. 1988"),
-                   patients_change_class(study)
-                       ? ", with a patient of several classes as one cluster in its variance"
-                       : "");
+                   "Each class’s sensitivity, specificity and area under the ROC curve (%s) were "
+                   "computed by patient from the same held-out predictions. ",
+                   manuscript_cite(manuscript, "Newcombe 2006"));
     if (report->methods > 1)
         manuscript_say(manuscript,
                        "Methods were compared by the two-sided corrected resampled t-test (%s) "

@@ -1,8 +1,5 @@
 #include "analysis/report/study/predictions.h"
 
-#include <float.h>
-#include <gsl/gsl_sort_double.h>
-
 int class_position(const SavedProblem *problem, int class)
 {
     for (int c = 0; c < problem->class_count; c++)
@@ -13,39 +10,38 @@ int class_position(const SavedProblem *problem, int class)
 
 int typical_repeat(const StudyReport *study, const SavedProblem *problem)
 {
-    g_autofree double *errors = g_new(double, study->saved->repeats + 1);
-    g_autofree double *sorted = g_new(double, study->saved->repeats + 1);
-    size_t count = 0;
-    variable_slice(study->saved->pooled_ber,
-                   PLACE(problem->index, problem->method, problem->count, 0), ALONG_REPEAT,
-                   study->saved->repeats, errors);
-    for (int r = 0; r < study->saved->repeats; r++)
-        if (!isnan(errors[r]))
-            sorted[count++] = errors[r];
-    gsl_sort(sorted, 1, count);
-    for (int r = 0; count && r < study->saved->repeats; r++)
-        if (errors[r] == sorted[(count - 1) / 2])
-            return r;
-    return 0;
+    const SavedStudy *saved = study->saved;
+    double mean = STATISTIC(saved, "selected_ber", problem->index), nearest = INFINITY;
+    g_autofree int *predicted = g_new(int, saved->samples);
+    int typical = 0;
+    for (int r = 0; r < saved->repeats; r++) {
+        for (int i = 0; i < saved->samples; i++)
+            predicted[i] =
+                selected_classes(saved, problem->index)[(ptrdiff_t)r * saved->samples + i];
+        double gap = fabs(
+            metrics_ber(problem->held_out.truth, predicted, saved->samples, saved->classes) - mean);
+        if (selected_posteriors(saved, &problem->held_out, r) && gap < nearest - BER_TIE) {
+            nearest = gap;
+            typical = r;
+        }
+    }
+    return typical;
 }
 
 double *prediction_shares(const StudyReport *study, const SavedProblem *problem)
 {
-    const Variable *predicted = study->saved->predicted;
-    const Variable *errors = study->saved->pooled_ber;
-    Place best = PLACE(problem->index, problem->method, problem->count);
-    gsize size = (gsize)study->report->samples * problem->class_count;
+    const SavedStudy *saved = study->saved;
+    gsize size = (gsize)saved->samples * problem->class_count;
     double *shares = g_new0(double, size + 1), repeats = 0;
-    for (int r = 0; r < study->saved->repeats; r++) {
-        best.index[ALONG_REPEAT] = r;
-        if (isnan(variable_number(errors, best)))
+    for (ptrdiff_t r = 0; r < saved->repeats; r++) {
+        const int16_t *predicted = selected_classes(saved, problem->index) + r * saved->samples;
+        if (!members_all_predicted(&problem->held_out, predicted))
             continue;
         repeats++;
-        for (int i = 0; i < study->report->samples; i++) {
-            best.index[ALONG_REPEAT + 1] = i;
-            int c = class_position(problem, variable_index(predicted, best));
+        for (ptrdiff_t i = 0; i < saved->samples; i++) {
+            int c = class_position(problem, predicted[i]);
             if (c >= 0)
-                shares[(ptrdiff_t)i * problem->class_count + c]++;
+                shares[i * problem->class_count + c]++;
         }
     }
     for (gsize i = 0; i < size; i++)
@@ -53,33 +49,23 @@ double *prediction_shares(const StudyReport *study, const SavedProblem *problem)
     return shares;
 }
 
-/* The other classes are summed, since 1 - p loses every digit when p is near 1. */
-static double log_odds(const double *posteriors, const SavedProblem *problem, int class)
-{
-    double others = 0;
-    for (int c = 0; c < problem->class_count; c++)
-        others += problem->classes[c] == class ? 0 : posteriors[problem->classes[c]];
-    return log(fmax(posteriors[class], DBL_MIN)) - log(fmax(others, DBL_MIN));
-}
-
 int patient_scores(const StudyReport *study, const SavedProblem *problem, int repeat, int class,
                    Scored *cases)
 {
     const Report *report = study->report;
-    const Variable *posterior = study->saved->posterior;
-    g_autofree double *posteriors = g_new(double, report->classes);
+    const double *posteriors = selected_posteriors(study->saved, &problem->held_out, repeat);
     g_autofree Total *totals = g_new0(Total, report->samples + 1);
     int count = 0;
-    for (int c = 0; c < problem->class_count; c++) {
+    for (int c = 0; posteriors && c < problem->class_count; c++) {
         int truth = problem->classes[c];
         for (int i = 0; i < report->samples; i++) {
-            if (problem->truth[i] != truth)
+            if (problem->held_out.truth[i] != truth)
                 continue;
             Total *total = &totals[patient_of(&report->patients, i)];
-            variable_slice(posterior,
-                           PLACE(problem->index, problem->method, problem->count, repeat, i, 0),
-                           ALONG_REPEAT + 2, report->classes, posteriors);
-            *total = (Total){total->sum + log_odds(posteriors, problem, class), total->count + 1};
+            *total = (Total){total->sum
+                                 + posterior_log_odds(posteriors + (ptrdiff_t)i * report->classes,
+                                                      report->classes, class),
+                             total->count + 1};
         }
         for (Total *total = totals; total < totals + report->samples; total++) {
             if (total->count)

@@ -1,11 +1,11 @@
-/* Summaries of the held-out predictions of a problem's best configuration. */
+/* Summaries of the held-out predictions of nested selection. */
 #pragma once
 
 #include "analysis/report/study/study.h"
 
 /** The position of a class among the problem's; -1 if it is not one of them. */
 int class_position(const SavedProblem *problem, int class);
-/** The repeat with the median BER, of those in which no fit failed; the lower of a middle pair. */
+/** The first repeat whose BER is nearest the mean, of those in which no fit failed. */
 int typical_repeat(const StudyReport *study, const SavedProblem *problem);
 /** How often each sample got each class, as shares of the repeats: samples by the problem's
  * classes, row-major. The caller frees it. */

@@ -1,8 +1,6 @@
 /* The report of results.nc: its problems, and the order of its sections. */
 #include "analysis/report/study/study.h"
 
-#include "analysis/study/small_classes.h"
-
 enum { LONGEST_TITLE = 60 };
 
 bool study_tried(const StudyReport *study, const SavedProblem *problem, int method, int count)
@@ -22,21 +20,6 @@ void study_subheading(const StudyReport *study, const SavedProblem *problem)
 const char *study_lead(const StudyReport *study, const SavedProblem *problem)
 {
     return study->problem_count > 1 ? page_format(study->page, "Problem %s. ", problem->name) : "";
-}
-
-const char *small_classes_text(const StudyReport *study)
-{
-    const Report *report = study->report;
-    EACH_PROBLEM (problem, study)
-        for (int c = 0; c < problem->class_count; c++)
-            if (count_patients(&report->patients, problem->truth, problem->classes[c],
-                               report->samples)
-                < ENOUGH_PATIENTS)
-                return page_format(study->page,
-                                   " Where a class has fewer than %d patients, they are widened by "
-                                   "Wilson’s score interval for its error rate.",
-                                   ENOUGH_PATIENTS);
-    return "";
 }
 
 void table_configuration(Table *table, const StudyReport *study, const SavedProblem *problem,
@@ -69,6 +52,7 @@ static SavedProblem read_problem(const StudyReport *study, int p)
                             .name = TEXT(study->saved->problem, p),
                             .method = STATISTIC_INDEX(study->saved, "best_method", p),
                             .count = STATISTIC_INDEX(study->saved, "best_source_count", p),
+                            .held_out = members_of(study->saved, p),
                             .classes = g_new(int, report->classes + 1),
                             .truth = g_new(int, report->samples + 1)};
     if (!study_tried(study, &problem, problem.method, problem.count))
@@ -147,6 +131,7 @@ void study_compose(const Report *report)
     EACH_PROBLEM (problem, &study) {
         g_free(problem->classes);
         g_free(problem->truth);
+        members_free(&study.problems[problem->index].held_out);
     }
     g_free(study.problems);
 }

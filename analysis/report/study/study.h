@@ -15,6 +15,7 @@ typedef struct {
     int class_count, *classes;
     int *truth; /* per sample: an index into `class`, or -1 */
     int spectra;
+    Members held_out;
 } SavedProblem;
 
 typedef struct {
@@ -48,9 +49,6 @@ bool study_tried(const StudyReport *study, const SavedProblem *problem, int meth
 void study_subheading(const StudyReport *study, const SavedProblem *problem);
 /** "Problem P1: " to start a caption with, if there are several. */
 const char *study_lead(const StudyReport *study, const SavedProblem *problem);
-
-/** A sentence on how intervals allow for small classes, after a space, if there is such a class. */
-const char *small_classes_text(const StudyReport *study);
 
 /* clang-format off */
 #define PROBLEM_COLUMN(heading) {"problem", heading, CELL_TEXT, false}
@@ -114,8 +112,6 @@ void errors_section(const StudyReport *study);
 void sources_section(const StudyReport *study);
 void classes_section(const StudyReport *study);
 void centres_section(const StudyReport *study);
-/** The warning that centre alone predicts class, where it does. */
-void centres_warning(const StudyReport *study, const SavedProblem *problem);
 void comparisons_section(const StudyReport *study);
 void ungan_section(const StudyReport *study);
 void diagnostics_section(const StudyReport *study);

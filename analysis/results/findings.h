@@ -1,0 +1,18 @@
+/* What a study found, beyond its winner and its error, in the plain sentences that both the
+ * terminal and the report print. Each function gives one sentence or more for a problem, for the
+ * caller to free, or NULL if there is nothing to say. */
+#pragma once
+
+#include "analysis/results/saved_study.h"
+
+/** That centre, batch or date could account for the result. It comes before any number. */
+char *finding_confounded(const SavedStudy *study, int problem);
+/** Ties, and how the other methods compare with the best. */
+char *finding_rivals(const SavedStudy *study, int problem);
+/** What limits the result, and what to try: an array of sentences, perhaps empty. */
+GPtrArray *finding_cautions(const SavedStudy *study, int problem);
+
+/** "c-nmf with 5 sources", or the method alone if it has no count. */
+char *configuration_name(Reader file, int method, int count);
+/** "5 sources", "25 peaks", or "" for a method without a count. */
+char *count_name(Reader file, int method, int count);

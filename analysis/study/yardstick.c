@@ -1,0 +1,45 @@
+#include "analysis/study/yardstick.h"
+
+#include "analysis/stats/parametric.h"
+
+void yardstick_define(const SavedStudy *study)
+{
+    if (!study->yardstick)
+        return;
+    statistic_add_estimate(study, "yardstick_mean_ber", "problem",
+                           "BER of the LDA on the whole spectrum");
+    statistic_add(study, "yardstick_wins", TYPE_SHORT, "problem",
+                  "1 if it is below the selected BER by more than a standard error");
+}
+
+void yardstick_fill(const Sampling *sampling)
+{
+    const SavedStudy *study = sampling->study;
+    const Members *members = sampling->members;
+    int problem = members->problem;
+
+    if (!study->yardstick)
+        return;
+    const int16_t *theirs = study->yardstick->shorts + AT(study->yardstick, problem);
+    const int16_t *ours = selected_classes(study, problem);
+    const int16_t *folds = study->test_fold->shorts + AT(study->test_fold, problem);
+    g_autofree double *gaps =
+        g_new0(double, split_count(study)); /* of each fold's share of the BER */
+    Estimate ber = ber_estimate(sampling, theirs);
+
+    for (ptrdiff_t r = 0; r < study->repeats; r++)
+        for (int i = 0; i < members->count; i++) {
+            ptrdiff_t at = r * study->samples + members->samples[i];
+            int truth = members->classes[i], gap = (ours[at] != truth) - (theirs[at] != truth);
+
+            if (folds[at] >= 0 && ours[at] >= 0 && theirs[at] >= 0)
+                gaps[r * study->folds + folds[at]] +=
+                    (double)gap * study->folds / members->class_sizes[truth] / members->class_count;
+        }
+    CorrectedT test = corrected_t(gaps, split_count(study), test_over_train(study, problem));
+
+    statistic_put_estimate(study, "yardstick_mean_ber", problem, ber);
+    statistic_put(study, "yardstick_wins", problem,
+                  ber.value < STATISTIC(study, "selected_ber", problem) - BER_TIE
+                      && !(test.t <= 1));
+}
