@@ -2,6 +2,13 @@
 
 #include "kernels/tile.h"
 
+/* Each tile of the factor's columns sweeps x once, and fetches an even share. */
+INLINE Fetch fetch_for_tile(Fetch *fetch, Block x, ptrdiff_t columns_left)
+{
+    return fetch_take(fetch, (columns_left + TILE_RANK - 1) / TILE_RANK,
+                      x.rows * x.cols * (ptrdiff_t)sizeof(Real));
+}
+
 /* `span` vectors of rows by `rank` columns of the product, starting at row i. */
 INLINE void combine_tile(int span, int rank, const Real *base, Block x, Block factor, Fetch *fetch,
                          Block out, ptrdiff_t i)
@@ -54,7 +61,7 @@ void PER_ISA(skinny_combine)(const void *base, const Block *x, const Block *fact
         rank = tile_size(factor->cols - k, TILE_RANK);
         Block some = block_columns(*factor, k, rank);
         Block products = block_columns(*out, k, rank);
-        combine_rank_for[rank](k ? NO_FETCH : fetch,
+        combine_rank_for[rank](fetch_for_tile(&fetch, *x, factor->cols - k),
                                base ? (const Real *)base + k * out->stride : NULL, x, &some,
                                &products);
     }
@@ -105,7 +112,8 @@ void PER_ISA(skinny_correlate)(const Block *x, const Block *factor, Fetch fetch,
         rank = tile_size(factor->cols - k, TILE_RANK);
         Block some = block_columns(*factor, k, rank);
         Block products = block_columns(*out, k, rank);
-        correlate_rank_for[rank](k ? NO_FETCH : fetch, x, &some, writing, &products);
+        correlate_rank_for[rank](fetch_for_tile(&fetch, *x, factor->cols - k), x, &some, writing,
+                                 &products);
     }
 }
 

@@ -53,10 +53,11 @@ static inline Fetch panels_fetch(const Panels *panels, ptrdiff_t next, Reader re
 {
     if (panels->cached || next < 0 || next == panels->count)
         return NO_FETCH;
-    int first = reader == SECOND_OF_TWO ? 1 : 0, end = reader == FIRST_OF_TWO ? 1 : 4;
-    return (Fetch){
-        block_at(panels_block(panels, next), panels->height * panels->cols * first / 4, 0),
-        end - first};
+    int split = FETCH_PARTS / 4, first = reader == SECOND_OF_TWO ? split : 0;
+    int end = reader == FIRST_OF_TWO ? split : FETCH_PARTS;
+    return (Fetch){block_at(panels_block(panels, next),
+                            panels->height * panels->cols * first / FETCH_PARTS, 0),
+                   end - first};
 }
 
 static inline Fetch panels_ahead(const Panels *panels, ptrdiff_t p, Reader reader)

@@ -40,9 +40,10 @@ bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err
         ptrdiff_t p = panels_visit(&a->spectra, visited);
         Block x = panels_block(&a->spectra, p);
         Block w = block_rows(a->w.values, p * a->spectra.height, x.rows);
+        a->reader = ONLY_PRODUCT;
         if (rule)
             rule(context, p, w);
-        skinny_correlate(x, w, panels_ahead(&a->spectra, p, SECOND_OF_TWO),
+        skinny_correlate(x, w, panels_ahead(&a->spectra, p, a->reader),
                          visited ? ACCUMULATE : OVERWRITE, a->h.target);
         if (!pace_continue(&a->pace, x, w.cols, err))
             return false;
@@ -55,6 +56,7 @@ Block alternation_target(Alternation *a, ptrdiff_t p)
 {
     Block x = panels_block(&a->spectra, p), target = block_rows(a->w.target, 0, x.rows);
     skinny_combine_panel(x, a->h.values, panels_ahead(&a->spectra, p, FIRST_OF_TWO), target);
+    a->reader = SECOND_OF_TWO;
     return target;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     Workspace space;
     Panels spectra;
     HeldFactor w, h;
+    Reader reader; /* which one W'X is, for the current panel */
     Pace pace;
 } Alternation;
 
