@@ -42,8 +42,8 @@ ISA_FLAGS_avx512 := -DISA=avx512 -DVEC_BYTES=64 -mavx512f -mavx512dq -mavx512vl 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c analysis/*/*.c analysis/*/*/*.c))
 KERNEL_SOURCES := $(filter-out src/kernels/isa.c,$(filter src/kernels/%,$(SOURCES)))
 # These are compiled for floats as well as doubles; see src/kernels/precision.h.
-TYPED_KERNELS := $(filter $(patsubst %,src/kernels/%.c,lines multipliers rank_one skinny updates), \
-                          $(SOURCES))
+TYPED_KERNELS := $(filter $(patsubst %,src/kernels/%.c,cross lines multipliers rank_one skinny \
+                                                     updates),$(SOURCES))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% $(KERNEL_SOURCES),$(SOURCES))) \
                $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o) \

@@ -5,12 +5,13 @@
 #include "kernels/vec.h"
 
 enum {
-    DEPTH = 200,
+    DEPTH = BY_PRECISION(CROSS_SINGLE_DEPTH, CROSS_DEPTH),
     TILE_PANELS = 3,
     TILE_ROWS = TILE_PANELS * LANES,
-    TILE_COLS = LANES == 8 ? 8 : 4,
-    PADDING = 24,    /* a multiple of both sides of a tile */
-    BLOCK_ROWS = 408 /* these stay in the second-level cache */
+    TILE_COLS = VEC_BYTES == 64 ? 8 : 4,
+    PADDING = BY_PRECISION(48, 24), /* a multiple of both sides of a tile */
+    BLOCK_ROWS =
+        VEC_BYTES == 64 ? BY_PRECISION(384, 408) : 192 /* these stay in the second-level cache */
 };
 
 static ptrdiff_t padded(ptrdiff_t count)
@@ -19,7 +20,7 @@ static ptrdiff_t padded(ptrdiff_t count)
 }
 
 /* Padding repeats the last spectrum. */
-static void pack(View x, const double *origin, double *panels)
+static void pack(View x, const double *origin, Real *panels)
 {
     for (ptrdiff_t first = 0; first < padded(x.cols); first += LANES) {
         const double *column[LANES];
@@ -28,16 +29,20 @@ static void pack(View x, const double *origin, double *panels)
         for (ptrdiff_t p = 0; p < x.rows; p++, panels += LANES) {
             /* The pieces are too short for the processor to foresee the next panel's. */
             __builtin_prefetch(view_column(x, MIN(first + LANES + p % LANES, x.cols - 1)) + p);
+            double centre = origin ? origin[p] : 0;
             Vec v = {0};
             UNROLL
             for (int l = 0; l < LANES; l++)
-                v[l] = column[l][p];
-            vec_store(panels, v - (origin ? origin[p] : 0));
+                v[l] = (Real)(column[l][p] - centre);
+            vec_store(panels, v);
         }
     }
 }
 
-INLINE void tile_add(const double *a, const double *b, ptrdiff_t depth, double *c, ptrdiff_t stride)
+/* As many doubles as a vector has lanes. */
+typedef double Wide __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
+
+INLINE void tile_add(const Real *a, const Real *b, ptrdiff_t depth, double *c, ptrdiff_t stride)
 {
     Vec sum[TILE_COLS][TILE_PANELS];
     UNROLL
@@ -51,24 +56,23 @@ INLINE void tile_add(const double *a, const double *b, ptrdiff_t depth, double *
     for (ptrdiff_t p = 0; p < depth; p++) {
         UNROLL
         for (int j = 0; j < TILE_COLS; j++) {
-            double weight = b[(j / LANES * depth + p) * LANES + j % LANES];
+            Real weight = b[(j / LANES * depth + p) * LANES + j % LANES];
             UNROLL
             for (int i = 0; i < TILE_PANELS; i++)
-                sum[j][i] += weight * vec_load(a + (i * depth + p) * LANES);
+                sum[j][i] = vec_add_product(sum[j][i], vec_fill(weight),
+                                            vec_load(a + (i * depth + p) * LANES));
         }
     }
     UNROLL
     for (int j = 0; j < TILE_COLS; j++) {
         UNROLL
-        for (int i = 0; i < TILE_PANELS; i++) {
-            double *to = c + j * stride + i * LANES;
-            vec_store(to, vec_load(to) + sum[j][i]);
-        }
+        for (int i = 0; i < TILE_PANELS; i++)
+            *(Wide *)(c + j * stride + i * LANES) += __builtin_convertvector(sum[j][i], Wide);
     }
 }
 
-static void tile_add_at(const double *a, const double *b, ptrdiff_t depth, Matrix *product,
-                        ptrdiff_t i, ptrdiff_t j)
+static void tile_add_at(const Real *a, const Real *b, ptrdiff_t depth, Matrix *product, ptrdiff_t i,
+                        ptrdiff_t j)
 {
     ptrdiff_t rows = MIN(TILE_ROWS, product->rows - i), cols = MIN(TILE_COLS, product->cols - j);
     if (rows == TILE_ROWS && cols == TILE_COLS) {
@@ -83,13 +87,14 @@ static void tile_add_at(const double *a, const double *b, ptrdiff_t depth, Matri
 }
 
 /* Rows `first` to `end` of the product, whose panels `a` holds. */
-static void block_add(const double *a, const double *b, ptrdiff_t depth, ptrdiff_t first,
-                      ptrdiff_t end, bool lower_only, Matrix *product)
+static void block_add(const Real *a, const Real *b, ptrdiff_t depth, ptrdiff_t first, ptrdiff_t end,
+                      bool lower_only, Matrix *product)
 {
     for (ptrdiff_t j = 0; j < (lower_only ? end : product->cols); j += TILE_COLS)
         for (ptrdiff_t i = first; i < end; i += TILE_ROWS)
             if (!lower_only || i + TILE_ROWS > j)
-                tile_add_at(a + (i - first) * depth, b + j * depth, depth, product, i, j);
+                tile_add_at(a + (i - first) * depth, b + (j - j % LANES) * depth + j % LANES, depth,
+                            product, i, j);
 }
 
 static void mirror_lower(Matrix *m)
@@ -107,9 +112,10 @@ bool PER_ISA(cross_into)(View a, View b, const double *origin, const Monitor *mo
     bool same = a.data == b.data && a.cols == b.cols && a.stride == b.stride;
     ptrdiff_t b_width = padded(b.cols), a_width = same ? 0 : MIN(padded(a.cols), BLOCK_ROWS);
     g_auto(Matrix) room = {0};
-    if (!matrix_alloc(&room, MIN(DEPTH, a.rows), b_width + a_width, err))
+    ptrdiff_t most_depth = MIN(DEPTH, a.rows);
+    if (!matrix_alloc(&room, most_depth, (b_width + a_width) / BY_PRECISION(2, 1), err))
         return false;
-    double *b_panels = room.data, *a_panels = matrix_column(&room, b_width);
+    Real *b_panels = (Real *)room.data, *a_panels = b_panels + most_depth * b_width;
 
     for (ptrdiff_t p = 0; p < a.rows; p += DEPTH) {
         ptrdiff_t depth = MIN(DEPTH, a.rows - p);
@@ -128,73 +134,4 @@ bool PER_ISA(cross_into)(View a, View b, const double *origin, const Monitor *mo
     if (same)
         mirror_lower(product);
     return true;
-}
-
-void PER_ISA(cross_summarise)(View x, double *squares, double *fingerprints)
-{
-    enum { CHAINS = 4, STEP = CHAINS * LANES };
-    for (ptrdiff_t j = 0; j < x.cols; j++) {
-        const double *column = view_column(x, j);
-        Vec square[CHAINS] = {0}, print[CHAINS] = {0};
-        ptrdiff_t i = 0;
-        for (; i + STEP <= x.rows; i += STEP) {
-            UNROLL
-            for (int c = 0; c < CHAINS; c++) {
-                Vec v = vec_load(column + i + c * LANES);
-                square[c] += v * v;
-                print[c] += square[c] * v;
-            }
-        }
-        for (; i < x.rows; i += LANES) {
-            Vec v = vec_load_first(column + i, MIN(LANES, x.rows - i));
-            square[0] += v * v;
-            print[0] += square[0] * v;
-        }
-        squares[j] = vec_sum((square[0] + square[1]) + (square[2] + square[3]));
-        fingerprints[j] = vec_sum((print[0] + print[1]) + (print[2] + print[3]));
-    }
-}
-
-enum { GROUP = 8 };
-
-INLINE void group_add(const double *const *column, const double *origin, const double *weights,
-                      ptrdiff_t i, ptrdiff_t count, Matrix *sum)
-{
-    Vec x[GROUP], centre = origin ? vec_load_first(origin + i, count) : (Vec){0};
-    UNROLL
-    for (int g = 0; g < GROUP; g++)
-        x[g] = (count == LANES ? vec_load(column[g] + i) : vec_load_first(column[g] + i, count))
-               - centre;
-    for (ptrdiff_t k = 0; k < sum->cols; k++) {
-        double *to = matrix_column(sum, k) + i;
-        Vec total = count == LANES ? vec_load(to) : vec_load_first(to, count);
-        UNROLL
-        for (int g = 0; g < GROUP; g++)
-            total += weights[k * GROUP + g] * x[g];
-        if (count == LANES)
-            vec_store(to, total);
-        else
-            for (int l = 0; l < count; l++)
-                to[l] = total[l];
-    }
-}
-
-void PER_ISA(cross_accumulate)(View spectra, const double *origin, View weights, Matrix *sum)
-{
-    assert(weights.cols == spectra.cols && sum->rows == spectra.rows && sum->cols == weights.rows);
-    g_autofree double *group = g_new(double, GROUP *weights.rows);
-    Matrix to = *sum; /* a copy that the stores cannot alias */
-    ptrdiff_t whole = spectra.rows - spectra.rows % LANES;
-    for (ptrdiff_t first = 0; first < spectra.cols; first += GROUP) {
-        const double *column[GROUP];
-        for (int g = 0; g < GROUP; g++) {
-            ptrdiff_t j = MIN(first + g, spectra.cols - 1);
-            column[g] = view_column(spectra, j);
-            for (ptrdiff_t k = 0; k < weights.rows; k++)
-                group[k * GROUP + g] = j == first + g ? view_column(weights, j)[k] : 0;
-        }
-        for (ptrdiff_t i = 0; i < whole; i += LANES)
-            group_add(column, origin, group, i, LANES, &to);
-        group_add(column, origin, group, whole, spectra.rows - whole, &to);
-    }
 }

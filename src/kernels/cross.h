@@ -3,12 +3,19 @@
 #pragma once
 
 #include "core/matrix.h"
-#include "kernels/isa.h"
+#include "kernels/precision.h"
+
+/** The points are summed in stretches of this many, and the stretches are added in doubles. */
+enum { CROSS_DEPTH = 200, CROSS_SINGLE_DEPTH = 400 };
 
 /** product[i, j] += (a[:, i] - origin) . (b[:, j] - origin). `origin`
  * is NULL for zero. If `b` is `a`, `product` must be symmetric, and half the work is saved. */
-KERNEL(bool, cross_into,
-       (View a, View b, const double *origin, const Monitor *monitor, Matrix *product, Error *err));
+TYPED_KERNEL(bool, cross_into,
+             (View a, View b, const double *origin, const Monitor *monitor, Matrix *product,
+              Error *err));
+
+/** One inner product, with the bits that cross_into gives it in doubles. */
+KERNEL(double, cross_pair, (const double *a, const double *b, ptrdiff_t n));
 
 /** Each column's squared length, and a number that seldom agrees for different columns. */
 KERNEL(void, cross_summarise, (View x, double *squares, double *fingerprints));

@@ -34,8 +34,12 @@ static void offer_links(void *context, int query, double *square)
     int own = links->piece[node];
     for (ptrdiff_t i = 0; i < n; i++) {
         ptrdiff_t pair = pair_index(links->piece[i], own);
-        if (links->piece[i] < own
-            && square[i] < links->square.data[pair] - links->slack.data[pair]) {
+        if (links->piece[i] >= own)
+            continue;
+        double to_beat = links->square.data[pair] - links->slack.data[pair];
+        if (square[i] < to_beat)
+            square[i] = distances_settle(links->distances, query, i, square[i]);
+        if (square[i] < to_beat) {
             links->square.data[pair] = square[i];
             links->slack.data[pair] = distances_slack(links->distances, query, square[i]);
             links->ends.data[pair] = (double)(node * n + i);

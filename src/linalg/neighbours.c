@@ -8,6 +8,22 @@
 
 enum { QUERY_BLOCK = 240 };
 
+static void to_distances(const Distances *d, int query, ptrdiff_t first, ptrdiff_t count,
+                         const double *products, double *distances)
+{
+    (d->metric == METRIC_COSINE ? DISPATCH(cosine_distances) : DISPATCH(squared_distances))(
+        products, d->target_squares + first, d->query_squares[query], count, distances);
+}
+
+double distances_settle(const Distances *d, int query, ptrdiff_t target, double received)
+{
+    if (bounded_gram_is_exact(d->bounded))
+        return received;
+    double product = bounded_gram_settle(d->bounded, target, query), distance = 0;
+    to_distances(d, query, target, 1, &product, &distance);
+    return distance;
+}
+
 bool distances_scan(const Distances *d, DistanceVisit *visit, void *context, Error *err)
 {
     ptrdiff_t n = d->targets.cols;
@@ -24,9 +40,9 @@ bool distances_scan(const Distances *d, DistanceVisit *visit, void *context, Err
             return false;
         View block = computed.data ? view_of(&computed) : view_columns(d->products, first, count);
         for (int q = 0; q < count; q++) {
-            (d->metric == METRIC_COSINE ? DISPATCH(cosine_distances) : DISPATCH(squared_distances))(
-                view_column(block, q), d->target_squares, d->query_squares[first + q], n,
-                column.data);
+            if (!bounded_gram_review(d->bounded, d->monitor, err))
+                return false;
+            to_distances(d, first + q, 0, n, view_column(block, q), column.data);
             visit(context, first + q, column.data);
         }
     }
@@ -59,21 +75,57 @@ static double rough_radius(const Search *s, const double *distance, ptrdiff_t n,
     return gsl_stats_select(s->scratch, 1, groups, k - 1);
 }
 
-static void choose_nearest(void *context, int query, double *distance)
+/* Lists the targets within `bound` as candidates, and returns how many. */
+static int list_within(const Search *s, const double *distance, double bound)
 {
-    const Search *s = context;
-    int n = (int)s->distances->targets.cols, k = (int)s->found->distance.rows, count = 0;
-    if (s->others_only)
-        distance[distributed_column(s->distribution, query)] = INFINITY;
-    double bound = rough_radius(s, distance, n, k);
-    bound += distances_slack(s->distances, query, bound);
-    for (int i = 0; i < n; i++) {
+    int count = 0;
+    for (int i = 0, n = (int)s->distances->targets.cols; i < n; i++) {
         s->candidates[count] = i;
         count += distance[i] <= bound;
     }
+    return count;
+}
+
+/* The kth least of the candidates' distances. */
+static double least_of(const Search *s, const double *distance, int count, int k)
+{
     for (int c = 0; c < count; c++)
         s->scratch[c] = distance[s->candidates[c]];
-    double radius = gsl_stats_select(s->scratch, 1, count, k - 1);
+    return gsl_stats_select(s->scratch, 1, count, k - 1);
+}
+
+/* Makes exact every lower bound that could be among the k least distances, or tie with them. The
+ * k least bounds are settled first; the farthest of those limits the rest. */
+static void settle_nearest(const Search *s, int query, double *distance, int n, int k)
+{
+    int count = list_within(s, distance, rough_radius(s, distance, n, k));
+    double first = least_of(s, distance, count, k), reach = 0;
+    for (int c = 0; c < count; c++) {
+        int i = s->candidates[c];
+        if (distance[i] <= first) {
+            s->scratch[i] = distances_settle(s->distances, query, i, distance[i]);
+            reach = fmax(reach, s->scratch[i]);
+        }
+    }
+    count = list_within(s, distance, reach + distances_slack(s->distances, query, reach));
+    for (int c = 0; c < count; c++) {
+        int i = s->candidates[c];
+        distance[i] = distance[i] <= first ? s->scratch[i]
+                                           : distances_settle(s->distances, query, i, distance[i]);
+    }
+}
+
+static void choose_nearest(void *context, int query, double *distance)
+{
+    const Search *s = context;
+    int n = (int)s->distances->targets.cols, k = (int)s->found->distance.rows;
+    if (!bounded_gram_is_exact(s->distances->bounded))
+        settle_nearest(s, query, distance, n, k + s->others_only);
+    if (s->others_only)
+        distance[distributed_column(s->distribution, query)] = INFINITY;
+    double bound = rough_radius(s, distance, n, k);
+    int count = list_within(s, distance, bound + distances_slack(s->distances, query, bound));
+    double radius = least_of(s, distance, count, k);
     double slack = distances_slack(s->distances, query, radius);
 
     int ties_wanted = k, taken = 0;

@@ -1,6 +1,7 @@
 /* Exact nearest neighbours, from inner products. */
 #pragma once
 
+#include "linalg/bounded_gram.h"
 #include "linalg/distributed.h"
 
 typedef enum { METRIC_SQUARED_EUCLIDEAN, METRIC_COSINE } Metric;
@@ -12,12 +13,16 @@ typedef struct {
     const double *target_squares, *query_squares;
     View products; /* targets by queries. If data is NULL, they are computed block by block */
     const Monitor *monitor;
+    BoundedGram *bounded; /* if set, it holds the `products`, which may be upper bounds */
 } Distances;
 
-/** Gets one query's distances to every target, and may overwrite them. */
+/** Gets one query's distances to every target, and may overwrite them. With `bounded` they may be
+ * lower bounds, and any that matters must pass through distances_settle. */
 typedef void DistanceVisit(void *context, int query, double *distances);
 MUST_USE bool distances_scan(const Distances *distances, DistanceVisit *visit, void *context,
                              Error *err);
+/** The exact distance, given the value that a visit received. */
+double distances_settle(const Distances *distances, int query, ptrdiff_t target, double received);
 /** Distances from `query` that are within this of `distance` tie with it. */
 double distances_slack(const Distances *distances, int query, double distance);
 

@@ -57,13 +57,81 @@ UNIT_TEST(ties_go_to_the_lowest_index_despite_rounding)
         squares[i] = line[i] * line[i];
     }
     View x = {line, 1, COUNT, 1};
-    Distances distances = {METRIC_SQUARED_EUCLIDEAN, x, x, squares, squares, {0}, NULL};
+    Distances distances = {METRIC_SQUARED_EUCLIDEAN, x, x, squares, squares, {0}, NULL, NULL};
     g_auto(Neighbours) found = {0};
     assert_ok(neighbours_find_others(&distances, NULL, 3, &found, &err));
     for (int i = 2; i < COUNT - 1; i++) {
         const int expected[] = {i - 2, i - 1, i + 1};
         assert_memory_equal(neighbours_of(&found, i), expected, sizeof expected);
     }
+}
+
+UNIT_TEST(a_pair_on_its_own_has_the_bits_of_the_whole_matrix)
+{
+    Error err = {0};
+    g_auto(Matrix) x = random_matrix(3457, 5), gram = {0};
+    assert_ok(cross(view_of(&x), view_of(&x), NULL, NULL, &gram, &err));
+    for (int i = 0; i < 25; i++)
+        assert_near(
+            DISPATCH(cross_pair)(matrix_column(&x, i / 5), matrix_column(&x, i % 5), x.rows),
+            gram.data[i], 0);
+}
+
+/* The neighbours, and the links that join their graph's pieces. */
+static void search_and_join(const Distances *distances, Neighbours *found, Matrix *edges)
+{
+    Error err = {0};
+    int pieces = 0;
+    assert_ok(neighbours_find_others(distances, NULL, 2, found, &err));
+    assert_ok(graph_list_edges(NULL, found, 0, (int)distances->targets.cols, edges, &err));
+    assert_ok(geodesic_join(distances, NULL, edges, &pieces, &err));
+    assert_true(pieces > 1);
+}
+
+/* Groups of spectra that differ by `spread`, far below what floats can tell. Returns whether the
+ * search kept to the bounds until its end. */
+static bool assert_bounds_find_the_exact_neighbours(Metric metric, int groups, int members,
+                                                    double spread)
+{
+    enum { POINTS = 430, COUNT = 810 };
+    Error err = {0};
+    g_auto(Matrix) x = random_matrix(POINTS, COUNT), exact = {0}, edges = {0}, expected_edges = {0};
+    for (int i = 0; i < POINTS * COUNT; i++)
+        x.data[i] += 3;
+    for (int j = groups; j < groups * members; j++)
+        for (int i = 0; i < POINTS; i++)
+            matrix_column(&x, j)[i] =
+                matrix_column(&x, j % groups)[i] + spread * matrix_column(&x, j)[i];
+    double squares[COUNT], unused[COUNT];
+    View spectra = view_of(&x);
+    DISPATCH(cross_summarise)(spectra, squares, unused);
+    BoundedGram bounds = {0};
+    assert_ok(cross(spectra, spectra, NULL, NULL, &exact, &err));
+    assert_ok(bounded_gram_init(spectra, 2, NULL, &bounds, &err));
+    assert_false(bounded_gram_is_exact(&bounds));
+    for (int i = 0; i < COUNT * COUNT; i++)
+        assert_true(bounds.products.data[i] > exact.data[i]
+                    && bounds.products.data[i] < exact.data[i] + 1);
+
+    g_auto(Neighbours) found = {0}, expected = {0};
+    search_and_join(
+        &(Distances){metric, spectra, spectra, squares, squares, view_of(&exact), NULL, NULL},
+        &expected, &expected_edges);
+    search_and_join(&(Distances){metric, spectra, spectra, squares, squares,
+                                 view_of(&bounds.products), NULL, &bounds},
+                    &found, &edges);
+    assert_memory_equal(found.index, expected.index, sizeof(int) * 2 * COUNT);
+    assert_int_equal(edges.cols, expected_edges.cols);
+    assert_memory_equal(edges.data, expected_edges.data, sizeof(double) * EDGE_ROWS * edges.cols);
+    matrix_free(&bounds.products);
+    return !bounded_gram_is_exact(&bounds);
+}
+
+UNIT_TEST(neighbours_found_in_floats_are_those_of_doubles_even_among_near_ties)
+{
+    assert_true(assert_bounds_find_the_exact_neighbours(METRIC_SQUARED_EUCLIDEAN, 20, 6, 1e-4));
+    assert_true(assert_bounds_find_the_exact_neighbours(METRIC_COSINE, 20, 6, 1e-4));
+    assert_false(assert_bounds_find_the_exact_neighbours(METRIC_SQUARED_EUCLIDEAN, 3, 270, 1e-4));
 }
 
 enum { NODES = 45 };
@@ -142,6 +210,8 @@ int main(void)
         cmocka_unit_test(an_inner_product_has_the_same_bits_wherever_it_falls),
         cmocka_unit_test(exp_and_tanh_match_the_c_library),
         cmocka_unit_test(ties_go_to_the_lowest_index_despite_rounding),
+        cmocka_unit_test(a_pair_on_its_own_has_the_bits_of_the_whole_matrix),
+        cmocka_unit_test(neighbours_found_in_floats_are_those_of_doubles_even_among_near_ties),
         cmocka_unit_test(geodesics_are_those_of_floyd_and_warshall),
         cmocka_unit_test(a_weak_link_keeps_its_digits_until_it_counts_as_none),
     };

@@ -209,7 +209,8 @@ static bool diffusion_fit(const Training *train, int k, Fit *fit, Error *err)
     (void)k;
     g_auto(Manifold) m = {0};
     g_auto(Kernel) kernel = {0};
-    bool ok = manifold_open(train, train->distribution, METRIC_SQUARED_EUCLIDEAN, &m, err)
+    bool ok = manifold_open(train, train->distribution, METRIC_SQUARED_EUCLIDEAN,
+                            train->options[NEIGHBOURS], &m, err)
               && kernel_connect(&m, fit, &kernel, err) && kernel_keep(&kernel, fit, err)
               && manifold_keep(&m, diffusion_place, &kernel.neighbours, fit, err);
     return distributed_finish(train->distribution, ok, err);

@@ -155,10 +155,11 @@ static bool embed(const Training *train, Fit *fit, Error *err)
     g_auto(Manifold) m = {0};
     g_auto(Neighbours) own = {0};
     g_auto(Matrix) edges = {0};
-    if (!manifold_open(train, train->distribution, METRIC_SQUARED_EUCLIDEAN, &m, err)
+    if (!manifold_open(train, train->distribution, METRIC_SQUARED_EUCLIDEAN,
+                       train->options[NEIGHBOURS], &m, err)
         || !build_graph(&m, train->options[NEIGHBOURS], fit, &edges, &own, err))
         return false;
-    matrix_free(&m.products); /* makes room for the geodesics */
+    matrix_free(&m.gram.products); /* makes room for the geodesics */
     if (!scale_classically(&m, view_of(&edges), &own, fit, err))
         return false;
     fit_put(fit, "edges", &edges);

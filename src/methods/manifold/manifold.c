@@ -44,9 +44,11 @@ static bool open_spectra(View x, View gram, Manifold *m, Error *err)
         d->products = gram;
     if (d->products.data || x.cols > 2 * x.rows)
         return true;
-    if (!cross(x, d->queries, NULL, d->monitor, &m->products, err))
+    if (m->distribution ? !cross(x, d->queries, NULL, d->monitor, &m->gram.products, err)
+                        : !bounded_gram_init(x, m->neighbours, d->monitor, &m->gram, err))
         return false;
-    d->products = view_of(&m->products);
+    d->bounded = &m->gram;
+    d->products = view_of(&m->gram.products);
     return true;
 }
 
@@ -78,12 +80,13 @@ static bool open_centred(View x, Manifold *m, Error *err)
 }
 
 bool manifold_open(const Training *train, const Distribution *distribution, Metric metric,
-                   Manifold *m, Error *err)
+                   double neighbours, Manifold *m, Error *err)
 {
     View x = train->spectra;
     assert(x.data || !distribution);
     *m = (Manifold){
         .count = (int)x.cols,
+        .neighbours = neighbours,
         .lent = train->lent,
         .distribution = distribution,
         .distances = {.metric = metric, .targets = x, .queries = x, .monitor = train->monitor}};
@@ -106,7 +109,7 @@ void manifold_free(Manifold *m)
     matrix_free(&m->fingerprints);
     matrix_free(&m->held);
     matrix_free(&m->held_squares);
-    matrix_free(&m->products);
+    matrix_free(&m->gram.products);
     matrix_free(&m->origin);
     matrix_free(&m->centred);
 }
@@ -135,7 +138,7 @@ bool manifold_keep(Manifold *m, Placement *place, Neighbours *neighbours, Fit *f
     fit_put(fit, "squares", &m->squares);
     if (!x.data)
         return true;
-    matrix_free(&m->products);
+    matrix_free(&m->gram.products);
     g_auto(Matrix) held = {0}, projected = {0};
     if (!matrix_alloc(&held, fit->components, neighbours->distance.cols, err)
         || !place(fit, neighbours, m->distances.monitor, &held, err)

@@ -6,17 +6,19 @@
 #include "methods/projection/embedding.h"
 
 typedef struct {
-    int count; /* of training spectra */
-    bool lent; /* they outlive the model */
+    int count;         /* of training spectra */
+    double neighbours; /* that the method will want for each */
+    bool lent;         /* they outlive the model */
     const Distribution *distribution;
     Distances distances; /* from the held spectra to all */
-    Matrix squares, fingerprints, held, held_squares, products;
+    Matrix squares, fingerprints, held, held_squares;
+    BoundedGram gram;       /* the held columns, unless the caller gave them or they are too many */
     Matrix origin, centred; /* only where gram_resolves fails */
 } Manifold;
 
 /** `distribution` is NULL, or train->distribution for a method that DISTRIBUTES. */
 MUST_USE bool manifold_open(const Training *train, const Distribution *distribution, Metric metric,
-                            Manifold *manifold, Error *err);
+                            double neighbours, Manifold *manifold, Error *err);
 void manifold_free(Manifold *manifold);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Manifold, manifold_free)
 

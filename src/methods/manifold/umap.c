@@ -199,7 +199,7 @@ static bool umap_fit(const Training *train, int k, Fit *fit, Error *err)
     g_auto(Neighbours) neighbours = {0};
     g_auto(Graph) graph = {0};
     g_auto(Matrix) map = {0}, seed = {0};
-    if (!manifold_open(train, NULL, metric_of(train->options), &m, err)
+    if (!manifold_open(train, NULL, metric_of(train->options), train->options[NEIGHBOURS], &m, err)
         || !neighbours_find(&m.distances, (int)fmin(train->options[NEIGHBOURS], m.count),
                             &neighbours, err)
         || !manifold_diagnose(&m, &neighbours, fit, err)
