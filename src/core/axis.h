@@ -37,6 +37,7 @@ typedef struct {
     AxisRange measured;          /* infinite unless known */
     double bin_width;            /* 0 unless the points are the centres of bins */
     AxisRange binned;            /* the `range` that placed those bins; NaN without one */
+    double match_ppm;            /* the `match-ppm` that joined its peaks, or 0 */
     int block_count;
     AxisBlock blocks[AXIS_MAX_BLOCKS];
 } Axis;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "import/peaks.h"
 #include "io/faults.h"
 
 static const Axis *axis_of(const Part *part)
@@ -67,6 +68,7 @@ static bool agree_on_kind(const Part *parts, int count, Axis *kind, Error *err)
         blocks = *axis_of(blocks)->blocks[0].name ? blocks : part;
         kind->kind =
             own->kind == AXIS_PEAKS || kind->kind == AXIS_NUMBERED ? own->kind : kind->kind;
+        kind->match_ppm = MAX(kind->match_ppm, own->match_ppm);
         kind->measured = axis_range_shared(kind->measured, own->measured);
     }
     kind->units = axis_of(units)->units;
@@ -90,10 +92,12 @@ static Axis block_of(const BlockChoice *choice, int part)
     return axis_block(axis_of(&choice->parts[part]), choice->block);
 }
 
-/* Binned peak lists are zero where they have no peak, as far as they were measured. */
+/* Peak lists that are binned or matched are zero where they have no peak, as far as they were
+ * measured. */
 static AxisRange reach_of(const Axis *axis, const Settings *settings)
 {
-    return is_binned(settings) ? axis->measured : axis_extent(axis);
+    bool sparse = is_binned(settings) || axis->names || resample_matches(axis, settings, axis);
+    return sparse ? axis->measured : axis_extent(axis);
 }
 
 static bool find_shared_range(BlockChoice *choice, Error *err)
@@ -172,15 +176,16 @@ static ptrdiff_t count_within(const Axis *axis, double low, double high)
     return count;
 }
 
-/* The coarsest axis invents no resolution, and leaves at least one file's values as they are. */
+/* The coarsest axis invents no resolution, and leaves at least one file's values as they are.
+ * Named features take the order of the first file that names them. */
 static Axis coarsest(const BlockChoice *choice)
 {
     Axis best = block_of(choice, 0);
     ptrdiff_t fewest = count_within(&best, choice->shared.low, choice->shared.high);
-    for (int i = 1; i < choice->count; i++) {
+    for (int i = 1; i < choice->count && !best.names; i++) {
         Axis own = block_of(choice, i);
         ptrdiff_t inside = count_within(&own, choice->shared.low, choice->shared.high);
-        if (inside < fewest - 1) {
+        if (own.names || inside < fewest - 1) {
             fewest = inside;
             best = own;
         }
@@ -199,13 +204,20 @@ static bool choose_block(BlockChoice *choice, const Axis *kind, Axis *axis, Erro
     if (is_binned(settings))
         add_every_bin(choice, values);
     Axis block = coarsest(choice);
-    if (settings->points || is_binned(settings)) {
+    bool matched = !settings->points && resample_matches(&block, settings, &block);
+    for (int i = 0; matched && i < choice->count; i++) {
+        Axis own = block_of(choice, i);
+        if (resample_matches(&own, settings, &block))
+            peaks_unite(values, &own, settings->match_ppm);
+    }
+    block.match_ppm = matched ? settings->match_ppm : kind->match_ppm;
+    if (settings->points || is_binned(settings) || matched) {
         block.values = (double *)(void *)values->data;
         block.count = values->len;
         block.names = NULL;
         block.bin_width = settings->points ? 0 : block.bin_width;
     }
-    block.kind = kind->kind;
+    block.kind = block.names ? block.kind : kind->kind;
     block.units = kind->units;
     block.nucleus = kind->nucleus;
     block.blocks[0].name = kind->blocks[choice->block].name;
@@ -245,13 +257,59 @@ static Cover find_cover(const Axis *own, const Settings *settings, const Axis *t
 {
     Cover cover = {0};
     g_autofree Tap *taps = is_binned(settings) ? NULL : taps_onto(own, settings, target);
+    bool matched = resample_matches(own, settings, target);
     for (ptrdiff_t k = 0; k < target->count; k++) {
-        bool reached = taps ? taps[k].index != NOWHERE : reaches_bin(own, target->values[k]);
+        double x = target->values[k];
+        bool reached = !taps
+                           ? reaches_bin(own, x)
+                           : taps[k].index != NOWHERE
+                                 || (matched && x >= own->measured.low && x <= own->measured.high);
         missed[k] |= !reached;
         cover.covered += reached;
-        cover.exact += reached && (!taps || taps[k].weight == 0);
+        cover.exact += taps ? taps[k].index != NOWHERE && taps[k].weight == 0 : reached;
     }
     return cover;
+}
+
+static bool refuse_missing_features(const Part *part, const Axis *target, const bool *missed,
+                                    const char *whose, Error *err)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (ptrdiff_t k = 0; k < target->count; k++)
+        if (missed[k])
+            g_ptr_array_add(names, target->names[k]);
+    g_autofree char *list = text_list(names, FAULTS_NAMES_SHOWN);
+    return error_set(err, ERROR_INPUT,
+                     "%s: it lacks %u of the %td features of %s, which are matched by name%s: %s",
+                     part->path, names->len, target->count, whose,
+                     target->kind == AXIS_NUMBERED ? "" : " and m/z", list);
+}
+
+static bool refuse_few_matches(const Part *part, ptrdiff_t matches, const char *whose,
+                               const Settings *settings, Error *err)
+{
+    return error_set(err, ERROR_INPUT,
+                     "%s: only %td of its %td peaks lie within %g ppm of those of %s; widen "
+                     "`match-ppm`, if they were measured alike",
+                     part->path, matches, axis_of(part)->count, settings->match_ppm, whose);
+}
+
+/* Tables that share almost no peak would be told apart by their zeros alone. */
+static bool check_matches(const Part *part, const Part *first, const Settings *settings,
+                          Cohort *joined, Error *err)
+{
+    const Axis *own = axis_of(part), *other = axis_of(first);
+    if (part == first || cohort_size(part->cohort) == 1 || cohort_size(first->cohort) == 1)
+        return true;
+    g_autofree bool *missed = g_new0(bool, other->count);
+    ptrdiff_t matches = find_cover(own, settings, other, missed).exact;
+    g_autofree char *detail = g_strdup_printf("%td of the %td peaks of %s are among those of %s",
+                                              matches, own->count, part->name, first->name);
+    cohort_note(joined, detail,
+                "Peaks were matched within %g ppm; a peak that a file lacks is zero",
+                settings->match_ppm);
+    return 10 * matches >= MIN(own->count, other->count)
+           || refuse_few_matches(part, matches, first->path, settings, err);
 }
 
 static bool refuse_interpolation(const Part *part, const char *other, const char *advice,
@@ -272,20 +330,27 @@ static bool drop_uncovered(const Part *parts, int count, const Settings *setting
 {
     Axis *target = &joined->axis;
     g_autofree bool *missed = g_new0(bool, target->count);
-    bool interpolated = false;
+    bool interpolated = false, features_differ = false;
     for (const Part *part = parts; part < parts + count; part++) {
         const Axis *own = axis_of(part);
         if (!is_binned(settings) && axis_same_points(own, target))
             continue;
         Cover cover = find_cover(own, settings, target, missed);
-        if (is_binned(settings))
+        bool named = own->names && target->names, matched = resample_matches(own, settings, target);
+        if (named && 2 * cover.exact < MIN(own->count, target->count))
+            return refuse_missing_features(part, target, missed, "the other files", err);
+        if (matched && !check_matches(part, parts, settings, joined, err))
+            return false;
+        features_differ |= named && cover.exact < MAX(own->count, target->count);
+        if (is_binned(settings) || named || matched)
             continue;
         bool loses_points =
             cover.exact < count_within(own, settings->range.low, settings->range.high);
         if (!resample_interpolates(own, settings) && (cover.exact < target->count || loses_points))
             return refuse_interpolation(
                 part, settings->points ? "the even `points`" : "that of the other files",
-                "set `bin-width`", err);
+                own->names || own->bin_width ? "set `bin-width`" : "set `match-ppm` or `bin-width`",
+                err);
         interpolated |= cover.exact < cover.covered || loses_points;
     }
     g_autofree ptrdiff_t *kept = g_new(ptrdiff_t, target->count);
@@ -298,7 +363,9 @@ static bool drop_uncovered(const Part *parts, int count, const Settings *setting
     if (left == 0 || target->block_count < whole.block_count)
         return error_set(err, ERROR_INPUT, "the files' axes share no point");
     AxisRange extent = axis_extent(target);
-    if (interpolated || left < whole.count)
+    if (features_differ && count > 1)
+        cohort_note(joined, NULL, "Kept the %td named features that every file has", left);
+    else if (interpolated || left < whole.count)
         cohort_note(joined, NULL,
                     "Spectra were put on one grid of %td points over the shared range %g..%g%s",
                     left, extent.low, extent.high,
@@ -335,11 +402,29 @@ static bool check_cover(const Part *part, const Settings *settings, const Axis *
     g_autofree bool *missed = g_new0(bool, axis->count);
     Cover cover = find_cover(own, settings, axis, missed);
     bool cut = !isnan(settings->range.low) || settings->missing == MISSING_DROP_POINT;
-    if (!is_binned(settings) && !resample_interpolates(own, settings)
-        && (cover.exact < axis->count
-            || (own->kind == AXIS_NUMBERED && !cut && own->count != axis->count)))
-        return refuse_interpolation(part, "the model's axis", "fit the model with `bin-width`",
-                                    err);
+    if (own->names && axis->names)
+        return cover.exact == axis->count
+               || refuse_missing_features(part, axis, missed, "the model", err);
+    if (resample_matches(own, settings, axis)) {
+        /* A list lacks some peaks, but not a whole stretch of them. */
+        AxisRange extent = axis_extent(own);
+        double slack = 1e-6 * settings->match_ppm * extent.high;
+        ptrdiff_t spanned = count_within(axis, extent.low - slack, extent.high + slack);
+        extent = axis_extent(axis);
+        if (2 * cover.exact < MIN(count_within(own, extent.low, extent.high), axis->count))
+            return refuse_few_matches(part, cover.exact, "the model", settings, err);
+        if (!isfinite(own->measured.high) && 4 * spanned < 3 * axis->count)
+            return error_set(err, ERROR_INPUT, "%s: its peaks span only %td of the model's %td",
+                             part->path, spanned, axis->count);
+        cover.exact = cover.covered;
+    } else if (!is_binned(settings) && !resample_interpolates(own, settings)
+               && (cover.exact < axis->count
+                   || (own->kind == AXIS_NUMBERED && !cut && own->count != axis->count))) {
+        bool would_match = axis->kind == AXIS_PEAKS && !own->names && !axis->names;
+        return refuse_interpolation(
+            part, "the model's axis",
+            would_match ? "set `match-ppm`" : "fit the model with `bin-width`", err);
+    }
     *interpolated |= cover.exact < cover.covered;
     if (cover.covered == axis->count)
         return true;

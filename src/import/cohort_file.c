@@ -3,18 +3,33 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/text.h"
 #include "formats/format.h"
 #include "import/files.h"
+#include "io/dates.h"
 #include "store/axis_store.h"
 #include "store/import_record.h"
 #include "store/provenance.h"
+
+/* Whoever asks for such a name expects that format. */
+static bool check_name(const char *path, Error *err)
+{
+    if (!g_regex_match_simple("\\.(csv|tsv|tab|txt|dat|xlsx?|ods|mat|json|ya?ml|html?|np[yz]|rds|"
+                              "rdata|parquet|i?mzx?ml|jdx|nii|gz|zip)$",
+                              path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return true;
+    return error_set(err, ERROR_INPUT,
+                     "%s: a cohort is saved as NetCDF only, so end its name with .nc; xarray and "
+                     "R's ncdf4 can read it",
+                     path);
+}
 
 bool cohort_save(const Cohort *cohort, const Settings *settings, const char *path, Error *err)
 {
     g_autoptr(Dataset) dataset = dataset_new("cohort");
     g_auto(Matrix) packed = {0};
     View x = cohort->intensity;
-    if (x.stride != x.rows && !matrix_copy(x, &packed, err))
+    if (!check_name(path, err) || (x.stride != x.rows && !matrix_copy(x, &packed, err)))
         return false;
     provenance_add(dataset, settings, cohort);
     provenance_add_cohort(dataset, cohort, "class");
@@ -31,7 +46,7 @@ bool cohort_may_replace(const char *path, const Settings *settings, Error *err)
 {
     struct stat target, input;
     if (stat(path, &target) != 0)
-        return true;
+        return check_name(path, err);
     g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) inputs = files_list(settings, ignored, err);
     for (guint i = 0; inputs && i < inputs->len; i++)
@@ -42,19 +57,29 @@ bool cohort_may_replace(const char *path, const Settings *settings, Error *err)
     return inputs && dataset_may_replace(path, "cohort", err);
 }
 
+/* Other programs may number ids, classes and patients. */
 static bool read_labels(const Dataset *dataset, Cohort *cohort, Error *err)
 {
     for (Label label = 0; label < LABEL_COUNT; label++) {
         const char *name = label == LABEL_ID ? "sample" : label_names[label];
-        if (label != LABEL_ID && !dataset_find(dataset, name))
-            continue;
-        const Variable *values = dataset_need(dataset, name, TYPE_TEXT, "sample", err);
+        const Variable *values = dataset_find(dataset, name);
         if (!values)
-            return false;
-        for (ptrdiff_t i = 0; i < values->size; i++)
-            cohort_add_label(cohort, label, values->texts[i]);
+            continue;
+        bool numbered = values->type != TYPE_TEXT && label != LABEL_DATE;
+        if (!dataset_need(dataset, name, numbered ? values->type : TYPE_TEXT, "sample", err))
+            return error_wrap(err, "save labels as strings%s",
+                              label == LABEL_DATE ? ", dates as YYYY-MM-DD" : "");
+        for (ptrdiff_t i = 0; i < values->size; i++) {
+            g_autoptr(GString) digits = numbered ? g_string_new(NULL) : NULL;
+            if (numbered)
+                text_append_number(digits, variable_get(values, i));
+            cohort_add_label(cohort, label, numbered ? digits->str : values->texts[i]);
+        }
     }
-    return true;
+    guint faulty = 0;
+    return !cohort->labels[LABEL_DATE]
+           || dates_normalise(cohort->labels[LABEL_DATE], -1, false, &faulty, err)
+           || error_wrap(err, "spectrum %u", faulty + 1);
 }
 
 static void read_history(const Dataset *dataset, Cohort *cohort)

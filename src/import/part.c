@@ -78,8 +78,10 @@ static void zero_missing(Cohort *cohort)
 }
 
 /* What the values show, where the file does not say. */
-static void complete_axis(Axis *axis, const char *units)
+static void complete_axis(Axis *axis, const Settings *settings)
 {
+    enum { TOO_FEW_TO_TELL = 16 };
+    const char *units = settings->axis_units;
     if (axis->kind == AXIS_NUMBERED)
         return;
     if (!*axis->units && units) {
@@ -88,8 +90,22 @@ static void complete_axis(Axis *axis, const char *units)
     }
     if (!*axis->units && !axis->names && axis_looks_like_ppm(axis->values, axis->count))
         axis->units = g_intern_static_string("ppm");
-    if (axis->names || axis_is_peak_list(axis->values, axis->count))
+    if (axis->names || axis_is_peak_list(axis->values, axis->count)
+        || (settings->match_ppm > 0 && axis->count < TOO_FEW_TO_TELL))
         axis->kind = AXIS_PEAKS;
+}
+
+static bool check_names(const Axis *axis, Error *err)
+{
+    for (int b = 0; axis->names && b < axis->block_count; b++) {
+        Axis block = axis_block(axis, b);
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        for (ptrdiff_t i = 0; i < block.count; i++)
+            if (!g_hash_table_add(seen, block.names[i]))
+                return error_set(err, ERROR_INPUT, "two features are named '%s'; rename one",
+                                 block.names[i]);
+    }
+    return true;
 }
 
 /* Summing bins into others that cut through them would move intensity to the wrong place. */
@@ -113,9 +129,10 @@ bool part_shape(Part *part, const Settings *settings, Error *err)
     Cohort *cohort = part->cohort;
     Axis *axis = &cohort->axis;
     bool bins_itself = part->shapes & SHAPES_SCANS;
-    if (!bin_select_polarity(cohort, settings, err) || !checks_finite_axis(cohort, err))
+    if (!bin_select_polarity(cohort, settings, err) || !checks_finite_axis(cohort, err)
+        || !check_names(axis, err))
         return false;
-    complete_axis(axis, settings->axis_units);
+    complete_axis(axis, settings);
     if (axis->kind != AXIS_PEAKS && !bins_itself)
         axis->measured = axis_extent(axis);
     checks_warn_of_mirrored_peaks(cohort, part->name);

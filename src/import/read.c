@@ -270,6 +270,8 @@ static bool follow_axis(Settings *settings, const Axis *axis, Error *err)
         settings->bin_width = axis->bin_width;
         settings->range = (SettingRANGE){axis->binned.low, axis->binned.high};
     }
+    if (isnan(settings->match_ppm) && axis->match_ppm)
+        settings->match_ppm = axis->match_ppm;
     bool negative = axis_find_block(axis, BLOCK_NEGATIVE) >= 0;
     bool positive = axis_find_block(axis, BLOCK_POSITIVE) >= 0;
     if (settings->polarity < 0 && (negative || positive))

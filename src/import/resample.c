@@ -1,5 +1,7 @@
 #include "import/resample.h"
 
+#include "import/peaks.h"
+
 static const double SAME_SHARE_OF_STEP = 0.01;
 
 static bool same_value(const Axis *axis, ptrdiff_t i, double x)
@@ -45,10 +47,40 @@ bool resample_interpolates(const Axis *own, const Settings *settings)
     return own->kind == AXIS_CONTINUOUS && !is_binned(settings);
 }
 
+bool resample_matches(const Axis *own, const Settings *settings, const Axis *target)
+{
+    return settings->match_ppm > 0 && own->kind == AXIS_PEAKS && target->kind == AXIS_PEAKS
+           && !own->names && !target->names && !own->bin_width && !target->bin_width;
+}
+
+/* Programs that number their features give unrelated ones the same name, but not the same m/z. */
+static void tap_names(const Axis *own, const Axis *target, Tap *taps)
+{
+    const double same_mass = 0.05;
+    bool have_values = own->kind != AXIS_NUMBERED && target->kind != AXIS_NUMBERED;
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (ptrdiff_t i = 0; i < own->count; i++)
+        g_hash_table_insert(places, own->names[i], &own->values[i]);
+    for (ptrdiff_t k = 0; k < target->count; k++) {
+        const double *value = g_hash_table_lookup(places, target->names[k]);
+        bool same = value && (!have_values || fabs(*value - target->values[k]) <= same_mass);
+        taps[k].index = same ? value - own->values : NOWHERE;
+    }
+}
+
 static void tap_block(const Axis *own, const Settings *settings, const Axis *target, Tap *taps)
 {
+    if (own->names && target->names) {
+        tap_names(own, target, taps);
+        return;
+    }
+    g_autofree ptrdiff_t *partners = resample_matches(own, settings, target)
+                                         ? peaks_match(own, target, settings->match_ppm)
+                                         : NULL;
     for (ptrdiff_t k = 0, hint = 0; k < target->count; k++) {
-        taps[k] = tap_at(own, target->values[k], resample_interpolates(own, settings), hint);
+        taps[k] = partners
+                      ? (Tap){partners[k], 0}
+                      : tap_at(own, target->values[k], resample_interpolates(own, settings), hint);
         hint = taps[k].index + 1;
     }
 }

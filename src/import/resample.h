@@ -20,6 +20,8 @@ static inline bool is_binned(const Settings *settings)
 
 /** False for peak lists, bins, and numbered or named points. */
 bool resample_interpolates(const Axis *own, const Settings *settings);
+/** Whether `match-ppm` pairs its peaks with the target's. */
+bool resample_matches(const Axis *own, const Settings *settings, const Axis *target);
 /** One tap for each point of the target, which has as many blocks. The caller frees them. */
 Tap *taps_onto(const Axis *own, const Settings *settings, const Axis *target);
 /** Gives `joined` the intensities, which the parts lose, on its axis. Points that a part does not

@@ -11,11 +11,10 @@ static const char *const kinds[] = {"continuous", "peaks", "numbered"};
 static const struct {
     const char *name;
     size_t offset;
-} numbers[] = {{"measured_from", offsetof(Axis, measured.low)},
-               {"measured_to", offsetof(Axis, measured.high)},
-               {"bin_width", offsetof(Axis, bin_width)},
-               {"binned_from", offsetof(Axis, binned.low)},
-               {"binned_to", offsetof(Axis, binned.high)}};
+} numbers[] = {
+    {"measured_from", offsetof(Axis, measured.low)}, {"measured_to", offsetof(Axis, measured.high)},
+    {"bin_width", offsetof(Axis, bin_width)},        {"binned_from", offsetof(Axis, binned.low)},
+    {"binned_to", offsetof(Axis, binned.high)},      {"match_ppm", offsetof(Axis, match_ppm)}};
 
 static void set_number(Variable *variable, const char *name, double value)
 {
@@ -30,12 +29,13 @@ void axis_store(Dataset *dataset, const Axis *axis)
     Variable *values =
         dataset_add(dataset, "axis", TYPE_DOUBLE, "point", "spectral axis", axis->units);
     memcpy(values->doubles, axis->values, sizeof(double) * axis->count);
+    Axis empty = axis_empty();
     variable_set_attribute(values, "kind", kinds[axis->kind]);
     if (*axis->nucleus)
         variable_set_attribute(values, "nucleus", axis->nucleus);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         double value = *(const double *)((const char *)axis + numbers[i].offset);
-        if (isfinite(value) && (value != 0 || numbers[i].offset != offsetof(Axis, bin_width)))
+        if (isfinite(value) && value != *(const double *)((const char *)&empty + numbers[i].offset))
             set_number(values, numbers[i].name, value);
     }
     if (axis_find_block(axis, BLOCK_NEGATIVE) == 0 && axis_find_block(axis, BLOCK_POSITIVE) == 1)
@@ -56,7 +56,8 @@ void axis_store(Dataset *dataset, const Axis *axis)
     }
 }
 
-/* Format version 1 kept the same facts in global attributes and in the settings. */
+/* Format version 1 kept the same facts in global attributes and in the settings. A file from
+ * another program has none of them. */
 static bool load_version_1(const Dataset *dataset, const Variable *values, Axis *axis, Error *err)
 {
     g_autoptr(GArray) records = import_records_read(dataset, err);
@@ -69,7 +70,8 @@ static bool load_version_1(const Dataset *dataset, const Variable *values, Axis 
         (g_str_equal(mode, BLOCK_POSITIVE) || used->polarity == POLARITY_POSITIVE)
             - (g_str_equal(mode, BLOCK_NEGATIVE) || used->polarity == POLARITY_NEGATIVE),
         g_ascii_strtoll(variable_attribute(values, "positive_start"), NULL, 10));
-    if (g_str_equal(dataset_attribute(dataset, "centroided"), "yes"))
+    if (g_str_equal(dataset_attribute(dataset, "centroided"), "yes")
+        || axis_is_peak_list(axis->values, axis->count))
         axis->kind = AXIS_PEAKS;
     if (*dataset_attribute(dataset, "scanned_to"))
         axis->measured =

@@ -51,14 +51,16 @@ static void read_attributes(int group, int id, Dataset *dataset, Variable *varia
     }
 }
 
-static bool value_type(nc_type stored, ValueType *type)
+/* Numbers of another program, or of a type that we never write, are read as doubles. */
+static ValueType value_type(nc_type stored, const Dataset *dataset)
 {
-    *type = stored == NC_DOUBLE   ? TYPE_DOUBLE
-            : stored == NC_FLOAT  ? TYPE_FLOAT
-            : stored == NC_SHORT  ? TYPE_SHORT
-            : stored == NC_STRING ? TYPE_TEXT
-                                  : TYPE_INT;
-    return *type != TYPE_INT || stored == NC_INT;
+    bool ours = dataset->parent || *dataset_attribute(dataset, "spectrial_kind");
+    return stored == NC_STRING  ? TYPE_TEXT
+           : !ours              ? TYPE_DOUBLE
+           : stored == NC_FLOAT ? TYPE_FLOAT
+           : stored == NC_SHORT ? TYPE_SHORT
+           : stored == NC_INT   ? TYPE_INT
+                                : TYPE_DOUBLE;
 }
 
 static bool attribute_number(int group, int id, const char *name, double *number)
@@ -85,7 +87,8 @@ static int read_numbers(int group, int id, Variable *variable)
     bool rescaled = scale != 1 || offset != 0;
     bool ours = (isnan(fill) || (fill == DATASET_NO_INT && variable->type >= TYPE_INT))
                 && isnan(missing) && !rescaled;
-    int status = nc_get_var(group, id, variable->data);
+    int status = variable->type == TYPE_DOUBLE ? nc_get_var_double(group, id, variable->doubles)
+                                               : nc_get_var(group, id, variable->data);
     for (ptrdiff_t i = 0; !status && !ours && i < variable->size; i++) {
         double value = variable_get(variable, i);
         if (value == fill || value == missing)
@@ -114,11 +117,15 @@ static int read_variable(int group, int id, Dataset *dataset)
     char name[NC_MAX_NAME + 1], dimension[NC_MAX_NAME + 1];
     int rank = 0, dimensions[DATASET_MAX_RANK];
     nc_type stored = NC_NAT;
-    ValueType type = TYPE_DOUBLE;
     int status = nc_inq_var(group, id, name, &stored, &rank, NULL, NULL);
-    if (status || rank > DATASET_MAX_RANK || !value_type(stored, &type)
+    if (status || rank > DATASET_MAX_RANK || stored > NC_MAX_ATOMIC_TYPE
         || dataset_find(dataset, name))
         return status;
+    if (stored == NC_CHAR) { /* left empty, so that whoever needs it finds it misshapen */
+        dataset_add(dataset, name, TYPE_TEXT, "", name, NULL);
+        return NC_NOERR;
+    }
+    ValueType type = value_type(stored, dataset);
 
     g_autoptr(GString) names = g_string_new(NULL);
     double bytes = (double)value_size(type);
@@ -192,10 +199,17 @@ static int read_group(int group, Dataset *dataset, int depth)
     return status;
 }
 
-static bool check_kind(const Dataset *dataset, const char *kind, Error *err)
+static bool check_kind(int file, const Dataset *dataset, const char *kind, Error *err)
 {
     const char *found = dataset_attribute(dataset, "spectrial_kind");
     gint64 version = g_ascii_strtoll(dataset_attribute(dataset, "format_version"), NULL, 10);
+    int id = 0;
+    /* Users may build a cohort themselves. */
+    if (!*found && g_strcmp0(kind, "cohort") == 0)
+        return !nc_inq_varid(file, "intensity", &id)
+               || error_set(err, ERROR_INPUT,
+                            "a NetCDF file, but not one that spectrial wrote, and without the "
+                            "variables intensity(sample, point) and axis(point) of a cohort");
     if (!*found || version < 1)
         return error_set(err, ERROR_INPUT, "a NetCDF file, but not one that spectrial wrote");
     if (kind && strcmp(found, kind) != 0)
@@ -223,7 +237,7 @@ static bool read_image(GMappedFile *image, const char *kind, Dataset *dataset, E
     bool known = true;
     if (!status) {
         read_attributes(file, NC_GLOBAL, dataset, NULL);
-        known = check_kind(dataset, kind, err);
+        known = check_kind(file, dataset, kind, err);
         status = known ? read_group(file, dataset, 0) : NC_NOERR;
         nc_close(file);
     }
@@ -262,7 +276,7 @@ bool dataset_may_replace(const char *path, const char *kind, Error *err)
     if (g_stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
         return true;
     g_autoptr(Dataset) earlier = dataset_load(path, kind, err);
-    return earlier
+    return (earlier && *dataset_attribute(earlier, "spectrial_kind"))
            || error_set(err, ERROR_INPUT,
                         "%s exists and is not a %s file, so it is left alone; choose another name",
                         path, kind);

@@ -34,6 +34,8 @@ static void list_steps(const Report *report, const Settings *used, GPtrArray *st
         STEP("given zero for any missing intensity");
     if (!isnan(used->bin_width))
         STEP("summed into bins of width %s", plain(report, used->bin_width));
+    if (used->match_ppm > 0 && isnan(used->bin_width))
+        STEP("matched peak to peak within %s ppm", plain(report, used->match_ppm));
     if (used->scan_window)
         STEP("formed as medians of %d consecutive scans", used->scan_window);
     if (!isnan(used->range.low))
