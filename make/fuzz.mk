@@ -4,16 +4,18 @@
 FUZZ_SECONDS ?= 300
 FUZZ_CC ?= clang
 FUZZ_BUILD ?= $(BUILD)/fuzz
-FUZZ_FLAGS ?= -max_len=16384 -timeout=20
+FUZZ_FLAGS ?= -max_len=16384 -timeout=20 -print_final_stats=1
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_RUNS := $(addprefix fuzz/,$(FUZZ_NAMES))
+# Only the fuzzers that are asked for are linked.
+FUZZ_WANTED := $(or $(notdir $(filter $(FUZZ_RUNS),$(MAKECMDGOALS))),$(FUZZ_NAMES))
 # Only what parses is instrumented, since the methods' unrolled kernels take minutes under the
 # sanitizers. The rest comes from the ordinary library.
 FUZZ_LAYERS := $(addprefix src/,core settings io formats import steps store)
 FUZZ_KERNELS = $(shell grep -rhoE 'kernels/[a-z0-9_]+' $(FUZZ_LAYERS)) kernels/isa
 FUZZ_FILES = $(FUZZ_KERNELS) pipeline/counts design/problems pipeline/variants
 FUZZ_SOURCES = $(filter $(addsuffix /%,$(FUZZ_LAYERS)) $(FUZZ_FILES:%=src/%.c),$(SOURCES))
-FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='-O1 -g1' \
+FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' CFLAGS='-O1 -g1' \
             SANITIZE=fuzzer-no-link,address,undefined SOURCES='$(FUZZ_SOURCES)' \
             FUZZ_REST=$(INTERNAL_LIB)
 
@@ -24,7 +26,7 @@ $(FUZZ_NAMES:%=$(BUILD)/fuzz_%): $(BUILD)/%: $(BUILD)/tests/fuzz/%.o $(INTERNAL_
 fuzz: $(FUZZ_RUNS)
 
 fuzzers: $(INTERNAL_LIB)
-	@$(FUZZ_MAKE) $(FUZZ_NAMES:%=$(FUZZ_BUILD)/fuzz_%)
+	@$(FUZZ_MAKE) $(FUZZ_WANTED:%=$(FUZZ_BUILD)/fuzz_%)
 
 $(FUZZ_RUNS): fuzz/%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*

@@ -161,8 +161,9 @@ void cohort_add_history(Cohort *cohort, const Cohort *from)
         cohort_note(cohort, note->detail, "%s", note->text);
     }
     for (guint i = 0; i < from->inputs->len; i++) {
-        const InputFile *input = &g_array_index(from->inputs, InputFile, i);
-        cohort_add_input(cohort, input->name, input->sha256);
+        InputFile input = g_array_index(from->inputs, InputFile, i);
+        input.name = g_strdup(input.name);
+        g_array_append_val(cohort->inputs, input);
     }
     cohort->simulated |= from->simulated;
 }

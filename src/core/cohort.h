@@ -25,7 +25,7 @@ typedef struct {
 } Note;
 
 typedef struct {
-    char *name; /* the file's base name */
+    char *name; /* the file's base name, after its folder's if a format claims that */
     Digest sha256;
 } InputFile;
 
@@ -42,6 +42,7 @@ typedef struct spectrial_cohort {
     Matrix storage;
     Axis axis;
     bool simulated;
+    GQuark pulse_program;           /* of an NMR experiment that was just read, or 0 */
     GPtrArray *labels[LABEL_COUNT]; /* owned strings, one per sample; NULL when absent */
     GArray *columns;                /* SampleColumn */
     GArray *notes;                  /* Note */

@@ -85,7 +85,10 @@ Source *companion_open(const char *path, const char *name, Error *err)
                      base_name(beside), beside);
         return NULL;
     }
-    Source *source = source_open(beside, err);
+    /* Raw numbers can start with gzip's signature by chance. */
+    size_t size = strlen(beside);
+    bool gzipped = size > 3 && g_ascii_strcasecmp(beside + size - 3, ".gz") == 0;
+    Source *source = gzipped ? source_open(beside, err) : source_open_stored(beside, err);
     if (!source)
         error_prefix(err, "%s", base_name(beside));
     return source;

@@ -12,7 +12,8 @@
 
 typedef struct {
     GPtrArray *paths, *ignored;
-    GHashTable *seen; /* device and inode */
+    GHashTable *seen;    /* device and inode */
+    GHashTable *samples; /* folders that hold one sample's spots or experiments */
 } Listing;
 
 static bool first_visit(Listing *listing, const struct stat *status)
@@ -37,6 +38,21 @@ static bool is_output_folder(const char *path)
 {
     g_autofree char *lock = g_build_filename(path, FOLDER_LOCK, NULL);
     return g_file_test(lock, G_FILE_TEST_EXISTS);
+}
+
+/* Instruments leave small files, such as `info`, beside the folders of a sample's spectra. */
+static bool is_instrument_record(const Listing *listing, const char *path)
+{
+    const char *dot = strrchr(strrchr(path, '/'), '.');
+    if ((dot && g_ascii_strcasecmp(dot, ".xml") != 0) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    g_autofree char *folder = g_canonicalize_filename(path, NULL);
+    for (char *slash; (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        if (g_hash_table_contains(listing->samples, folder))
+            return true;
+    }
+    return false;
 }
 
 static int compare_naturally(gconstpointer a, gconstpointer b)
@@ -64,6 +80,7 @@ static bool add_folder(Listing *listing, const char *folder, int depth, Error *e
         if (*name != '.' && !g_str_has_prefix(name, "~$") && strcmp(name, "__MACOSX") != 0)
             g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_sort(names, compare_naturally);
+    guint first = listing->paths->len;
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         if (g_file_test(path, G_FILE_TEST_IS_DIR) ? is_output_folder(path)
@@ -72,6 +89,11 @@ static bool add_folder(Listing *listing, const char *folder, int depth, Error *e
         else if (!add_path(listing, path, depth + 1, err))
             return false;
     }
+    for (guint i = listing->paths->len; g_hash_table_size(listing->samples) && i-- > first;)
+        if (is_instrument_record(listing, listing->paths->pdata[i])) {
+            g_ptr_array_add(listing->ignored, g_path_get_basename(listing->paths->pdata[i]));
+            g_ptr_array_remove_index(listing->paths, i);
+        }
     return true;
 }
 
@@ -85,6 +107,8 @@ static bool add_path(Listing *listing, const char *path, int depth, Error *err)
     bool claimed = format_claim(path, &set) && stat(set.path, &status) == 0;
     if (!first_visit(listing, &status))
         return true;
+    if (set.sample)
+        g_hash_table_add(listing->samples, g_steal_pointer(&set.sample));
     if (!claimed && S_ISDIR(status.st_mode))
         return add_folder(listing, path, depth, err);
     if (claimed || depth == 0 || S_ISREG(status.st_mode))
@@ -132,7 +156,8 @@ GPtrArray *files_list(const Settings *settings, GPtrArray *ignored, Error *err)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Listing listing = {paths, ignored, seen};
+    g_autoptr(GHashTable) samples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Listing listing = {paths, ignored, seen, samples};
     struct stat sheet;
     if (!settings->spectra || !*settings->spectra) {
         error_record(err, ERROR_INPUT,
@@ -153,10 +178,18 @@ GPtrArray *files_list(const Settings *settings, GPtrArray *ignored, Error *err)
     return NULL;
 }
 
+static char *as_text(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    return cell_text((Bytes){valid, strlen(valid)});
+}
+
 /* Level 0 is the stem. Each level adds a folder, and the last gives the path itself. */
 static char *short_name(const char *path, int level)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL), *stem = file_stem(path);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *stem =
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? g_path_get_basename(absolute) : file_stem(path);
     char *end = strrchr(absolute, '/') + 1, *start = end;
     for (int i = 0; i < level % FILES_MAX_DEPTH && start > absolute + 1; i++)
         for (start--; start[-1] != '/';)
@@ -164,11 +197,10 @@ static char *short_name(const char *path, int level)
     g_autofree char *name = level == FILES_MAX_DEPTH
                                 ? g_strdup(end)
                                 : g_strdup_printf("%.*s%s", (int)(end - start), start, stem);
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    return cell_text((Bytes){valid, strlen(valid)});
+    return as_text(name);
 }
 
-GPtrArray *files_short_names(const GPtrArray *paths)
+static GPtrArray *distinct_names(const GPtrArray *paths)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < paths->len; i++)
@@ -188,4 +220,66 @@ GPtrArray *files_short_names(const GPtrArray *paths)
         }
     }
     return names;
+}
+
+char *files_below_sample(const char *path)
+{
+    g_auto(FileSet) set = {0};
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR) || !format_claim(path, &set) || !set.sample)
+        return g_strdup("");
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_strdup(absolute + (set.sample[1] ? strlen(set.sample) : 0));
+}
+
+GPtrArray *files_short_names(const GPtrArray *paths)
+{
+    /* The spectra of one sample folder share the start of their names. */
+    g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) rests = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++) {
+        char *owner = g_canonicalize_filename(paths->pdata[i], NULL);
+        g_autofree char *rest = files_below_sample(paths->pdata[i]);
+        owner[strlen(owner) - strlen(rest)] = '\0';
+        g_ptr_array_add(owners, owner);
+        g_ptr_array_add(rests, as_text(rest));
+    }
+    g_auto(Factor) owner = factor_of((char *const *)owners->pdata, (int)owners->len);
+    g_autoptr(GPtrArray) starts = distinct_names(owner.names);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++)
+        g_ptr_array_add(names, g_strconcat(starts->pdata[owner.codes[i]], rests->pdata[i], NULL));
+    return names;
+}
+
+static void add_tails(GPtrArray *aliases, const char *path, size_t shortest)
+{
+    for (const char *tail = strchr(path, '/'); tail && strlen(++tail) >= shortest;
+         tail = strchr(tail, '/'))
+        g_ptr_array_add(aliases, g_strdup(tail));
+}
+
+GPtrArray *files_aliases(const char *path, const char *name, const char *sample)
+{
+    GPtrArray *aliases = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *canonical = g_canonicalize_filename(path, NULL), *whole = as_text(canonical);
+    if (!sample) {
+        add_tails(aliases, whole, 1);
+        if (g_str_has_suffix(whole, ".gz")) {
+            const char *base = strrchr(whole, '/') + 1;
+            g_ptr_array_add(aliases, g_strndup(base, strlen(base) - strlen(".gz")));
+        }
+        g_ptr_array_add(aliases, g_strdup(name));
+        g_ptr_array_add(aliases, file_stem(whole));
+        return aliases;
+    }
+    /* Folders below the sample's have names such as 1, which mean nothing without it. */
+    const char *below = name + strlen(sample);
+    for (size_t depth = strlen(below); depth + 1 > 0; depth--)
+        if (!below[depth] || below[depth] == '/') {
+            size_t cut = MIN(strlen(whole), strlen(below + depth));
+            g_autofree char *folder = g_strndup(whole, strlen(whole) - cut);
+            add_tails(aliases, folder, depth + 1);
+        }
+    g_ptr_array_add(aliases, g_strndup(below + 1, strcspn(below + 1, "/")));
+    return aliases;
 }

@@ -7,6 +7,7 @@
 #include "formats/names.h"
 #include "import/bin.h"
 #include "import/checks.h"
+#include "import/files.h"
 #include "settings/rows.h"
 #include "store/import_record.h"
 
@@ -162,16 +163,33 @@ static void note_idle_settings(const Part *part, const Settings *settings)
     }
 }
 
+/* The files in every such folder have the same names, so they get the folder's in front. */
+static void name_folder(Part *part)
+{
+    g_autofree char *below = files_below_sample(part->path), *sample = g_strdup(part->name);
+    for (const char *slash = strchr(below, '/'); slash; slash = strchr(slash + 1, '/'))
+        *strrchr(sample, '/') = '\0';
+    part->sample = *below ? g_intern_string(sample) : NULL;
+    for (guint i = 0; i < part->cohort->inputs->len; i++) {
+        char **name = &g_array_index(part->cohort->inputs, InputFile, i).name;
+        g_autofree char *base = *name;
+        *name = g_strconcat(part->name, "/", base, NULL);
+    }
+}
+
 bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
 {
     const Format *format = NULL;
     g_autoptr(Source) source = format_open(part->path, &format, err);
-    Cohort *cohort = part->cohort = format ? format->read(source, settings, monitor, err) : NULL;
+    Cohort *cohort = part->cohort =
+        source && format ? format->read(source, settings, monitor, err) : NULL;
     Digest digest;
     if (!cohort || !source_digest(source, &digest, err))
         return false;
     cohort_add_input(cohort, source_path(source), digest);
     g_clear_pointer(&source, source_free);
+    if (format->claim)
+        name_folder(part);
     if (cohort_size(cohort) == 0)
         return true;
     if (cohort->intensity.rows == 0)

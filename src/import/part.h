@@ -7,8 +7,9 @@
 typedef struct {
     Cohort *cohort;
     const char *path;
-    const char *name; /* short, and unlike that of any other part */
-    bool one_patient; /* scans or transients */
+    const char *name;   /* short, and unlike that of any other part */
+    const char *sample; /* interned: the start of `name` that names a sample folder; or NULL */
+    bool one_patient;   /* scans or transients */
     bool ids_from_name;
     unsigned shapes; /* the settings that its format applies, such as SHAPES_FIDS */
 } Part;

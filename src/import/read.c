@@ -103,18 +103,48 @@ static bool any_part_has(const Reading *reading, Label label)
     return false;
 }
 
+/* Spots of one folder are replicates. So are NMR experiments, unless all lie in one folder: their
+ * numbers then stand for the samples. */
+static bool settle_sample_folders(Reading *reading, Error *err)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    Part *end = reading->parts + reading->count;
+    for (Part *part = reading->parts; part < end; part++) {
+        const Part *first = g_hash_table_lookup(firsts, part->sample);
+        if (part->sample && !first)
+            g_hash_table_insert(firsts, (gpointer)part->sample, part);
+        if (first && first->cohort->pulse_program && part->cohort->pulse_program
+            && first->cohort->pulse_program != part->cohort->pulse_program)
+            return error_set(err, ERROR_INPUT,
+                             "%s and %s were acquired with different pulse programs; name one kind "
+                             "of experiment, with a pattern such as 'study/*/10'",
+                             first->path, part->path);
+    }
+    guint in_folders = 0;
+    for (Part *part = reading->parts; part < end; part++)
+        in_folders += part->sample != NULL;
+    for (Part *part = reading->parts; part < end; part++)
+        if (part->sample)
+            part->one_patient = in_folders > g_hash_table_size(firsts)
+                                && (part->one_patient || g_hash_table_size(firsts) > 1);
+    return true;
+}
+
 /* Without patients, a spectrum is its own, and scans are their file's. */
 static void join_label(Reading *reading, Label label)
 {
     bool given = any_part_has(reading, label), wanted = given;
     for (const Part *part = reading->parts; part < reading->parts + reading->count; part++)
-        wanted |= label == LABEL_PATIENT && part->one_patient && cohort_size(part->cohort) > 1;
+        wanted |= label == LABEL_PATIENT && part->one_patient
+                  && (cohort_size(part->cohort) > 1 || part->sample);
     for (const Part *part = reading->parts; wanted && part < reading->parts + reading->count;
          part++)
         for (int i = 0; i < cohort_size(part->cohort); i++) {
             const char *value = given ? cohort_label(part->cohort, label, i) : NULL;
             if (!value && label == LABEL_PATIENT)
-                value = part->one_patient ? part->name : cohort_label(part->cohort, LABEL_ID, i);
+                value = !part->one_patient ? cohort_label(part->cohort, LABEL_ID, i)
+                        : part->sample     ? part->sample
+                                           : part->name;
             cohort_add_label(reading->cohort, label, value ? value : "");
         }
 }
@@ -123,6 +153,8 @@ static bool join(Reading *reading, Error *err)
 {
     Part *parts = reading->parts;
     Cohort *cohort = reading->cohort;
+    if (!settle_sample_folders(reading, err))
+        return false;
     for (Label label = 0; label < LABEL_COUNT; label++)
         join_label(reading, label);
     if (reading->axis

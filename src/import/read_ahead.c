@@ -18,8 +18,11 @@ typedef struct {
 static bool suits_a_thread(const char *path)
 {
     struct stat status;
-    bool small =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SMALL_BYTES;
+    if (stat(path, &status) != 0)
+        return false;
+    if (S_ISDIR(status.st_mode))
+        return true;
+    bool small = S_ISREG(status.st_mode) && status.st_size <= SMALL_BYTES;
     FILE *file = small ? fopen(path, "rbe") : NULL;
     if (!file)
         return false;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "formats/file_set.h"
 #include "formats/labels.h"
 #include "formats/table/heads.h"
+#include "import/files.h"
 #include "io/dates.h"
 #include "io/faults.h"
 
@@ -188,22 +188,13 @@ static void read_columns(Sheet *sheet, const Settings *settings, Faults *faults)
     }
 }
 
-/* By the longest end of its path that the column knows, or else by its name without extension. */
 static int row_of_file(const Sheet *sheet, int role, const Part *part)
 {
-    g_autofree char *absolute = g_canonicalize_filename(part->path, NULL);
-    g_autofree char *path = cell_text((Bytes){absolute, strlen(absolute)});
-    g_autofree char *stem = file_stem(path);
+    g_autoptr(GPtrArray) aliases = files_aliases(part->path, part->name, part->sample);
     int row = NO_ROW;
-    for (const char *tail = path; tail && row == NO_ROW; tail = strchr(tail, '/'))
-        row = look_up(sheet, role, ++tail);
-    if (row == NO_ROW && g_str_has_suffix(path, ".gz")) {
-        g_autofree char *name = g_path_get_basename(path);
-        name[strlen(name) - strlen(".gz")] = '\0';
-        row = look_up(sheet, role, name);
-    }
-    row = row == NO_ROW ? look_up(sheet, role, part->name) : row;
-    return row == NO_ROW && strcmp(stem, part->name) != 0 ? look_up(sheet, role, stem) : row;
+    for (guint i = 0; i < aliases->len && row == NO_ROW; i++)
+        row = look_up(sheet, role, aliases->pdata[i]);
+    return row;
 }
 
 static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_file)
@@ -220,7 +211,7 @@ static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_fil
             labels_set(cohort, label, sample, value);
     }
     const char *id = value_at(sheet, LABEL_ID, row);
-    if (by_file && *id && part->ids_from_name && cohort_size(cohort) == 1)
+    if (by_file && *id && part->ids_from_name && cohort_size(cohort) == 1 && !part->sample)
         labels_set(cohort, LABEL_ID, sample, id);
 }
 
@@ -228,7 +219,8 @@ static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_fil
 static void claim_row(Sheet *sheet, int row, const Part *part)
 {
     const Part *other = sheet->files[row];
-    if (other && other != part && sheet->key != LABEL_PATIENT)
+    if (other && other != part && sheet->key != LABEL_PATIENT
+        && !(part->sample && part->sample == other->sample))
         g_ptr_array_add(sheet->sharing, g_strdup_printf("%s with %s", part->path, other->path));
     sheet->files[row] = part;
 }

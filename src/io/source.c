@@ -81,10 +81,10 @@ static ptrdiff_t read_inflated(Source *source, void *buffer, size_t size, Error 
     return (ptrdiff_t)(source->inflated - start);
 }
 
-static bool read_head(Source *source, Error *err)
+static bool read_head(Source *source, bool inflates, Error *err)
 {
     ptrdiff_t got = read_stored(source, source->head, SOURCE_HEAD_BYTES, err);
-    if (got >= 2 && memcmp(source->head, "\x1f\x8b", 2) == 0) {
+    if (inflates && got >= 2 && memcmp(source->head, "\x1f\x8b", 2) == 0) {
         source->packed = memcpy(g_malloc(CHUNK), source->head, got);
         source->gzip = g_new0(z_stream, 1);
         source->gzip->next_in = source->packed;
@@ -98,7 +98,7 @@ static bool read_head(Source *source, Error *err)
     return got >= 0;
 }
 
-static Source *source_new(const char *path, FILE *file, Error *err)
+static Source *source_new(const char *path, FILE *file, bool inflates, Error *err)
 {
     if (!file) {
         error_record(err, ERROR_INPUT, "cannot be opened: %s", g_strerror(errno));
@@ -112,17 +112,22 @@ static Source *source_new(const char *path, FILE *file, Error *err)
     int descriptor = fileno(file);
     if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         source->file_size = status.st_size;
-    return read_head(source, err) ? g_steal_pointer(&source) : NULL;
+    return read_head(source, inflates, err) ? g_steal_pointer(&source) : NULL;
 }
 
 Source *source_open(const char *path, Error *err)
 {
-    return source_new(path, fopen(path, "rbe"), err);
+    return source_new(path, fopen(path, "rbe"), true, err);
+}
+
+Source *source_open_stored(const char *path, Error *err)
+{
+    return source_new(path, fopen(path, "rbe"), false, err);
 }
 
 Source *source_from_memory(const char *name, const void *bytes, size_t size, Error *err)
 {
-    return source_new(name, fmemopen((void *)bytes, size, "rb"), err);
+    return source_new(name, fmemopen((void *)bytes, size, "rb"), true, err);
 }
 
 void source_free(Source *source)

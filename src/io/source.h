@@ -23,6 +23,8 @@ typedef struct Source Source;
 
 /** Opens a file or a pipe. A path is only ever a path, whatever it looks like. */
 Source *source_open(const char *path, Error *err);
+/** The same, never inflating. */
+Source *source_open_stored(const char *path, Error *err);
 /** The same over bytes that outlive the source, for tests and fuzzers. */
 Source *source_from_memory(const char *name, const void *bytes, size_t size, Error *err);
 void source_free(Source *source);

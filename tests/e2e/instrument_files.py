@@ -156,6 +156,7 @@ class Imported:
     patients: list
     messages: str
     stored: bytes
+    pixels: list
 
 
 def imported(*arguments):
@@ -167,8 +168,10 @@ def imported(*arguments):
         with netCDF4.Dataset(out) as file:
             file.set_auto_mask(False)
             patients = list(file["patient"][:]) if "patient" in file.variables else []
+            places = [file[name][:] for name in ("pixel_x", "pixel_y") if name in file.variables]
             return Imported(file["axis"][:], file["intensity"][:], patients,
-                            done.stdout + done.stderr, out.read_bytes())
+                            done.stdout + done.stderr, out.read_bytes(),
+                            np.transpose(places).tolist())
 
 
 def refusal(*arguments, **options):

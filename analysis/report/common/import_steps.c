@@ -26,6 +26,8 @@ static void list_steps(const Report *report, const Settings *used, GPtrArray *st
     if (used->ms_level > 1 || used->analyser)
         STEP("taken from %s%sscans of MS level %d", used->analyser ? used->analyser : "",
              used->analyser ? " " : "", used->ms_level);
+    if (used->function)
+        STEP("taken from acquisition function %s", used->function);
     if (used->polarity >= 0)
         STEP("taken from %s", used->polarity == POLARITY_BOTH       ? "both ion modes, joined"
                               : used->polarity == POLARITY_NEGATIVE ? "the negative ion mode"

@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "io/number.h"
 #include "kernels/base64.h"
@@ -29,6 +30,11 @@ static size_t value_size(Encoding encoding)
     return encoding.type == VALUE_FLOAT32 || encoding.type == VALUE_INT32 ? 4 : 8;
 }
 
+size_t encoding_size(Encoding encoding)
+{
+    return value_size(encoding) * encoding.count;
+}
+
 static bool refuse_excess(Encoding encoding, Error *err)
 {
     return error_set(err, ERROR_INPUT, "holds more than the %td values that it declares",
@@ -45,7 +51,7 @@ bool encoded_append(Encoded *array, Bytes text, Error *err)
 {
     size_t size = array->size + text.size;
     /* Base64 adds a third; the rest allows for line breaks and indentation. */
-    if (size > 3 * value_size(array->encoding) * array->encoding.count + SPARE_TEXT)
+    if (size > 3 * encoding_size(array->encoding) + SPARE_TEXT)
         return refuse_excess(array->encoding, err);
     if (!buffer_reserve(&array->text, size, err))
         return false;
@@ -75,9 +81,9 @@ static bool decode_base64(Encoded *array, Bytes *bytes, Error *err)
 static bool inflate_bytes(Encoded *array, Bytes *bytes, Error *err)
 {
     Encoding encoding = array->encoding;
-    /* A false count gets no more memory than the data could fill. */
-    size_t room =
-        MIN(value_size(encoding) * MAX(encoding.count, 2), DEFLATE_MAX_RATIO * bytes->size);
+    /* A false count gets no more memory than the data could fill. Two values more allow for a
+     * placeholder, or for Numpress's scale. */
+    size_t room = MIN(value_size(encoding) * (encoding.count + 2), DEFLATE_MAX_RATIO * bytes->size);
     if (!buffer_reserve(&array->inflated, room, err))
         return false;
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
@@ -132,26 +138,49 @@ static bool is_placeholder(Bytes bytes)
     return bytes.size <= sizeof zeros && memcmp(bytes.data, zeros, bytes.size) == 0;
 }
 
-bool encoded_decode(Encoded *array, Error *err)
+bool binary_convert(const char *bytes, Encoding encoding, double *values, Error *err)
+{
+    /* With the usual encodings as constants, each gets a loop without choices. */
+    if (encoding.type == VALUE_FLOAT64 && !encoding.big_endian)
+        return convert(bytes, VALUE_FLOAT64, false, encoding.count, values, err);
+    if (encoding.type == VALUE_FLOAT32 && !encoding.big_endian)
+        return convert(bytes, VALUE_FLOAT32, false, encoding.count, values, err);
+    return convert(bytes, encoding.type, encoding.big_endian, encoding.count, values, err);
+}
+
+static bool read_external(Encoded *array, Bytes *bytes, Error *err)
 {
     Encoding encoding = array->encoding;
+    size_t size = encoding_size(encoding);
+    if (!buffer_reserve(&array->text, size, err))
+        return false;
+    *bytes = (Bytes){array->text.data, size};
+    return pread(encoding.descriptor, array->text.data, size, encoding.offset) == (ssize_t)size
+           || error_set(err, ERROR_INPUT, "cannot be read from its binary file");
+}
+
+bool encoded_decode(Encoded *array, Error *err)
+{
+    Encoding encoding = array->encoding, held = array->held;
+    /* The pixels of a continuous image share one m/z array. */
+    if (held.external && encoding.external && held.offset == encoding.offset
+        && held.count == encoding.count && held.type == encoding.type)
+        return true;
+    array->held = encoding;
     Bytes bytes = {0};
-    if (!decode_base64(array, &bytes, err)
+    if (!(encoding.external ? read_external(array, &bytes, err) : decode_base64(array, &bytes, err))
         || (encoding.zlib && bytes.size > 0 && !inflate_bytes(array, &bytes, err)))
         return false;
-    if (bytes.size != value_size(encoding) * encoding.count
-        && !(encoding.count == 0 && is_placeholder(bytes)))
+    if (encoding.numpress)
+        return buffer_reserve(&array->values,
+                              sizeof(double) * MIN((size_t)encoding.count, 2 * bytes.size), err)
+               && numpress_decode(encoding.numpress, bytes, encoding.count, array->values.data,
+                                  err);
+    if (bytes.size != encoding_size(encoding) && !(encoding.count == 0 && is_placeholder(bytes)))
         return error_set(err, ERROR_INPUT, "declares %td values but holds %.10g", encoding.count,
                          (double)bytes.size / (double)value_size(encoding));
-    if (!buffer_reserve(&array->values, sizeof(double) * encoding.count, err))
-        return false;
-    /* With the usual encodings as constants, each gets a loop without choices. */
-    double *out = array->values.data;
-    if (encoding.type == VALUE_FLOAT64 && !encoding.big_endian)
-        return convert(bytes.data, VALUE_FLOAT64, false, encoding.count, out, err);
-    if (encoding.type == VALUE_FLOAT32 && !encoding.big_endian)
-        return convert(bytes.data, VALUE_FLOAT32, false, encoding.count, out, err);
-    return convert(bytes.data, encoding.type, encoding.big_endian, encoding.count, out, err);
+    return buffer_reserve(&array->values, sizeof(double) * encoding.count, err)
+           && binary_convert(bytes.data, encoding, array->values.data, err);
 }
 
 void encoded_free(Encoded *array)

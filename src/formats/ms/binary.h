@@ -1,7 +1,9 @@
-/* The base64 arrays of mzML and mzXML. */
+/* Arrays of numbers: as base64 in mzML and mzXML, or as bytes in a file of their own. */
 #pragma once
 
-#include "io/source.h"
+#include <stdint.h>
+
+#include "formats/ms/numpress.h"
 
 /** The most peaks that one scan may declare. */
 enum { SCAN_MAX_PEAKS = 50000000 };
@@ -13,9 +15,18 @@ typedef enum { VALUE_UNSTATED, VALUE_FLOAT32, VALUE_FLOAT64, VALUE_INT32, VALUE_
 
 typedef struct {
     ValueType type;
+    Numpress numpress;
     bool zlib, big_endian;
     ptrdiff_t count; /* of values, as declared */
+    bool external;   /* there is no text, and the bytes lie in an open file: */
+    int descriptor;
+    int64_t offset;
 } Encoding;
+
+/** The bytes that its values take, uncompressed. */
+size_t encoding_size(Encoding encoding);
+/** Converts that many bytes, and refuses values that are not finite. */
+MUST_USE bool binary_convert(const char *bytes, Encoding encoding, double *values, Error *err);
 
 /** Memory that is reused from scan to scan. Starts zeroed. */
 typedef struct {
@@ -30,7 +41,8 @@ MUST_USE bool buffer_reserve(Buffer *buffer, size_t size, Error *err);
 typedef struct {
     Encoding encoding;
     Buffer text, inflated, values;
-    size_t size; /* of the text */
+    size_t size;   /* of the text */
+    Encoding held; /* the external array that `values` holds */
 } Encoded;
 
 void encoded_start(Encoded *array, Encoding encoding);

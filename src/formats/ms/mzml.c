@@ -1,9 +1,11 @@
 /* mzML 1.1, streamed. The index and the chromatograms are passed over. */
+#include "formats/ms/mzml.h"
+
 #include <string.h>
 
 #include "formats/format.h"
+#include "formats/mr/lines.h"
 #include "formats/ms/queue.h"
-#include "formats/ms/terms.h"
 
 enum { MAX_GROUPS = 100000 };
 
@@ -13,11 +15,14 @@ typedef struct {
     Scan scan;
     Terms terms, array;
     ptrdiff_t default_count, array_count;
+    double experiment;
 } Spectrum;
 
 typedef struct {
     Scans *scans;
     ScanQueue *queue;
+    const BinaryFile *binary; /* of an image */
+    Terms file;
     GHashTable *groups; /* id to Terms */
     Terms *target;      /* what a cvParam here describes, if anything */
     char default_analyser[SCAN_NAME_SIZE];
@@ -60,10 +65,19 @@ static bool start_spectrum(MzmlReader *reader, const XmlElement *element, Error 
     *spectrum = (Spectrum){.open = true};
     reader->spectrum_count++;
     reader->target = &spectrum->terms;
-    char id[SCAN_NAME_SIZE];
-    scan_copy_name(id, xml_attribute(element, "id"));
-    g_snprintf(spectrum->scan.name, sizeof spectrum->scan.name, "spectrum %td (%s)",
-               reader->spectrum_count, id);
+    /* Other ids can hold the name of a file or a sample, so only a scan number is quoted. */
+    Bytes id = xml_attribute(element, "id"), number = bytes_after(id, "scan=");
+    g_snprintf(spectrum->scan.name, sizeof spectrum->scan.name,
+               number.data ? "spectrum %td (scan=%.0f)" : "spectrum %td", reader->spectrum_count,
+               scan_number(number));
+    spectrum->scan.function = scan_number(bytes_after(id, "function="));
+    spectrum->experiment = scan_number(bytes_after(id, "experiment="));
+    spectrum->scan.profile = reader->binary && reader->file.profile;
+    if (reader->binary && reader->spectrum_count == 1
+        && !imzml_check_uuid(reader->binary, &reader->file, err)) {
+        spectrum->open = false;
+        return false;
+    }
     memcpy(spectrum->scan.analyser, reader->default_analyser, SCAN_NAME_SIZE);
     return binary_count(xml_attribute(element, "defaultArrayLength"), "defaultArrayLength",
                         SCAN_MAX_PEAKS, &spectrum->default_count, err);
@@ -72,19 +86,16 @@ static bool start_spectrum(MzmlReader *reader, const XmlElement *element, Error 
 /* Everything that selects a scan comes before its arrays, so the others are never decoded. */
 static bool judge_spectrum(MzmlReader *reader, Error *err)
 {
-    static const int usual_level[] = {
-        [CONTENT_UNSTATED] = 1, [CONTENT_MS1] = 1, [CONTENT_MSN] = 2, [CONTENT_LIGHT] = 0};
     Spectrum *spectrum = &reader->spectrum;
-    const Terms *terms = &spectrum->terms;
     if (spectrum->judged)
         return true;
     spectrum->judged = true;
-    spectrum->scan.level = terms->level ? terms->level : usual_level[terms->content];
-    spectrum->scan.mode = terms->mode;
-    spectrum->scan.profile = terms->profile;
-    memcpy(spectrum->scan.scanned, terms->scanned, sizeof terms->scanned);
-    if (*terms->analyser)
-        memcpy(spectrum->scan.analyser, terms->analyser, SCAN_NAME_SIZE);
+    terms_describe(&spectrum->terms, &spectrum->scan);
+    /* Above level 1, Sciex's experiments only count the precursors of a cycle. */
+    if (spectrum->experiment && spectrum->scan.level == 1)
+        spectrum->scan.function = spectrum->experiment;
+    if (reader->binary && !spectrum->scan.is_pixel)
+        return error_set(err, ERROR_INPUT, "states no position x and y");
     return scans_judge(reader->scans, &spectrum->scan, &spectrum->kept, err);
 }
 
@@ -108,13 +119,21 @@ static bool start_binary(MzmlReader *reader, Error *err)
         return error_set(err, ERROR_INPUT,
                          "%s compression is not read; convert the file again with zlib or none",
                          array->unsupported);
-    if (array->type == VALUE_UNSTATED)
+    if (array->type == VALUE_UNSTATED && !array->numpress)
         return error_set(err, ERROR_INPUT, "the %s array states no 32-bit or 64-bit type",
                          array_names[array->array]);
-    reader->gathering = scan_queue_array(reader->queue, array->array);
-    encoded_start(reader->gathering, (Encoding){.type = array->type,
-                                                .zlib = array->zlib,
-                                                .count = reader->spectrum.array_count});
+    Encoding encoding = {.type = array->numpress ? VALUE_FLOAT64 : array->type,
+                         .numpress = array->numpress,
+                         .zlib = array->zlib,
+                         .count = reader->spectrum.array_count};
+    if (!reader->binary && array->stated[TERM_OFFSET])
+        return error_set(err, ERROR_INPUT,
+                         "its arrays lie in an .ibd file; give this one the extension .imzML");
+    if (reader->binary && !imzml_locate(reader->binary, array, &encoding, err))
+        return error_wrap(err, "%s array", array_names[array->array]);
+    Encoded *encoded = scan_queue_array(reader->queue, array->array);
+    encoded_start(encoded, encoding);
+    reader->gathering = reader->binary ? NULL : encoded;
     return true;
 }
 
@@ -124,7 +143,8 @@ static bool end_spectrum(MzmlReader *reader, Error *err)
     if (!judge_spectrum(reader, err))
         return false;
     for (ArrayKind kind = ARRAY_MZ; spectrum->kept && kind <= ARRAY_INTENSITY; kind++)
-        if (!scan_queue_array(reader->queue, kind)->encoding.type && spectrum->default_count > 0)
+        if (!scan_queue_array(reader->queue, kind)->encoding.type
+            && (spectrum->default_count > 0 || reader->binary))
             return error_set(err, ERROR_INPUT, "has no %s array", array_names[kind]);
     spectrum->open = false;
     reader->target = NULL;
@@ -137,6 +157,9 @@ static bool start_inside_spectrum(MzmlReader *reader, const XmlElement *element,
         return start_array(reader, element, err);
     if (strcmp(element->name, "binary") == 0)
         return start_binary(reader, err);
+    if (strcmp(element->name, "userParam") == 0 && xml_attribute_is(element, "name", "drift time"))
+        reader->spectrum.terms.numbers[TERM_MOBILITY] =
+            scan_number(xml_attribute(element, "value"));
     Bytes configuration = xml_attribute(element, "instrumentConfigurationRef");
     if (configuration.data)
         scan_copy_name(reader->spectrum.scan.analyser, configuration);
@@ -151,14 +174,17 @@ static bool on_start(void *user, const XmlElement *element, Error *err)
         return error_set(err, ERROR_INPUT, "an element starts inside base64 text");
     if (strcmp(name, "cvParam") == 0)
         return !reader->target || terms_read(reader->target, element, err);
-    if (strcmp(name, "referenceableParamGroupRef") == 0)
-        return !reader->target || apply_group(reader, element, err);
+    if (strcmp(name, "referenceableParamGroupRef") == 0) /* groups follow the file's content */
+        return !reader->target || reader->target == &reader->file
+               || apply_group(reader, element, err);
     if (strcmp(name, "spectrum") == 0)
         return start_spectrum(reader, element, err);
     if (reader->spectrum.open)
         return start_inside_spectrum(reader, element, err);
     if (strcmp(name, "referenceableParamGroup") == 0)
         return start_group(reader, element, err);
+    if (strcmp(name, "fileContent") == 0)
+        reader->target = &reader->file;
     if (strcmp(name, "run") == 0)
         scan_copy_name(reader->default_analyser,
                        xml_attribute(element, "defaultInstrumentConfigurationRef"));
@@ -171,7 +197,7 @@ static bool on_end(void *user, const char *name, Error *err)
     reader->gathering = NULL;
     if (strcmp(name, "spectrum") == 0)
         return end_spectrum(reader, err);
-    if (strcmp(name, "referenceableParamGroup") == 0)
+    if (strcmp(name, "referenceableParamGroup") == 0 || strcmp(name, "fileContent") == 0)
         reader->target = NULL;
     return true;
 }
@@ -183,18 +209,24 @@ static bool on_text(void *user, Bytes text, Error *err)
            || error_wrap(err, "%s array", array_names[reader->spectrum.array.array]);
 }
 
-static Cohort *mzml_read(Source *source, const Settings *settings, const Monitor *monitor,
-                         Error *err)
+Cohort *mzml_parse(Source *source, const BinaryFile *binary, const Settings *settings,
+                   const Monitor *monitor, Error *err)
 {
     g_autoptr(Scans) scans = scans_new(settings);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(ScanQueue) queue = scan_queue_new(scans, settings);
-    MzmlReader reader = {.scans = scans, .queue = queue, .groups = groups};
+    MzmlReader reader = {.scans = scans, .queue = queue, .binary = binary, .groups = groups};
     bool ok = xml_parse(source, &(XmlHandler){on_start, on_end, on_text, &reader}, monitor, err);
     if (!ok && reader.spectrum.open && err->code != ERROR_STOPPED)
         error_prefix(err, "%s", reader.spectrum.scan.name);
     return scan_queue_drain(queue, err) && ok ? scans_finish(scans, source_path(source), err)
                                               : NULL;
+}
+
+static Cohort *mzml_read(Source *source, const Settings *settings, const Monitor *monitor,
+                         Error *err)
+{
+    return mzml_parse(source, NULL, settings, monitor, err);
 }
 
 static bool mzml_recognise(Bytes head)

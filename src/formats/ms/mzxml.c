@@ -13,6 +13,8 @@ typedef struct {
     bool open; /* `scan` is what an error is about */
     bool awaits_peaks;
     ptrdiff_t count;
+    bool in_precursor;
+    char precursor[SCAN_NAME_SIZE];
     Encoded *gathering; /* inside a peaks element that is wanted */
 } MzxmlReader;
 
@@ -43,13 +45,16 @@ static bool start_scan(MzxmlReader *reader, const XmlElement *element, Error *er
     *scan = (Scan){.profile = is_profile(element, reader->profile),
                    .mode = xml_attribute_is(element, "polarity", "+")
                            - xml_attribute_is(element, "polarity", "-"),
-                   .scanned = {scan_limit(xml_attribute(element, "startMz")),
-                               scan_limit(xml_attribute(element, "endMz"))}};
+                   .scanned = {scan_number(xml_attribute(element, "startMz")),
+                               scan_number(xml_attribute(element, "endMz"))}};
     char number[SCAN_NAME_SIZE];
     scan_copy_name(number, xml_attribute(element, "num"));
     g_snprintf(scan->name, sizeof scan->name, "scan %s", number);
     scan_copy_name(scan->analyser, xml_attribute(element, "msInstrumentID"));
-    scan_analyser_from_filter(scan->analyser, xml_attribute(element, "filterLine"));
+    ScanFilter filter = scan_filter(xml_attribute(element, "filterLine"));
+    scan_set_filter(scan, &filter);
+    scan->calibrant = xml_attribute_is(element, "scanType", "calibration");
+    scan->mobility = scan_number(xml_attribute(element, "compensationVoltage"));
     reader->open = true;
     reader->count = 0;
     ptrdiff_t level = 1;
@@ -104,6 +109,8 @@ static bool on_start(void *user, const XmlElement *element, Error *err)
     MzxmlReader *reader = user;
     if (reader->gathering)
         return error_set(err, ERROR_INPUT, "an element starts inside base64 text");
+    reader->in_precursor = strcmp(element->name, "precursorMz") == 0;
+    *reader->precursor = '\0';
     if (strcmp(element->name, "scan") == 0)
         return start_scan(reader, element, err);
     if (strcmp(element->name, "peaks") == 0 && reader->awaits_peaks)
@@ -116,6 +123,9 @@ static bool on_start(void *user, const XmlElement *element, Error *err)
 static bool on_end(void *user, const char *name, Error *err)
 {
     MzxmlReader *reader = user;
+    if (reader->in_precursor)
+        reader->scan.precursor = g_ascii_strtod(reader->precursor, NULL);
+    reader->in_precursor = false;
     if (reader->gathering)
         return end_peaks(reader);
     return strcmp(name, "scan") != 0 || settle_scan(reader, err);
@@ -124,6 +134,10 @@ static bool on_end(void *user, const char *name, Error *err)
 static bool on_text(void *user, Bytes text, Error *err)
 {
     MzxmlReader *reader = user;
+    if (reader->in_precursor) {
+        g_autofree char *piece = g_strndup(text.data, text.size);
+        g_strlcat(reader->precursor, piece, sizeof reader->precursor);
+    }
     return !reader->gathering || encoded_append(reader->gathering, text, err);
 }
 

@@ -5,9 +5,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/text.h"
+#include "formats/ms/coverage.h"
 #include "formats/ms/strips.h"
-#include "import/bin.h"
 #include "kernels/filters.h"
+
+/* Fragment scans whose precursors are further apart are of different ions. */
+static const double SAME_PRECURSOR = 0.5;
 
 struct Scans {
     const Settings *settings;
@@ -21,7 +25,12 @@ struct Scans {
     ptrdiff_t made[2]; /* spectra so far, likewise */
     Strips waiting;    /* spectra of the mode that is ahead, until the other catches up */
     ptrdiff_t paired_strips, paired_values; /* how much of `waiting` has been used */
-    Strips spectra; /* with both polarities: negative, positive, negative... */
+    Strips spectra;             /* with both polarities: negative, positive, negative... */
+    ptrdiff_t pooled[2], empty; /* counts of scans */
+    double precursor[2];        /* of the window's last scan */
+    GArray *ranges[2];          /* AxisRange: what each scan of the window measured */
+    GArray *covered[2];         /* Covered: the same for the spectra so far */
+    GArray *positions;          /* of pixels: x, y and z each */
 };
 
 Scans *scans_new(const Settings *settings)
@@ -29,6 +38,11 @@ Scans *scans_new(const Settings *settings)
     Scans *scans = g_new0(Scans, 1);
     scans->settings = settings;
     scans->low = INFINITY;
+    scans->positions = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int mode = 0; mode < 2; mode++) {
+        scans->ranges[mode] = g_array_new(FALSE, FALSE, sizeof(AxisRange));
+        scans->covered[mode] = g_array_new(FALSE, FALSE, sizeof(Covered));
+    }
     return scans;
 }
 
@@ -37,8 +51,12 @@ void scans_free(Scans *scans)
     if (!scans)
         return;
     g_free(scans->axis);
-    strips_free(&scans->windows[0]);
-    strips_free(&scans->windows[1]);
+    g_array_unref(scans->positions);
+    for (int mode = 0; mode < 2; mode++) {
+        strips_free(&scans->windows[mode]);
+        g_array_unref(scans->ranges[mode]);
+        g_array_unref(scans->covered[mode]);
+    }
     strips_free(&scans->waiting);
     strips_free(&scans->spectra);
     g_free(scans);
@@ -46,6 +64,10 @@ void scans_free(Scans *scans)
 
 bool scans_judge(Scans *scans, const Scan *scan, bool *keep, Error *err)
 {
+    if (scan->is_pixel && scans->settings->polarity == POLARITY_BOTH)
+        return error_set(err, ERROR_INPUT,
+                         "is a pixel, which has one ion mode; set `polarity` to negative or "
+                         "positive");
     return selection_judge(&scans->selection, scans->settings, scan, keep, err);
 }
 
@@ -86,38 +108,53 @@ static double *next_spectrum(Scans *scans, int mode, BinRun span, Error *err)
     return scans->spectra.values + offset;
 }
 
+static bool is_same_range(AxisRange a, AxisRange b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
 static bool close_window(Scans *scans, int mode, Error *err)
 {
     Strips *window = &scans->windows[mode];
+    const AxisRange *ranges = (const AxisRange *)(void *)scans->ranges[mode]->data;
+    bool alike = true;
+    for (guint j = 1; j < scans->ranges[mode]->len; j++)
+        alike &= is_same_range(ranges[j], ranges[0]);
     View held = {0};
     g_auto(Matrix) work = {0};
     double *median =
         strips_align(window, &held, err) && matrix_alloc(&work, MATRIX_ALIGN, held.cols, err)
             ? next_spectrum(scans, mode, window->all, err)
             : NULL;
-    if (median)
+    Bins bins = scans->bins;
+    bins.first = window->all.first;
+    if (median && alike)
         DISPATCH(median_of_columns)(held, median, &work);
+    else if (median)
+        coverage_median(&bins, held, ranges, median);
     strips_clear(window);
+    g_array_set_size(scans->ranges[mode], 0);
     return median != NULL;
+}
+
+/* Pixels are never pooled. */
+static bool takes_medians(const Scans *scans)
+{
+    return scans->settings->scan_window > 1 && scans->positions->len == 0;
 }
 
 static double *next_scan(Scans *scans, int mode, BinRun span, Error *err)
 {
-    return scans->settings->scan_window > 1 ? strips_add(&scans->windows[mode], span, err)
-                                            : next_spectrum(scans, mode, span, err);
+    return takes_medians(scans) ? strips_add(&scans->windows[mode], span, err)
+                                : next_spectrum(scans, mode, span, err);
 }
 
 static bool add_binned(Scans *scans, int mode, const double *mz, const double *intensity,
-                       ptrdiff_t count, Error *err)
+                       ptrdiff_t count, AxisRange peaks, Error *err)
 {
     Bins bins = {0};
     if (count > 0) {
-        double low = mz[0], high = mz[0];
-        for (ptrdiff_t i = 1; isnan(scans->settings->range.low) && i < count; i++) {
-            low = MIN(low, mz[i]);
-            high = MAX(high, mz[i]);
-        }
-        if (!bins_cover(scans->settings, low, high, &bins, err))
+        if (!bins_cover(scans->settings, peaks.low, peaks.high, &bins, err))
             return false;
         scans->bins = bins;
     }
@@ -125,6 +162,12 @@ static bool add_binned(Scans *scans, int mode, const double *mz, const double *i
     if (sums)
         bins_add(&bins, mz, intensity, count, sums);
     return sums != NULL;
+}
+
+static bool has_known_bits(const Scans *scans, const double *mz, ptrdiff_t count)
+{
+    return count > 0 && count == scans->axis_size
+           && memcmp((const void *)mz, scans->axis, sizeof(double) * count) == 0;
 }
 
 static bool is_ascending(const double *mz, ptrdiff_t count)
@@ -152,7 +195,7 @@ static bool add_ascending(Scans *scans, int mode, const double *mz, const double
         scans->axis = g_memdup2(mz, size);
         scans->axis_size = count;
     }
-    if (count > 0 && !is_known_axis(scans, mz, count))
+    if (count > 0 && !has_known_bits(scans, mz, count) && !is_known_axis(scans, mz, count))
         return error_set(err, ERROR_INPUT,
                          "its m/z values differ from those of the scans before it; set `bin-width` "
                          "to sum the peaks into common bins");
@@ -166,7 +209,7 @@ static bool add_ascending(Scans *scans, int mode, const double *mz, const double
 static bool add_unbinned(Scans *scans, int mode, const double *mz, const double *intensity,
                          ptrdiff_t count, Error *err)
 {
-    if (is_ascending(mz, count))
+    if (has_known_bits(scans, mz, count) || is_ascending(mz, count))
         return add_ascending(scans, mode, mz, intensity, count, err);
     g_auto(Matrix) sorted = {0};
     if (!matrix_alloc(&sorted, count, 2, err))
@@ -184,23 +227,75 @@ static bool add_unbinned(Scans *scans, int mode, const double *mz, const double 
     return add_ascending(scans, mode, places, heights, last + 1, err);
 }
 
-/* Calibration can put a peak just outside the stated range. */
-static void widen_range(Scans *scans, const Scan *scan, const double *mz, ptrdiff_t count)
+/* Unbinned, the peaks are those of the one axis, whose order hardly matters here. */
+static AxisRange extent_of(const double *mz, ptrdiff_t count, bool binned)
 {
-    bool stated = scan->scanned[1] > scan->scanned[0];
-    scans->low = fmin(scans->low, fmin(scan->scanned[0], count ? mz[0] : NAN));
-    scans->high =
-        stated ? fmax(scans->high, fmax(scan->scanned[1], count ? mz[count - 1] : NAN)) : INFINITY;
+    AxisRange peaks = {count ? mz[0] : NAN, count ? mz[count - 1] : NAN};
+    for (ptrdiff_t i = 0; binned && i < count; i++)
+        peaks = (AxisRange){MIN(peaks.low, mz[i]), MAX(peaks.high, mz[i])};
+    return peaks;
+}
+
+/* Scans that share an axis measured all of it. The range of a fragment scan follows its precursor,
+ * and leaves out where no fragment is expected. */
+static void record_range(Scans *scans, int mode, const Scan *scan, AxisRange peaks)
+{
+    AxisRange range = coverage_of(scan, peaks);
+    /* Calibration can put a peak just outside the stated range. */
+    scans->low = fmin(scans->low, fmin(range.low, peaks.low));
+    scans->high = fmax(scans->high, fmax(range.high, peaks.high));
+    if (isnan(scans->settings->bin_width) || scan->level > 1)
+        range = (AxisRange){-INFINITY, INFINITY};
+    GArray *covered = scans->covered[mode];
+    Covered item = {scans->made[mode], range};
+    const Covered *last = covered->len ? &g_array_index(covered, Covered, covered->len - 1) : NULL;
+    if (!last || last->spectrum != item.spectrum || !is_same_range(last->range, range))
+        g_array_append_val(covered, item);
+    if (takes_medians(scans))
+        g_array_append_val(scans->ranges[mode], range);
+}
+
+static bool check_precursor(Scans *scans, int mode, const Scan *scan, Error *err)
+{
+    double before = scans->precursor[mode];
+    scans->precursor[mode] = scan->precursor;
+    return strips_count(&scans->windows[mode]) == 0 || scan->level == 1
+           || fabs(scan->precursor - before) <= SAME_PRECURSOR
+           || error_set(err, ERROR_INPUT,
+                        "`scan-window` would pool the fragments of m/z %g with those of %g; leave "
+                        "it out",
+                        before, scan->precursor);
+}
+
+static bool is_empty(const double *intensity, ptrdiff_t count)
+{
+    while (count > 0 && intensity[count - 1] == 0)
+        count--;
+    return count == 0;
 }
 
 bool scans_add(Scans *scans, const Scan *scan, const double *mz, const double *intensity,
                ptrdiff_t count, Error *err)
 {
     int mode = joins_modes(scans) && scan->mode == MODE_POSITIVE;
-    widen_range(scans, scan, mz, count);
+    if (scans->pooled[0] > 0 && scan->is_pixel != (scans->positions->len > 0))
+        return error_set(err, ERROR_INPUT, "only some of the file's spectra state a position");
+    if (scan->is_pixel)
+        g_array_append_vals(scans->positions, scan->position, 3);
+    bool binned = !isnan(scans->settings->bin_width), empty = is_empty(intensity, count);
+    /* Alone, an empty scan is an empty spectrum, which a study leaves out. */
+    if (empty && (takes_medians(scans) || joins_modes(scans))) {
+        scans->empty++;
+        return true;
+    }
+    scans->pooled[mode]++;
     scans->centroided |= !scan->profile;
-    if (!(isnan(scans->settings->bin_width) ? add_unbinned(scans, mode, mz, intensity, count, err)
-                                            : add_binned(scans, mode, mz, intensity, count, err)))
+    AxisRange peaks = extent_of(mz, count, binned);
+    if (!empty)
+        record_range(scans, mode, scan, peaks);
+    if (!check_precursor(scans, mode, scan, err)
+        || !(binned ? add_binned(scans, mode, mz, intensity, count, peaks, err)
+                    : add_unbinned(scans, mode, mz, intensity, count, err)))
         return false;
     ptrdiff_t held = strips_count(&scans->windows[mode]);
     return held == 0 || held < scans->settings->scan_window || close_window(scans, mode, err);
@@ -218,6 +313,11 @@ static bool close_last_windows(Scans *scans, const char *file, Cohort *cohort, E
         if (scans->made[mode] == 0 && !close_window(scans, mode, err))
             return false;
     }
+    if (scans->empty)
+        cohort_note(cohort, file, "Left out %td empty scan%s", scans->empty,
+                    text_plural(scans->empty));
+    if (scans->settings->scan_window > 1 && !takes_medians(scans))
+        cohort_note(cohort, file, "`scan-window` had no effect on the pixels of an image");
     if (dropped)
         cohort_note(cohort, file, "Left out last scans that do not fill a window of %d",
                     scans->settings->scan_window);
@@ -258,10 +358,41 @@ static bool hand_over(Scans *scans, Cohort *cohort, Error *err)
             bins_centres(&scans->bins, axis);
     cohort->axis.units = g_intern_static_string("m/z");
     cohort->axis.kind = scans->centroided ? AXIS_PEAKS : AXIS_CONTINUOUS;
-    if (isfinite(scans->high))
+    if (isfinite(scans->low) && isfinite(scans->high))
         cohort->axis.measured = (AxisRange){scans->low, scans->high};
     axis_set_ion_modes(&cohort->axis, scans->selection.mode, rows - aligned.rows);
     return true;
+}
+
+static bool mark_unmeasured(const Scans *scans, Cohort *cohort, Error *err)
+{
+    const Matrix *all = &cohort->storage;
+    for (int mode = 0; !scans->axis && mode <= joins_modes(scans); mode++) {
+        ptrdiff_t count = scans->bins.count;
+        Matrix part = {all->data + mode * count, count, all->cols, all->stride};
+        ptrdiff_t bin = coverage_mark(&scans->bins, scans->covered[mode], &part);
+        if (bin >= 0 && scans->settings->missing == MISSING_REFUSE)
+            return error_set(err, ERROR_INPUT,
+                             "its scans cover different m/z ranges, and some spectra did not "
+                             "measure m/z %g; set `scan-window` to the scans of a whole cycle (%td "
+                             "pools them all), or `missing: drop-point` to keep what all measured",
+                             cohort->axis.values[bin], MAX(scans->pooled[0], scans->pooled[1]));
+    }
+    return true;
+}
+
+static void add_positions(const Scans *scans, Cohort *cohort)
+{
+    static const char *const names[] = {"pixel_x", "pixel_y", "pixel_z"};
+    static const char *const meanings[] = {"column of the pixel in its image",
+                                           "row of the pixel in its image, counted downwards",
+                                           "section of the pixel in its image"};
+    const double *positions = (const double *)(void *)scans->positions->data;
+    for (int k = 0; scans->positions->len && k < 3 && !isnan(positions[k]); k++) {
+        double *numbers = cohort_add_numbers(cohort, names[k], meanings[k], "");
+        for (ptrdiff_t j = 0; j < cohort_size(cohort); j++)
+            numbers[j] = positions[3 * j + k];
+    }
 }
 
 Cohort *scans_finish(Scans *scans, const char *path, Error *err)
@@ -272,6 +403,8 @@ Cohort *scans_finish(Scans *scans, const char *path, Error *err)
     if (ok && scans->selection.kept > 0)
         ok = close_last_windows(scans, file, cohort, err)
              && (!joins_modes(scans) || check_pairs(scans, file, cohort, err))
-             && hand_over(scans, cohort, err);
+             && hand_over(scans, cohort, err) && mark_unmeasured(scans, cohort, err);
+    if (ok)
+        add_positions(scans, cohort);
     return ok ? g_steal_pointer(&cohort) : NULL;
 }

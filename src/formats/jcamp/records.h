@@ -1,0 +1,34 @@
+/* The ##LABEL=value records of JCAMP-DX and of Bruker's parameter files. Only the labels that are
+ * asked for are looked at, and no message quotes a value: others name people. */
+#pragma once
+
+#include "io/source.h"
+
+/** Set the label and zero the rest. */
+typedef struct {
+    const char *label; /* a vendor's, which starts with $, must match exactly */
+    Bytes value;       /* up to the next record; its data are NULL if it is absent */
+    size_t line;
+    int count; /* of records with this label, even after ##END= */
+} Record;
+
+/** Gives each record its first value before ##END=. False if the text has no such end. */
+bool records_find(Bytes text, Record *records, int count);
+
+/** A line without its $$ comment. */
+Bytes record_strip_comment(Bytes line);
+/** The value's first line, without a comment or white space around it. */
+Bytes record_text(const Record *record);
+/** Whether that text holds `word`, in any letter case. */
+bool record_has(const Record *record, const char *word);
+/** Refuses a record that is absent or no finite number. */
+MUST_USE bool record_number(const Record *record, double *value, Error *err);
+/** The same, except that an absent or blank record leaves `value` alone. */
+MUST_USE bool record_optional(const Record *record, double *value, Error *err);
+/** A whole number from `least` to `most`. */
+MUST_USE bool record_whole(const Record *record, ptrdiff_t least, ptrdiff_t most, ptrdiff_t *value,
+                           Error *err);
+/** -1 for "LD-", 1 for "EI+", otherwise 0. */
+int record_ion_mode(const Record *record);
+/** "1H" for ^1H or <1H>, interned; "" for anything that is no isotope. */
+const char *record_nucleus(const Record *record);

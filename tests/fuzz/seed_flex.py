@@ -1,0 +1,1 @@
+raw_seeds.py
