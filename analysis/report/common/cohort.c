@@ -192,12 +192,16 @@ void cohort_section(const Report *report)
 {
     Span axis = report->spectral.axis.span;
     page_section(report->page, "cohort", "The cohort");
-    page_markup(report->page, "<p>%s%s, each of %s from %s to %s%s%s. %s</p>\n",
+    const char *extent =
+        page_format(report->page, " from %s to %s%s%s", number_significant(axis.low, 3).text,
+                    number_significant(axis.high, 3).text, *report->spectral.units ? " " : "",
+                    report->spectral.units);
+    page_markup(report->page, "<p>%s%s, each of %s%s. %s</p>\n",
                 counted(report, report->samples, "spectrum"),
                 report->simulated ? ", all simulated" : "",
-                counted(report, report->spectral.points, "point"),
-                number_significant(axis.low, 3).text, number_significant(axis.high, 3).text,
-                *report->spectral.units ? " " : "", report->spectral.units,
+                counted(report, report->spectral.points,
+                        report->spectral.names ? "named feature" : "point"),
+                report->spectral.names && !*report->spectral.units ? "" : extent,
                 report->patients.count
                     ? page_format(report->page, "They come from %s.",
                                   counted(report, report->patients.count, "patient"))
@@ -211,6 +215,8 @@ void cohort_section(const Report *report)
         if (report->classes > 1 && report->classes <= 8 && !report->spectral.sticks)
             add_overlaid_means(report);
         add_class_spectra(report);
+        if (report->spectral.names)
+            add_feature_means(report);
     }
     add_notes(report);
 }

@@ -11,8 +11,9 @@ typedef struct {
     int points;
     const char *units; /* "" if unknown */
     double *x;
-    bool sticks;      /* a list of peaks, with nothing between them */
-    bool metabolites; /* to be marked */
+    const Variable *names; /* of features, or NULL */
+    bool sticks;           /* a list of peaks, with nothing between them */
+    bool metabolites;      /* to be marked */
 } SpectralAxis;
 
 typedef struct {
@@ -121,6 +122,16 @@ void draw_groups(const Panel *panel, const double *x, const double *y, const int
                  int samples, Palette palette);
 /** A sentence for the caption if `points` are too many to draw. */
 const char *thinning_text(const Report *report, int points);
+
+/* features.c */
+
+/** Needs `spectral.names`. */
+const char *feature_name(const Report *report, int point);
+/** The names of the few features with the largest `values`, as many as fit in `room` pixels
+ * of small letters, but at least one; "" where points have no names. */
+const char *largest_features(const Report *report, const double *values, double room);
+/** A figure and a table of each class's mean, feature by feature. */
+void add_feature_means(const Report *report);
 
 /* Sections */
 

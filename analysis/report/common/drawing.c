@@ -24,6 +24,7 @@ SpectralAxis spectral_axis_read(Reader file, Page *page, bool mark)
     bool mass = axis && g_strcmp0(axis->units, "m/z") == 0;
     SpectralAxis spectral = {.points = variable_length(axis, 0), .metabolites = mark && ppm};
     spectral.units = axis && axis->units && !g_str_equal(axis->units, "1") ? axis->units : "";
+    spectral.names = read_optional(file, "feature", TYPE_TEXT, "point");
     spectral.x = g_new(double, spectral.points + 1);
     variable_slice(axis, PLACE(0), 0, spectral.points, spectral.x);
     /* With both polarities the axis runs twice; the negative mode is mirrored to the left. */
@@ -31,19 +32,22 @@ SpectralAxis spectral_axis_read(Reader file, Page *page, bool mark)
         axis ? g_ascii_strtoll(variable_attribute(axis, "positive_start"), NULL, 10) : 0;
     for (int i = 0; i < MIN(negatives, spectral.points); i++)
         spectral.x[i] = -spectral.x[i];
-    spectral.axis = (PlotAxis){
-        .label = ppm             ? "Chemical shift (ppm)"
-                 : negatives > 0 ? "m/z, signed by polarity"
-                 : mass          ? "m/z"
-                                 : page_format(page, "Spectral axis (%s)",
-                                      *spectral.units ? spectral.units : "units not given"),
-        .span = span_of(spectral.x, spectral.points),
-        .pad = 0.01,
-        .reversed = ppm};
+    spectral.axis =
+        (PlotAxis){.label = ppm             ? "Chemical shift (ppm)"
+                            : negatives > 0 ? "m/z, signed by polarity"
+                            : mass          ? "m/z"
+                            : spectral.names
+                                ? "Feature number"
+                                : page_format(page, "Spectral axis (%s)",
+                                              *spectral.units ? spectral.units : "units not given"),
+                   .span = span_of(spectral.x, spectral.points),
+                   .pad = 0.01,
+                   .reversed = ppm};
     int jumps = 0;
     for (int i = 0; i < spectral.points; i++)
         jumps += is_jump(spectral.x, i, 2.5);
-    spectral.sticks = !ppm && jumps > spectral.points / 10;
+    spectral.sticks = spectral.names || (!ppm && jumps > spectral.points / 10);
+    spectral.axis.whole = spectral.names && !*spectral.units;
     return spectral;
 }
 

@@ -84,6 +84,11 @@ static void draw_source(const Gallery *gallery, const Panel *panel, int lane, Li
     draw_in_lane(report, panel, lane, gallery->values, 1, span, style_thin(style, 0.85, 0));
     panel_text(panel, panel->x.low, lane + 0.13, label,
                (Lettering){.size = FONT_SMALL, .room = panel->box.width});
+    double room = panel->box.width - svg_text_width(label, FONT_SMALL);
+    if (report->spectral.names && room > 4 * FONT_SMALL)
+        panel_text(
+            panel, panel->x.high, lane + 0.13, largest_features(report, gallery->values, room),
+            (Lettering){.anchor = ANCHOR_END, .size = FONT_SMALL, .colour = MUTED, .room = room});
 }
 
 /* Tabulates a fit's sources, and draws them too unless `figure` is NULL. */
@@ -110,6 +115,7 @@ static void add_fit(const Gallery *gallery, Figure *figure, int method, int coun
         table_text(gallery->table,
                    like.class < 0 ? "" : class_name(report, problem->classes[like.class]));
         table_number(gallery->table, like.correlation);
+        table_text(gallery->table, largest_features(report, gallery->values, INFINITY));
         if (figure && s < MOST_TRACES)
             draw_source(gallery, &panel, s, like);
     }
@@ -192,6 +198,7 @@ static void add_problem(const StudyReport *study, const SavedProblem *problem,
                                      {"source", NULL, CELL_COUNT, false},
                                      {"resembles", NULL, CELL_TEXT, false},
                                      {"correlation", NULL, CELL_REAL, false},
+                                     {"largest_features", NULL, CELL_TEXT, false},
                                      {0}};
     const Report *report = study->report;
     gsize points = (gsize)report->spectral.points;
