@@ -37,6 +37,7 @@ Cohort *cohort_new(void)
     cohort->axis = axis_empty();
     cohort->columns = g_array_new(FALSE, FALSE, sizeof(SampleColumn));
     g_array_set_clear_func(cohort->columns, column_clear);
+    cohort->readings = g_ptr_array_new_with_free_func(g_free);
     cohort->notes = g_array_new(FALSE, FALSE, sizeof(Note));
     cohort->inputs = g_array_new(FALSE, FALSE, sizeof(InputFile));
     g_array_set_clear_func(cohort->notes, note_clear);
@@ -165,6 +166,8 @@ void cohort_add_history(Cohort *cohort, const Cohort *from)
         input.name = g_strdup(input.name);
         g_array_append_val(cohort->inputs, input);
     }
+    for (guint i = 0; i < from->readings->len; i++)
+        g_ptr_array_add(cohort->readings, g_strdup(from->readings->pdata[i]));
     cohort->simulated |= from->simulated;
 }
 
@@ -220,6 +223,7 @@ void cohort_free(Cohort *cohort)
     for (Label label = 0; label < LABEL_COUNT; label++)
         g_clear_pointer(&cohort->labels[label], g_ptr_array_unref);
     g_array_unref(cohort->notes);
+    g_ptr_array_unref(cohort->readings);
     g_array_unref(cohort->inputs);
     g_free(cohort);
 }

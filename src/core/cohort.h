@@ -46,6 +46,7 @@ typedef struct spectrial_cohort {
     GPtrArray *labels[LABEL_COUNT]; /* owned strings, one per sample; NULL when absent */
     GArray *columns;                /* SampleColumn */
     GArray *notes;                  /* Note */
+    GPtrArray *readings;            /* how each table was read, a line each; never saved */
     GArray *inputs;                 /* InputFile */
 } Cohort;
 

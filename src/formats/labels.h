@@ -4,6 +4,9 @@
 #include "core/cohort.h"
 #include "settings/settings.h"
 
+/** Of the columns that are no known labels, so many are kept to look for patients in. */
+enum { MOST_SPARE_COLUMNS = 64 };
+
 /** Takes the values as one of the cohort's labels, unless all are blank. */
 void labels_take(Cohort *cohort, Label label, GPtrArray *values);
 /** Replaces one value, first making the label, all blank, if the cohort lacks it. */

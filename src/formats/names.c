@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "io/number.h"
+
 enum { LONGEST_NAME = 48 };
 
 /* A name's letters in lower case, between spaces. */
@@ -112,6 +114,8 @@ Meaning name_meaning(const char *name, const Settings *settings)
         for (char *const *given = names_given(settings, label); given && *given; given++)
             if (g_ascii_strcasecmp(name, *given) == 0)
                 return (Meaning){label, CLAIM_SETTING};
+    if (g_ascii_isdigit(*name))
+        return (Meaning){ROLE_NONE, CLAIM_NONE};
     Meaning meaning = meaning_of(name, strlen(name));
     const char *remark = meaning.claim ? NULL : strpbrk(name, "([");
     if (!remark)
@@ -137,4 +141,84 @@ const char *name_axis_units(const char *name)
     size_t head = strcspn(name, "([");
     const char *units = units_of(name + head, strcspn(name + head, "-^1"));
     return units ? units : units_of(name, head);
+}
+
+/* Whether the first or the last word before any bracket is in the list, or all of them as one.
+ * Digits after the last word make it the name of a sample or a compound. */
+static bool has_outer_word(const char *name, const char *list)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    size_t end = strcspn(name, "(["), start = strspn(name, letters);
+    for (; end > 0 && !g_ascii_isalpha(name[end - 1]); end--)
+        if (g_ascii_isdigit(name[end - 1]))
+            return false;
+    size_t last = end;
+    while (last > 0 && g_ascii_isalnum(name[last - 1]))
+        last--;
+    return strstr(list, key_of(name, end).text)
+           || strstr(list, key_of(name + last, end - last).text)
+           || (!g_ascii_isdigit(name[start]) && strstr(list, key_of(name, start).text));
+}
+
+bool name_mentions_axis(const char *name)
+{
+    return name_axis_units(name)
+           || has_outer_word(name, " ppm wavenumber wavenumbers wavelength wavelengths frequency "
+                                   "shift energy ev nm hz axis pixel channel ");
+}
+
+bool name_is_of_sample(const char *name)
+{
+    size_t stem = strcspn(name, "0123456789");
+    const char *dot = strrchr(name, '.');
+    return (dot && name_is_among(dot, " mzml mzxml raw cdf wiff txt csv "))
+           || (name[stem]
+               && strstr(" s sample patient pat subject subj case control ctl ctrl qc blank run "
+                         "rep wt ko mouse rat ",
+                         key_of(name, stem).text));
+}
+
+bool name_heads_features(const char *name)
+{
+    return name_is_among(name, " metabolite metabolites metabolitename compound compounds "
+                               "compoundname feature features featureid featurename analyte "
+                               "analytes lipid lipids lipidname variable variables bucket bin "
+                               "peak peaks point channel pixel gene ");
+}
+
+bool name_describes_feature(const char *name)
+{
+    return has_outer_word(
+        name, " mz mzmin mzmax mzmed mass weight mw rt rtmin rtmax rtmed retention time "
+              "ri ccs mobility charge z resolution noise sn snr fwhm width "
+              "baseline score error ppm pvalue qvalue padj fdr tstat fold fc "
+              "rsd cv npeaks peakidx level isotope isotopes adduct pcgroup "
+              "id index pubchem cid chebi kegg hmdb cas ");
+}
+
+bool name_describes_sample(const char *name)
+{
+    return strstr(" age sex gender weight bodyweight height bmi order runorder injection "
+                  "injectionorder index no number row time timepoint day week month year visit "
+                  "replicate rep dose grade stage survival status fold x y z mapx mapy total "
+                  "totals sum mean average median sd stdev ",
+                  key_of(name, strcspn(name, "([")).text);
+}
+
+bool name_gives_mass(const char *name, double *mass)
+{
+    const double lightest = 30; /* M1T2 is a mouse at a time point */
+    const char *start = name + (*name == 'M' || *name == 'X'), *end = name + strlen(name);
+    const char *mark = g_ascii_isdigit(*start) ? number_scan(start, end, '.', mass) : NULL;
+    size_t gap = mark ? strspn(mark, *name == 'M' ? "T" : "/_@") : 0;
+    double second;
+    const char *rest = gap ? number_scan(mark + gap, end, '.', &second) : NULL;
+    if (!rest)
+        return false;
+    if (strcmp(rest, "m/z") == 0 || strcmp(rest, "n") == 0) {
+        *mass = second;
+        return true;
+    }
+    bool marked = *name == 'M' || memchr(start, '.', mark - start) || strncmp(mark, "__", 2) == 0;
+    return marked && *mass >= lightest;
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "core/text.h"
+#include "formats/foreign.h"
 #include "formats/format.h"
 #include "import/files.h"
 #include "io/dates.h"
@@ -131,6 +132,8 @@ static Cohort *cohort_file_read(Source *source, G_GNUC_UNUSED const Settings *se
                                 G_GNUC_UNUSED const Monitor *monitor, Error *err)
 {
     const char *path = source_path(source);
+    if (!foreign_refuse(source, err))
+        return NULL;
     if (!source_is_plain_file(source)) {
         error_record(err, ERROR_INPUT, "NetCDF cannot be read gzipped or from a pipe");
         return NULL;

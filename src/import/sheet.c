@@ -3,21 +3,23 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "formats/file_set.h"
 #include "formats/labels.h"
 #include "formats/table/heads.h"
 #include "import/files.h"
 #include "io/dates.h"
 #include "io/faults.h"
 
-enum { MAX_TITLE_ROWS = 100, NO_ROW = -1, SEVERAL_ROWS = -2 };
+enum { MAX_TITLE_ROWS = 100, NO_ROW = -1, SEVERAL_ROWS = -2, ROLE_STEM = ROLE_POINT };
 
 typedef struct {
     CellTable *grid;
     Heads heads;
     int first;                     /* the grid's row below the header */
     GPtrArray *values[ROLE_POINT]; /* a column for each role, or NULL */
-    GHashTable *index[ROLE_POINT]; /* for ids, files and patients: the row of each value */
-    int key;                       /* the role that tells rows apart */
+    GHashTable
+        *index[ROLE_STEM + 1]; /* for ids, files, their stems and patients: the row of each */
+    int key;                   /* the role that tells rows apart */
     bool *used;
     const Part **files;             /* per row: the file that it was taken to name */
     GPtrArray *sharing;             /* files that took the same row */
@@ -32,6 +34,7 @@ static void sheet_free(Sheet *sheet)
         g_clear_pointer(&sheet->values[role], g_ptr_array_unref);
         g_clear_pointer(&sheet->index[role], g_hash_table_unref);
     }
+    g_clear_pointer(&sheet->index[ROLE_STEM], g_hash_table_unref);
     g_free(sheet->used);
     g_free(sheet->files);
     g_clear_pointer(&sheet->sharing, g_ptr_array_unref);
@@ -101,7 +104,7 @@ static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
         return error_set(err, ERROR_INPUT,
                          "a sample sheet needs a column `id` or `file`; "
                          "`id-column` can name another");
-    return heads_check(heads, err);
+    return cell_table_check_text(sheet->grid, header, err) && heads_check(heads, err);
 }
 
 static const char *value_at(const Sheet *sheet, int role, int row)
@@ -136,14 +139,16 @@ static void index_file(Sheet *sheet, int row)
     g_autofree char *path = g_strdelimit(g_strdup(value_at(sheet, ROLE_FILE, row)), "\\", '/');
     for (const char *tail = path; tail; tail = strchr(tail, '/'))
         add_to_index(sheet, ROLE_FILE, tail += *tail == '/', row);
+    g_autofree char *stem = file_stem(path);
+    add_to_index(sheet, ROLE_STEM, stem, row);
 }
 
 static void index_rows(Sheet *sheet, Faults *faults)
 {
     g_autoptr(GPtrArray) repeated = g_ptr_array_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int role = 0; role < ROLE_POINT; role++)
-        if (sheet->values[role] && (role == sheet->key || role == ROLE_FILE))
+    for (int role = 0; role <= ROLE_STEM; role++)
+        if (role >= ROLE_FILE ? sheet->values[ROLE_FILE] != NULL : role == sheet->key)
             sheet->index[role] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int row = 0; row < row_count(sheet); row++) {
         if (sheet->index[ROLE_FILE])
@@ -157,6 +162,11 @@ static void index_rows(Sheet *sheet, Faults *faults)
             g_ptr_array_add(repeated, key);
     }
     faults_add_list(faults, "repeated in the sample sheet", repeated);
+    if (repeated->len && sheet->key == LABEL_ID && sheet->values[ROLE_FILE])
+        faults_add(
+            faults,
+            "if its column '%s' groups the files, name it with `class-column` or `patient-column`",
+            heads_name(&sheet->heads, sheet->heads.at[LABEL_ID]));
 }
 
 static void add_length_fault(const Sheet *sheet, int row, int cells, Faults *faults)
@@ -210,6 +220,14 @@ static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_fil
         if (*value || (sheet->values[label] && !old))
             labels_set(cohort, label, sample, value);
     }
+    for (int i = 0; i < MIN(sheet->heads.count, MOST_SPARE_COLUMNS); i++) {
+        const char *name = heads_name(&sheet->heads, i);
+        if (sheet->heads.roles[i] != ROLE_NONE || !*name)
+            continue;
+        char **text = cohort_add_texts(cohort, name) + sample;
+        g_free(*text);
+        *text = cell_text(cell_table_cell(sheet->grid, sheet->first + row, i));
+    }
     const char *id = value_at(sheet, LABEL_ID, row);
     if (by_file && *id && part->ids_from_name && cohort_size(cohort) == 1 && !part->sample)
         labels_set(cohort, LABEL_ID, sample, id);
@@ -225,6 +243,18 @@ static void claim_row(Sheet *sheet, int row, const Part *part)
     sheet->files[row] = part;
 }
 
+/* A feature table heads its columns with the names of raw files, with or without their extension.
+ */
+static int row_of_column(const Sheet *sheet, const char *id)
+{
+    g_autofree char *stem = file_stem(id);
+    int row = look_up(sheet, ROLE_FILE, id);
+    row = row == NO_ROW ? look_up(sheet, ROLE_STEM, id) : row;
+    return row == NO_ROW && g_ascii_isalpha(id[strlen(stem) + !!id[strlen(stem)]])
+               ? look_up(sheet, sheet->key, stem)
+               : row;
+}
+
 static void apply_to_part(Sheet *sheet, Part *part)
 {
     Cohort *cohort = part->cohort;
@@ -236,6 +266,11 @@ static void apply_to_part(Sheet *sheet, Part *part)
         const char *id = cohort_label(cohort, LABEL_ID, i);
         const char *patient = cohort_label(cohort, LABEL_PATIENT, i);
         int row = look_up(sheet, sheet->key, sheet->key == LABEL_PATIENT && patient ? patient : id);
+        if (row == NO_ROW && file_row == NO_ROW && !part->ids_from_name
+            && sheet->key != LABEL_PATIENT) {
+            row = row_of_column(sheet, id);
+            row = row >= 0 && sheet->used[row] ? SEVERAL_ROWS : row;
+        }
         bool by_file = row < 0 || (named_by_file && file_row >= 0);
         row = by_file ? file_row : row;
         if (row >= 0 && by_file)
@@ -258,6 +293,19 @@ static void check_short_rows(const Sheet *sheet, Faults *faults)
         if (sheet->used[row] && cells <= last)
             add_length_fault(sheet, sheet->first + row, cells, faults);
     }
+}
+
+static void check_error_cells(const Sheet *sheet, Faults *faults)
+{
+    for (int row = 0; row < row_count(sheet); row++)
+        for (Label label = 0; sheet->used[row] && label < LABEL_DATE; label++) {
+            g_autofree char *why = cell_why_no_label(value_at(sheet, label, row));
+            g_autofree char *place =
+                why ? cell_table_place(sheet->grid, sheet->first + row, sheet->heads.at[label])
+                    : NULL;
+            if (why)
+                faults_add(faults, "%s: %s", place, why);
+        }
 }
 
 static void report(const Sheet *sheet, bool everyone, Cohort *joined, Faults *faults)
@@ -310,6 +358,7 @@ bool sheet_apply(Source *source, const Settings *settings, bool everyone, Part *
     for (int i = 0; i < count; i++)
         apply_to_part(&sheet, &parts[i]);
     check_short_rows(&sheet, &faults);
+    check_error_cells(&sheet, &faults);
     report(&sheet, everyone, joined, &faults);
     return faults_none(&faults, err);
 }

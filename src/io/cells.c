@@ -86,6 +86,27 @@ bool cell_is_missing(Bytes cell)
     return false;
 }
 
+bool cell_is_error(Bytes cell)
+{
+    static const char *const unmarked[] = {"#N/A", "#NV", "#N/D", "#N/B", "#I/T", "#PUUTTUU"};
+    if (cell.size < 3 || *cell.data != '#')
+        return cell.size == strlen("Err:502") && bytes_start_with(cell, "Err:5");
+    for (size_t i = 0; i < G_N_ELEMENTS(unmarked); i++)
+        if (cell.size == strlen(unmarked[i]) && bytes_start_with(cell, unmarked[i]))
+            return true;
+    for (size_t i = 1; i < cell.size; i++)
+        if (g_ascii_islower(cell.data[i]) || cell.data[i] == ' ')
+            return false;
+    return cell.data[cell.size - 1] == '!' || cell.data[cell.size - 1] == '?';
+}
+
+char *cell_why_no_label(const char *text)
+{
+    if (!cell_is_error((Bytes){text, strlen(text)}))
+        return NULL;
+    return g_strdup_printf("'%.20s' is a spreadsheet's error, not a label; correct the cell", text);
+}
+
 static size_t count_digits(const char *text)
 {
     return strspn(text, "0123456789");

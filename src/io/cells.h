@@ -32,6 +32,10 @@ const char *cell_closing_quote(const char *quote, const char *end, char separato
 char *cell_text(Bytes cell);
 /** A blank, NA, NaN, #N/A or the like. */
 bool cell_is_missing(Bytes cell);
+/** What a spreadsheet shows for a failed formula, in any language: #N/A, #DIV/0!, #NV, Err:502. */
+bool cell_is_error(Bytes cell);
+/** NULL, unless the text is such an error. The caller frees it. */
+char *cell_why_no_label(const char *text);
 /** A finite number, perhaps with a typographic minus or grouped digits. A lone group, as in 1,234,
  * might be decimals under the other mark, so it is read only if the mark is `certain`. */
 bool cell_number(Bytes cell, char decimal, bool certain, double *value);

@@ -197,9 +197,9 @@ bool source_whole(Source *source, Bytes *bytes, Error *err)
     return true;
 }
 
-static bool refuse_encoding(Bytes bytes, size_t offset, const char *encoding, Error *err)
+static bool refuse_encoding(Bytes bytes, size_t offset, size_t line, const char *encoding,
+                            Error *err)
 {
-    size_t line = 1;
     for (size_t i = 0; i < offset; i++)
         line += bytes.data[i] == '\n';
     if (offset < bytes.size && !bytes.data[offset])
@@ -225,7 +225,15 @@ static size_t ascii_length(Bytes text)
     return length;
 }
 
-bool source_text(Source *source, const char *encoding, Bytes *text, Error *err)
+bool bytes_check_text(Bytes text, size_t line, Error *err)
+{
+    const char *end = NULL;
+    size_t plain = ascii_length(text);
+    return g_utf8_validate_len(text.data + plain, text.size - plain, &end)
+           || refuse_encoding(text, end - text.data, line, "UTF-8", err);
+}
+
+bool source_convert(Source *source, const char *encoding, Bytes *text, Error *err)
 {
     if (!source_whole(source, text, err))
         return false;
@@ -237,18 +245,21 @@ bool source_text(Source *source, const char *encoding, Bytes *text, Error *err)
         if (g_error_matches(cause, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
             return error_set(err, ERROR_INPUT, "unknown encoding '%s'", encoding);
         if (!converted)
-            return refuse_encoding(*text, valid, encoding, err);
+            return refuse_encoding(*text, valid, 1, encoding, err);
         g_free(source->whole);
         source->whole = converted;
         *text = (Bytes){converted, size};
     }
-    const char *end = NULL;
-    size_t plain = ascii_length(*text);
-    if (!g_utf8_validate_len(text->data + plain, text->size - plain, &end))
-        return refuse_encoding(*text, end - text->data, encoding, err);
+    if (strlen(text->data) < text->size)
+        return refuse_encoding(*text, strlen(text->data), 1, encoding, err);
     if (bytes_start_with(*text, "\xef\xbb\xbf"))
         *text = (Bytes){text->data + 3, text->size - 3};
     return true;
+}
+
+bool source_text(Source *source, const char *encoding, Bytes *text, Error *err)
+{
+    return source_convert(source, encoding, text, err) && bytes_check_text(*text, 1, err);
 }
 
 bool source_digest(Source *source, Digest *digest, Error *err)

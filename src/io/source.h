@@ -41,6 +41,10 @@ ptrdiff_t source_read(Source *source, void *buffer, size_t size, Error *err);
 MUST_USE bool source_whole(Source *source, Bytes *bytes, Error *err);
 /** The same as valid UTF-8 without a byte order mark. */
 MUST_USE bool source_text(Source *source, const char *encoding, Bytes *text, Error *err);
+/** The same without NULs, but not yet validated, for a reader that skips remarks. */
+MUST_USE bool source_convert(Source *source, const char *encoding, Bytes *text, Error *err);
+/** Refuses what is not UTF-8. `line` is the number of the text's first line. */
+MUST_USE bool bytes_check_text(Bytes text, size_t line, Error *err);
 /** The SHA-256 of the file as stored. Skips what was not yet read; call it once, last. */
 MUST_USE bool source_digest(Source *source, Digest *digest, Error *err);
 

@@ -30,10 +30,19 @@ static char *summarise(const Cohort *cohort, const char *path)
     g_string_printf(out, "%s: %d %sspectr%s of %d patient%s\n", path, cohort_size(cohort),
                     cohort->simulated ? "simulated " : "", cohort_size(cohort) == 1 ? "um" : "a",
                     patients.count, text_plural(patients.count));
-    g_string_append_printf(
-        out, "  %-8s %td point%s from %g to %g%s%s%s\n", "axis", points, text_plural(points),
-        cohort->axis.values[0], cohort->axis.values[points - 1], *cohort->axis.units ? " " : "",
-        cohort->axis.units, cohort->axis.block_count > 1 ? ", in both ion modes" : "");
+    for (guint i = 0; i < MIN(cohort->readings->len, LEVELS_SHOWN); i++)
+        g_string_append_printf(out, "  %-8s %s\n", "table", (char *)cohort->readings->pdata[i]);
+    if (cohort->readings->len > LEVELS_SHOWN)
+        g_string_append_printf(out, "  %-8s and %u more\n", "table",
+                               cohort->readings->len - LEVELS_SHOWN);
+    if (cohort->axis.names)
+        g_string_append_printf(out, "  %-8s %td named feature%s\n", "axis", points,
+                               text_plural(points));
+    else
+        g_string_append_printf(
+            out, "  %-8s %td point%s from %g to %g%s%s%s\n", "axis", points, text_plural(points),
+            cohort->axis.values[0], cohort->axis.values[points - 1], *cohort->axis.units ? " " : "",
+            cohort->axis.units, cohort->axis.block_count > 1 ? ", in both ion modes" : "");
     for (Label label = LABEL_CLASS; label < LABEL_DATE; label++)
         if (cohort->labels[label] && label != LABEL_PATIENT)
             append_levels(out, cohort, label);

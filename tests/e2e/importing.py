@@ -25,6 +25,7 @@ def imported(folder, *arguments):
             x=np.array(file["intensity"][:]),
             axis=np.array(file["axis"][:]),
             ids=list(file["sample"][:]),
+            features=list(file["feature"][:]) if "feature" in file.variables else None,
             units=file["axis"].units,
             labels={name: list(file[name][:]) for name in LABELS if name in file.variables},
             attributes=file.__dict__ | file["axis"].__dict__,

@@ -17,6 +17,15 @@ def expectations(kind):
     ]
 
 
+@pytest.mark.parametrize("kind", ["csv", "feature-tables", "mat", "two-column", "xlsx"])
+def test_every_file_has_its_true_values(kind):
+    names = {path.name for path in public_data(f"formats/{kind}").iterdir()}
+    others = {"SOURCE.md", "expected.json", "sheet.tsv", "mzmine_samples.tsv"}
+    assert {path.name for path, _ in expectations(kind)} == {
+        name for name in names - others if not name.startswith("LICENSE")
+    }
+
+
 def test_tables_and_two_column_files(tmp_path):
     sheet = ["--samples", public_data("formats/csv/sheet.tsv")]
     for path, facts in expectations("csv") + expectations("two-column"):
@@ -39,6 +48,40 @@ def test_tables_and_two_column_files(tmp_path):
         for key, value in (facts | facts.get("first_spectrum", {})).items():
             if key not in ("reader", "note", "first_spectrum"):
                 assert found[key] == pytest.approx(value), (path.name, key)
+
+
+def test_feature_tables(tmp_path):
+    folder = public_data("formats/feature-tables")
+    sheet = ["--samples", folder / "mzmine_samples.tsv", "--class-column", "Sample"]
+    for path, facts in expectations("feature-tables"):
+        if facts["n_samples"] == 0:
+            assert "has no intensities" in refusal(tmp_path, path)
+            continue
+        settings, missing = sheet if path.name == "mzmine.csv" else [], facts["missing_values"]
+        if missing:
+            assert f"{missing} faults in all" in refusal(tmp_path, path)
+            settings = ["--missing", "zero"]
+        cohort = imported(tmp_path, path, *settings)
+        largest = cohort.x[0].argmax()
+        found = {
+            "n_samples": len(cohort.x),
+            "n_features": len(cohort.features),
+            "first_sample": cohort.ids[0],
+            "last_sample": cohort.ids[-1],
+            "first_feature": cohort.features[0],
+            "last_feature": cohort.features[-1],
+            "zeros": (cohort.x == 0).sum() - missing,
+            "sum": cohort.x.sum(),
+            "first_sample_sum": cohort.x[0].sum(),
+            "first_sample_largest_feature": cohort.features[largest],
+            "first_sample_largest_value": cohort.x[0, largest],
+            "first_sample_largest_mz": cohort.axis[largest],
+            "mz_first": cohort.axis[0],
+            "mz_last": cohort.axis[-1],
+            "classes": collections.Counter(cohort.labels.get("class")),
+        }
+        for key in facts.keys() - {"reader", "note", "missing_values"}:
+            assert found[key] == pytest.approx(facts[key], rel=1e-12), (path.name, key)
 
 
 def test_workbooks(tmp_path):

@@ -29,7 +29,7 @@ static inline void read_as(const Format *format, const void *data, size_t size, 
         return;
     g_autoptr(Cohort) cohort = format->read(source, settings, NULL, &err);
     g_assert(cohort || *err.message);
-    if (!cohort)
+    if (!cohort || cohort_size(cohort) == 0)
         return;
     g_assert(cohort->intensity.rows > 0
              && cohort->axis.blocks[cohort->axis.block_count - 1].start < cohort->intensity.rows);

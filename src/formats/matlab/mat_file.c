@@ -26,6 +26,17 @@ static const char object_advice[] =
     "is a string, table, categorical or other object, which only MATLAB can read; save text with "
     "cellstr() and numbers with double()";
 
+static const char *advise_on_object(const char *class)
+{
+    if (strcmp(class, "dataset") == 0)
+        return "is a DataSet object, which only MATLAB can read; for PLS_Toolbox's, called D, run "
+               "X = D.data; axis = D.axisscale{2}; save plain.mat X axis";
+    if (strcmp(class, "table") == 0)
+        return "is a table, which only MATLAB can read; for one called T, run writetable(T, "
+               "'spectra.csv'), or save its text with cellstr() and its numbers with table2array()";
+    return object_advice;
+}
+
 /* matio passes over a part that HDF5 cannot read, and only logs it. Guarded by the HDF5 lock. */
 static int failures;
 
@@ -81,7 +92,7 @@ static const char *advise(const matvar_t *value)
     return NULL;
 }
 
-static void add_variable(MatFile *file, const char *name, matvar_t *value)
+static MatVariable *add_variable(MatFile *file, const char *name, matvar_t *value)
 {
     MatVariable *variable = g_new0(MatVariable, 1);
     *variable = (MatVariable){.name = g_utf8_make_valid(name, -1), .value = value};
@@ -93,12 +104,13 @@ static void add_variable(MatFile *file, const char *name, matvar_t *value)
     g_ptr_array_add(file->variables, variable);
     if (!value || variable->advice) {
         variable->kind = variable->advice == empty_advice ? MAT_EMPTY : MAT_UNUSABLE;
-        return;
+        return variable;
     }
     variable->kind = is_real(value) ? MAT_NUMBERS : MAT_TEXTS;
     variable->rows = (ptrdiff_t)(value->class_type == MAT_C_CELL ? value->dims[0] * value->dims[1]
                                                                  : value->dims[0]);
     variable->cols = is_real(value) ? (ptrdiff_t)value->dims[1] : 1;
+    return variable;
 }
 
 static void flatten(MatFile *file, const char *name, matvar_t *value, int depth)
@@ -158,8 +170,9 @@ MatFile *mat_file_open(Source *source, Error *err)
         if (top->name && g_ascii_isalpha(*top->name))
             flatten(file, top->name, top, 0);
     }
-    for (guint i = 0; i < objects->len; i++)
-        add_variable(file, objects->pdata[i], NULL);
+    for (guint i = 0; i < objects->len; i += 2)
+        add_variable(file, objects->pdata[i], NULL)->advice =
+            advise_on_object(objects->pdata[i + 1]);
     if (file->variables->len > 0 && !failures)
         return g_steal_pointer(&file);
     error_record(err, ERROR_INPUT, "%s",

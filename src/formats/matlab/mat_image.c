@@ -123,15 +123,20 @@ static bool is_sound(Walk walk, int depth)
                && (!is_complex || holds_values(&walk, count, class)));
 }
 
-/* An opaque array has no sizes before its name. */
+/* An opaque array has no sizes before its name, and "MCOS" between its name and its class. */
 static bool set_object_aside(Walk walk, GPtrArray *objects)
 {
     bool is_complex = false;
-    Element name;
+    Element name, kind;
     int class = read_class(&walk, &is_complex);
     if (is_object(class) && (class == MAT_C_OPAQUE || next_element(&walk, &name))
-        && next_element(&walk, &name))
+        && next_element(&walk, &name)) {
+        bool known =
+            next_element(&walk, &kind) && (class != MAT_C_OPAQUE || next_element(&walk, &kind));
         g_ptr_array_add(objects, g_utf8_make_valid(name.body.at, (gssize)remaining(name.body)));
+        g_ptr_array_add(objects,
+                        g_strndup(known ? kind.body.at : "", known ? remaining(kind.body) : 0));
+    }
     return is_object(class);
 }
 

@@ -54,6 +54,57 @@ int cell_table_count_numbers(const CellTable *grid, int row)
     return count;
 }
 
+int cell_table_count_distinct(const CellTable *grid, int column, int first)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int count = 0;
+    for (int row = first; row < cell_table_height(grid); row++) {
+        Bytes cell = cell_table_cell(grid, row, column);
+        count += cell.size == 0 || g_hash_table_add(seen, cell_text(cell));
+    }
+    return count;
+}
+
+static Content content_of(const CellTable *grid, Bytes cell)
+{
+    double value;
+    if (cell_table_number(grid, cell, &value) || cell_is_ambiguous(cell))
+        return HOLDS_NUMBERS;
+    return cell.size == 0 ? HOLDS_NOTHING : cell_is_missing(cell) ? HOLDS_MISSING : HOLDS_TEXT;
+}
+
+int cell_table_survey_row(const CellTable *grid, int row, int width, Content *content)
+{
+    Cells cells = cell_table_cells(grid, row);
+    int open = width;
+    Bytes cell;
+    for (int column = 0; column < width && cells_next(&cells, &cell); column++) {
+        Content own = content[column] == HOLDS_NUMBERS ? HOLDS_NUMBERS : content_of(grid, cell);
+        content[column] = MAX(content[column], own);
+        open -= own == HOLDS_NUMBERS;
+    }
+    return open;
+}
+
+Content *cell_table_survey(const CellTable *grid, int first, int end, int width)
+{
+    Content *content = g_new0(Content, width + 1);
+    for (int row = first; row < end; row++)
+        cell_table_survey_row(grid, row, width, content);
+    return content;
+}
+
+Content cell_table_row_content(const CellTable *grid, int row, int first)
+{
+    Cells cells = cell_table_cells(grid, row);
+    Content most = HOLDS_NOTHING;
+    for (Bytes cell; most < HOLDS_NUMBERS && cells_next(&cells, &cell); first--) {
+        Content own = first > 0 ? HOLDS_NOTHING : content_of(grid, cell);
+        most = MAX(most, own);
+    }
+    return most;
+}
+
 bool cell_table_has_fraction(const CellTable *grid, int row)
 {
     Cells cells = cell_table_cells(grid, row);
@@ -102,12 +153,13 @@ void cell_table_uncomment_header(CellTable *grid)
         top++;
     for (guint i = 0; top < cell_table_height(grid) && i < grid->comments->len; i++) {
         CellRow row = g_array_index(grid->comments, CellRow, i);
-        if (*row.text != '#' || row.line + 1 != cell_table_row(grid, top)->line)
+        if (*row.text != '#' || memchr(row.text, '=', row.size)
+            || row.line + 1 != cell_table_row(grid, top)->line)
             continue;
         int lone_mark = grid->separator == ' ' && g_ascii_isspace(row.text[1]);
         row = (CellRow){row.text + 1, row.size - 1, row.line, row.fields - lone_mark,
                         row.filled - lone_mark};
-        if (row.filled >= grid->width && (grid->separator != ' ' || row.filled == grid->width)) {
+        if (row.filled >= grid->width && row.filled <= cell_table_row(grid, top)->fields) {
             g_array_insert_val(grid->rows, top, row);
             g_array_remove_index(grid->comments, i);
         }

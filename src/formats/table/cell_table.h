@@ -24,6 +24,7 @@ typedef struct {
     char *sheet;          /* NULL for a text file */
     bool dates_from_1904;
     char *storage;
+    bool undecoded; /* some bytes are not UTF-8 */
 } CellTable;
 
 /** Says whether a worksheet holds what the caller looks for: 0 for no, and more for likelier. */
@@ -37,9 +38,11 @@ typedef struct {
 
 /** Reads text or XLSX under the settings `encoding`, `separator` and `decimal`. The grid has at
  * least one row and needs the source while it lasts. A NULL `choice` follows `sheet`. Errors do
- * not name the file. */
+ * not name the file. Call cell_table_check_text once it is known where the remarks end. */
 CellTable *cell_table_read(Source *source, const Settings *settings, const SheetChoice *choice,
                            Error *err);
+/** Refuses rows from `first` on that are not UTF-8. Remarks that are skipped need no decoding. */
+MUST_USE bool cell_table_check_text(const CellTable *grid, int first, Error *err);
 void cell_table_free(CellTable *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellTable, cell_table_free)
 
@@ -72,6 +75,17 @@ GPtrArray *cell_table_row_texts(const CellTable *grid, int row);
 /** The same down a column, from row `first` to before `end`. */
 GPtrArray *cell_table_column_texts(const CellTable *grid, int column, int first, int end);
 int cell_table_count_numbers(const CellTable *grid, int row);
+/** The different texts of a column, from row `first` on. Each blank counts as another. */
+int cell_table_count_distinct(const CellTable *grid, int column, int first);
+
+/** Of several cells, the last of these that any holds. */
+typedef enum { HOLDS_NOTHING, HOLDS_MISSING, HOLDS_TEXT, HOLDS_NUMBERS } Content;
+/** What each of `width` columns holds from row `first` to before `end`. The caller frees it. */
+Content *cell_table_survey(const CellTable *grid, int first, int end, int width);
+/** Adds one row to such a survey. Returns how many columns have shown no number yet. */
+int cell_table_survey_row(const CellTable *grid, int row, int width, Content *content);
+/** What a row holds from column `first` on. */
+Content cell_table_row_content(const CellTable *grid, int row, int first);
 /** Intensities mostly do; ids and class codes never. */
 bool cell_table_has_fraction(const CellTable *grid, int row);
 /** Whether the row is about as wide as the table, unlike a title or a footnote. */

@@ -3,7 +3,9 @@
 
 #include "core/sort.h"
 #include "core/text.h"
+#include "formats/foreign.h"
 #include "formats/table/dialect.h"
+#include "formats/table/workbench.h"
 #include "formats/table/workbook.h"
 #include "io/faults.h"
 
@@ -112,25 +114,21 @@ static int typical_width(const CellTable *grid)
     return 0;
 }
 
-/* #DIV/0!, #N/A and the like must be refused, not passed over. */
-static bool is_spreadsheet_error(const char *cell)
-{
-    char after = cell[1 + strspn(cell + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")];
-    return g_ascii_isupper(cell[1])
-           && (after == '!' || after == '?' || strncmp(cell, "#N/A", 4) == 0);
-}
-
-/* "#12" is an id where most rows start that way, and otherwise a comment. */
+/* "#12" is an id where most rows start that way, and otherwise a comment. Instruments put theirs
+ * above the numbers, however many they are. */
 static void set_comments_aside(CellTable *grid)
 {
-    int hashed = 0, kept = 0;
-    for (int i = 0; i < cell_table_height(grid); i++)
+    int hashed = 0, kept = 0, leading = 0, height = cell_table_height(grid);
+    while (leading < height && *cell_table_row(grid, leading)->text == '#')
+        leading++;
+    leading = leading < height ? leading : 0;
+    for (int i = leading; i < height; i++)
         hashed +=
             *cell_table_row(grid, i)->text == '#' && cell_table_row(grid, i)->filled == grid->width;
-    bool ids = hashed > 1 && 2 * hashed > cell_table_height(grid);
+    bool ids = hashed > 1 && 2 * hashed > height - leading;
     for (int i = 0; i < cell_table_height(grid); i++) {
         CellRow row = *cell_table_row(grid, i);
-        if (*row.text == '#' && !ids && !is_spreadsheet_error(row.text))
+        if (*row.text == '#' && !ids && !cell_is_error(cell_table_cell(grid, i, 0)))
             g_array_append_val(grid->comments, row);
         else
             g_array_index(grid->rows, CellRow, kept++) = row;
@@ -170,13 +168,37 @@ static CellTable *cell_table_from_text(Bytes text, char separator, const Setting
 static CellTable *read_text(Source *source, const Settings *settings, Error *err)
 {
     Bytes text;
-    if (!source_text(source, settings->encoding, &text, err))
+    g_autofree char *block = NULL;
+    if (!source_convert(source, settings->encoding, &text, err))
         return NULL;
     char separator = declared_separator(&text);
+    if (bytes_start_with(text, WORKBENCH_MARK)) {
+        block = workbench_table(text, settings, err);
+        if (!block)
+            return NULL;
+        text = (Bytes){block, strlen(block)};
+        separator = '\t';
+    }
     if (!separator)
         separator = (char)(settings->separator >= 0 ? "\t;, "[settings->separator]
                                                     : dialect_separator(text));
-    return cell_table_from_text(text, separator, settings, err);
+    CellTable *grid = cell_table_from_text(text, separator, settings, err);
+    Error unused;
+    if (grid) {
+        grid->storage = g_steal_pointer(&block);
+        grid->undecoded = !bytes_check_text(text, 1, &unused);
+    }
+    return grid;
+}
+
+bool cell_table_check_text(const CellTable *grid, int first, Error *err)
+{
+    for (int i = first; grid->undecoded && i < cell_table_height(grid); i++) {
+        const CellRow *row = cell_table_row(grid, i);
+        if (!bytes_check_text((Bytes){row->text, row->size}, row->line, err))
+            return false;
+    }
+    return true;
 }
 
 static CellTable *read_sheet(Workbook *book, guint index, const Settings *settings, Error *err)
@@ -263,12 +285,10 @@ CellTable *cell_table_read(Source *source, const Settings *settings, const Sheet
                            Error *err)
 {
     SheetChoice usual = {settings->sheet, "sheet", NULL};
-    Bytes head = source_head(source);
     g_autoptr(CellTable) grid = NULL;
-    if (bytes_start_with(head, "\xd0\xcf\x11\xe0"))
-        error_record(err, ERROR_INPUT,
-                     "is an old XLS workbook, or one with a password; save it as XLSX or CSV");
-    else if (bytes_start_with(head, "PK\3\4"))
+    if (!foreign_refuse(source, err))
+        return NULL;
+    if (bytes_start_with(source_head(source), "PK\3\4"))
         grid = read_workbook(source, settings, choice ? choice : &usual, err);
     else
         grid = read_text(source, settings, err);

@@ -166,7 +166,8 @@ bool group_table_read(const char *path, const Settings *settings, const Monitor 
     g_autoptr(Source) source = source_open(path, err);
     g_autoptr(CellTable) grid = source ? cell_table_read(source, settings, NULL, err) : NULL;
 
-    return (grid && read_groups(grid, settings, monitor, table, err))
+    return (grid && cell_table_check_text(grid, MAX(cell_table_header(grid), 0), err)
+            && read_groups(grid, settings, monitor, table, err))
            || error_wrap(err, "%s", path);
 }
 

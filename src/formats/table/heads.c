@@ -3,6 +3,12 @@
 #include <string.h>
 
 enum { LONGEST_HEADING = 80 };
+#define BUCKETS "-bin|"
+
+const char *heads_name(const Heads *heads, int index)
+{
+    return index >= 0 && index < heads->count ? heads->names->pdata[index] : "";
+}
 
 void heads_set_role(Heads *heads, int index, int role, Claim claim)
 {
@@ -87,21 +93,29 @@ typedef struct {
     bool positive_mode;
 } Heading;
 
-/* NMR bucket tables head a column with both its edges, as in 3.20-3.16. */
+/* NMR bucket tables head a column with both its edges, as in 3.20-3.16 or 0.94...1. */
 static bool parse_bucket(Bytes name, double *middle)
 {
-    const char *end = name.data + name.size;
+    const char *end = name.data + name.size, *dots = strstr(name.data, "..");
     double first, second;
-    const char *mark = number_scan(name.data, end, '.', &first);
-    if (!mark || !memchr(name.data, '.', mark - name.data))
+    const char *mark = number_scan(name.data, dots ? dots : end, '.', &first);
+    if (!mark)
         return false;
     mark += strspn(mark, " ");
-    size_t length = *mark == '-' ? 1 : g_str_has_prefix(mark, "..") ? 2 : 0;
-    const char *rest = mark + length + strspn(mark + length, " ");
-    if (!length || !strchr(rest, '.') || !number_parse(rest, end - rest, '.', &second))
+    size_t length = *mark == '-' ? 1 : mark == dots ? strspn(mark, ".") : 0;
+    int fractions = !!memchr(name.data, '.', mark - name.data) + !!strchr(mark + length, '.');
+    if (!length || fractions < (length == 2 ? 2 : 1)
+        || !number_parse(mark + length, end - mark - length, '.', &second))
         return false;
     *middle = first / 2 + second / 2;
     return true;
+}
+
+/* MATLAB's readtable writes 3.21 as x3_21, and bucket tables have B3_2100. */
+static bool has_underscore_for_point(const char *name, size_t stem)
+{
+    const char *mark = strchr(name, '_');
+    return stem == 1 && mark && (*name == 'x' || (*name == 'B' && strlen(mark) > 3));
 }
 
 static bool parse_heading(const char *name, const CellTable *grid, Heading *heading)
@@ -110,8 +124,10 @@ static bool parse_heading(const char *name, const CellTable *grid, Heading *head
     heading->marked = heading->positive_mode = false;
     memcpy(heading->family, "|", 2);
     if (cell_table_number(grid, whole, &heading->value)
-        || number_parse(name, whole.size, '.', &heading->value)
-        || parse_bucket(whole, &heading->value))
+        || number_parse(name, whole.size, '.', &heading->value))
+        return true;
+    g_strlcpy(heading->family, BUCKETS, sizeof heading->family);
+    if (parse_bucket(whole, &heading->value))
         return true;
     size_t stem = strcspn(name, "0123456789");
     if (stem == whole.size || whole.size > LONGEST_HEADING || cell_is_ambiguous(whole))
@@ -119,8 +135,9 @@ static bool parse_heading(const char *name, const CellTable *grid, Heading *head
 
     char text[LONGEST_HEADING + 1];
     for (size_t i = 0; i <= whole.size; i++) {
-        /* MATLAB's readtable writes 3.21 as x3_21. */
-        bool point = i > stem && (name[i] == ',' || (name[i] == '_' && stem == 1 && *name == 'x'));
+        bool point =
+            i > stem
+            && (name[i] == ',' || (name[i] == '_' && has_underscore_for_point(name, stem)));
         text[i] = (char)(point ? '.' : g_ascii_tolower(name[i]));
     }
     const char *rest = number_scan(text + stem, text + whole.size, '.', &heading->value);
@@ -142,14 +159,16 @@ typedef struct {
 static const char *family_units(const char *family)
 {
     g_auto(GStrv) parts = g_strsplit(family, "|", 2);
+    bool suffixed = *parts[1];
     parts[1][strcspn(parts[1], "-^1")] = '\0';
-    const char *units = name_axis_units(*parts[1] ? parts[1] : parts[0]);
-    if (units || *parts[1])
+    const char *units = name_axis_units(parts[suffixed]);
+    if (units || suffixed)
         return units;
     if (strcmp(parts[0], "neg_") == 0)
         return "m/z";
-    bool counts = name_is_among(parts[0], " v var variable point pt bin feature feat f col column "
-                                          "channel ch intensity peak ");
+    bool counts =
+        name_is_among(parts[0], " v var variable point pt bin bucket feature feat f col column "
+                                "channel ch intensity peak ");
     return counts || !*parts[0] ? "" : NULL;
 }
 
@@ -190,6 +209,112 @@ static bool mark_is_minus(const HeadSeries *family)
            || g_str_has_prefix(family->name, "x|");
 }
 
+void heads_clear_points(Heads *heads)
+{
+    for (int i = 0; i < heads->count; i++)
+        if (heads->roles[i] == ROLE_POINT)
+            heads->roles[i] = ROLE_NONE;
+    g_clear_pointer(&heads->axis, g_free);
+    heads->points = heads->positive_start = 0;
+    heads->units = "";
+    heads->evident = heads->named = false;
+}
+
+int heads_direction(const Heads *heads)
+{
+    int rises = 0, falls = 0, steps = heads->axis ? heads->points - heads->positive_start - 1 : 0;
+    for (int i = heads->points - steps; i < heads->points; i++) {
+        rises += heads->axis[i] > heads->axis[i - 1];
+        falls += heads->axis[i] < heads->axis[i - 1];
+    }
+    return (rises && falls) || 4 * (rises + falls) < 3 * steps ? 0 : !!rises - !!falls;
+}
+
+/* The mean step of an axis in order, if most steps are near it; otherwise 0. */
+static double even_step(const Heads *heads)
+{
+    int steps = heads->points - 1, odd = 0;
+    if (steps < 2 || !heads_direction(heads))
+        return 0;
+    double mean = (heads->axis[steps] - heads->axis[0]) / steps;
+    for (int i = 1; i <= steps; i++) {
+        double step = heads->axis[i] - heads->axis[i - 1];
+        odd += i > 1 && fabs(step - (heads->axis[i - 1] - heads->axis[i - 2])) > fabs(step) / 2;
+    }
+    return 8 * odd <= steps ? mean : 0;
+}
+
+static bool skips_evenly(const Heads *heads)
+{
+    double step = even_step(heads);
+    return step < 0
+           || (step >= 1.5
+               && (heads->points >= LONG_RUN || heads->axis[1] - heads->axis[0] == step));
+}
+
+/* Under an unknown word, numbers are an axis only if names would not have them: Sample03, WT1.2 and
+ * HMDB0000161 are names. */
+static void judge_unknown_family(Heads *heads, bool of_samples)
+{
+    const double least_wavelength = 150;
+    int fine = 0;
+    for (int i = 0; i < heads->points; i++)
+        fine += fabs(remainder(10 * heads->axis[i], 1)) > 1e-6;
+    bool regular = axis_is_whole(heads->axis, heads->points)
+                       ? skips_evenly(heads) && heads->axis[0] >= least_wavelength
+                       : even_step(heads) != 0;
+    heads->evident =
+        !of_samples && (2 * fine > heads->points || (regular && heads->points >= LONG_RUN));
+    if (!heads->evident
+        && (of_samples || even_step(heads) == 0 || axis_counts(heads->axis, heads->points)))
+        heads_clear_points(heads);
+}
+
+static bool is_term(const char *name)
+{
+    enum { LEAST_LETTERS = 6 };
+    int run = 0, longest = 0;
+    for (const char *at = name; *at; at++) {
+        run = g_ascii_isalpha(*at) ? run + 1 : 0;
+        longest = MAX(longest, run);
+    }
+    return longest >= LEAST_LETTERS && run > 1;
+}
+
+static EdgeKind kind_of_names(const Heads *heads)
+{
+    enum { SAMPLED = 200 };
+    int all = 0, peaks = 0, samples = 0, terms = 0;
+    double mass;
+    for (int i = 1; i < heads->count; i += 1 + heads->count / SAMPLED) {
+        const char *name = heads->names->pdata[i];
+        if (heads->roles[i] != ROLE_NONE && heads->roles[i] != ROLE_POINT)
+            continue;
+        all++;
+        peaks += name_gives_mass(name, &mass);
+        samples += name_is_of_sample(name);
+        terms += is_term(name);
+    }
+    return 2 * peaks > all     ? EDGE_PEAKS
+           : 2 * samples > all ? EDGE_SAMPLES
+           : 2 * terms > all   ? EDGE_TERMS
+                               : EDGE_WORDS;
+}
+
+EdgeKind heads_kind(const Heads *heads)
+{
+    if (!heads->evident)
+        return kind_of_names(heads);
+    bool whole = axis_is_whole(heads->axis, heads->points);
+    if (*heads->units || (!whole && heads_direction(heads)))
+        return EDGE_AXIS;
+    if (!heads_direction(heads))
+        return whole ? EDGE_SHUFFLED : EDGE_SCATTERED;
+    return axis_counts(heads->axis, heads->points) ? EDGE_COUNT
+           : skips_evenly(heads)                   ? EDGE_STEPPED
+                                                   : EDGE_WHOLE;
+}
+
 static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *family, int first,
                         int last)
 {
@@ -200,15 +325,24 @@ static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *f
     heads->axis = g_new(double, family->members);
     for (int i = first, negatives = 0; i <= last; i++) {
         Heading heading;
-        if (heads->roles[i] != ROLE_NONE || !parse_heading(heads->names->pdata[i], grid, &heading)
-            || strcmp(heading.family, family->name) != 0)
+        if (heads->roles[i] != ROLE_NONE || !parse_heading(heads->names->pdata[i], grid, &heading))
             continue;
+        if (strcmp(heading.family, family->name) != 0) {
+            /* Beside points, a span such as 1640.0-1660.0 heads an integral. */
+            heads->roles[i] = strcmp(heading.family, BUCKETS) == 0 ? ROLE_SPARE : ROLE_NONE;
+            continue;
+        }
         heads->roles[i] = ROLE_POINT;
         heads->axis[heads->points++] = heading.marked && minus ? -heading.value : heading.value;
         negatives += !heading.positive_mode;
         if (heading.positive_mode && !heads->positive_start)
             heads->positive_start = negatives;
     }
+    heads->named = name_is_among(family->name, " feature feat f peak ")
+                   && axis_is_whole(heads->axis, heads->points);
+    g_autofree char *example = g_strdelimit(g_strdup(family->name), "|", '1');
+    if (!heads->evident)
+        judge_unknown_family(heads, name_is_of_sample(example));
 }
 
 static int count_unassigned(const Heads *heads, int first, int last)
@@ -230,12 +364,7 @@ void heads_find_points(Heads *heads, const CellTable *grid)
 
 void heads_set_points(Heads *heads, const CellTable *grid, int first, int last)
 {
-    for (int i = 0; i < heads->count; i++)
-        if (heads->roles[i] == ROLE_POINT)
-            heads->roles[i] = ROLE_NONE;
-    g_clear_pointer(&heads->axis, g_free);
-    heads->points = heads->positive_start = 0;
-    heads->units = "";
+    heads_clear_points(heads);
     HeadSeries family = largest_family(heads, grid, first, last);
     if (family.members > 0 && family.members == count_unassigned(heads, first, last))
         take_family(heads, grid, &family, first, last);

@@ -4,6 +4,23 @@
 #include "formats/names.h"
 #include "formats/table/cell_table.h"
 
+/** Intensities are seldom in order for this long, so what is must be an axis. */
+enum { LONG_RUN = 8 };
+
+/** What the headings that are no labels look like. */
+typedef enum {
+    EDGE_WORDS = 1 << 0,    /* met1, C00031, a */
+    EDGE_TERMS = 1 << 1,    /* alanine, citric acid */
+    EDGE_SAMPLES = 1 << 2,  /* Sample03, run.mzML */
+    EDGE_PEAKS = 1 << 3,    /* 88.04/31, M104T46 */
+    EDGE_COUNT = 1 << 4,    /* 1, 2, 3; V1, V2, V3 */
+    EDGE_WHOLE = 1 << 5,    /* other whole numbers in order */
+    EDGE_STEPPED = 1 << 6,  /* of those, such as fall or skip evenly: 900, 902, 904 */
+    EDGE_AXIS = 1 << 7,     /* fractions in order, or any numbers with units */
+    EDGE_SHUFFLED = 1 << 8, /* whole numbers in no order */
+    EDGE_SCATTERED = 1 << 9 /* fractions in no order */
+} EdgeKind;
+
 /** Starts zeroed. */
 typedef struct {
     GPtrArray *names;
@@ -17,7 +34,8 @@ typedef struct {
     double *axis; /* one per point; NULL if the headings give no values */
     const char *units;
     int positive_start;
-    bool evident; /* the values stand alone or beside an axis word, unlike s1, s2, s3 */
+    bool evident; /* the values cannot be mere names, as s10, s20, s30 can */
+    bool named;   /* the points are features, known by their headings */
 } Heads;
 
 /** Takes the names and finds the labels among them. */
@@ -26,6 +44,12 @@ void heads_init(Heads *heads, GPtrArray *names, const Settings *settings);
 void heads_find_points(Heads *heads, const CellTable *grid);
 /** Makes points of the headings from `first` to `last` that are not labels, and of no others. */
 void heads_set_points(Heads *heads, const CellTable *grid, int first, int last);
+void heads_clear_points(Heads *heads);
+/** 1 or -1 if the points' values rise or fall, a few repeats aside; otherwise 0. */
+int heads_direction(const Heads *heads);
+EdgeKind heads_kind(const Heads *heads);
+/** "" beyond the last. */
+const char *heads_name(const Heads *heads, int index);
 void heads_set_role(Heads *heads, int index, int role, Claim claim);
 /** Beside spectra, a list of file names can stand in for the ids. */
 void heads_use_files_as_ids(Heads *heads);

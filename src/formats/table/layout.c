@@ -2,19 +2,11 @@
 
 #include <string.h>
 
-#include "core/axis.h"
+#include "formats/table/features.h"
+#include "formats/table/long_table.h"
+#include "formats/table/orientation.h"
 
-enum {
-    MAX_HEADER_ROWS = 12,
-
-    /* Intensities are seldom in order for this long, so what is must be an axis. */
-    LONG_RUN = 8
-};
-
-static const char *head_name(const Heads *heads, int index)
-{
-    return index < heads->count ? heads->names->pdata[index] : "";
-}
+enum { MAX_HEADER_ROWS = 12, HUNDRED = 100, LEAST_FEATURES = 3 };
 
 /* Finding the table */
 
@@ -35,9 +27,30 @@ static bool names_something(const CellTable *grid, int row, const Settings *sett
 {
     g_autoptr(GPtrArray) names = cell_table_row_texts(grid, row);
     for (guint i = 0; i < names->len; i++)
-        if (name_meaning(names->pdata[i], settings).claim || name_axis_units(names->pdata[i]))
+        if (name_meaning(names->pdata[i], settings).claim || name_axis_units(names->pdata[i])
+            || name_heads_features(names->pdata[i]))
             return true;
     return false;
+}
+
+/* Whether a row that starts with "class" or "tumour" lies just below a full row of different names,
+ * which is then the header although it has no word that we know. */
+static bool stands_below_ids(const CellTable *grid, int row, const Settings *settings)
+{
+    g_autofree char *first = cell_text(cell_table_cell(grid, row, 0));
+    Meaning meaning = name_meaning(first, settings);
+    if (!meaning.claim || meaning.role == LABEL_ID || !cell_table_row_is_wide(grid, row - 1)
+        || cell_table_row(grid, row - 1)->line + 1 != cell_table_row(grid, row)->line)
+        return false;
+    g_auto(Heads) own = {0};
+    heads_init(&own, cell_table_row_texts(grid, row), settings);
+    heads_find_points(&own, grid);
+    g_autoptr(GPtrArray) above = cell_table_row_texts(grid, row - 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 1; i < above->len; i++)
+        if (!*(char *)above->pdata[i] || !g_hash_table_add(seen, above->pdata[i]))
+            return false;
+    return !heads_have_label(&own, 0) && !(heads_kind(&own) & (EDGE_AXIS | EDGE_STEPPED));
 }
 
 /* The first wide row that names a label or the axis, or else the start of the wide rows just above
@@ -58,7 +71,7 @@ static int find_top(const CellTable *grid, int numbers, const Settings *settings
     }
     for (int row = highest; row <= numbers; row++)
         if (cell_table_row_is_wide(grid, row) && names_something(grid, row, settings))
-            return row;
+            return row > highest && stands_below_ids(grid, row, settings) ? row - 1 : row;
     while (top > highest && cell_table_row_is_wide(grid, top - 1)
            && (top == numbers
                || cell_table_row(grid, top - 1)->line + 1 == cell_table_row(grid, top)->line))
@@ -91,43 +104,75 @@ static bool lacks_corner(const CellTable *grid, int top, const Settings *setting
            && (*row->text == '"' || !names_something(grid, top, settings));
 }
 
-static void read_across(const CellTable *grid, int top, const Settings *settings, Heads *across)
+/* Orange's third row gives each column's role. */
+static void apply_orange_roles(const CellTable *grid, int row, Heads *across)
 {
-    GPtrArray *names = cell_table_row_texts(grid, top);
-    if (lacks_corner(grid, top, settings))
+    if (row >= cell_table_height(grid) || cell_table_row_content(grid, row, 0) != HOLDS_TEXT)
+        return;
+    g_autoptr(GPtrArray) roles = cell_table_row_texts(grid, row);
+    for (int i = 0; i < MIN((int)roles->len, across->count); i++)
+        if (name_is_among(roles->pdata[i], " class ") && across->claims[LABEL_CLASS] < CLAIM_EXACT
+            && across->roles[i] >= ROLE_POINT)
+            heads_set_role(across, i, LABEL_CLASS, CLAIM_EXACT);
+        else if (name_is_among(roles->pdata[i], " meta ignore weight ")
+                 && across->roles[i] == ROLE_NONE)
+            across->roles[i] = ROLE_SPARE;
+}
+
+/* A few numbers among many names, as BinBase gives to unknown compounds, are names too. */
+static void weigh_against_names(const CellTable *grid, int top, bool down, Heads *heads)
+{
+    int end = MIN(top + 1 + MAX_HEADER_ROWS, cell_table_height(grid)), names = 0;
+    g_autofree Content *content = NULL;
+    for (int i = down; heads->points && i < heads->count; i++) {
+        const char *name = heads_name(heads, i);
+        if (heads->roles[i] != ROLE_NONE || cell_is_missing((Bytes){name, strlen(name)})
+            || name_describes_sample(name))
+            continue;
+        if (!down && !content)
+            content = cell_table_survey(grid, top + 1, end, heads->count);
+        names += (down ? cell_table_row_content(grid, top + i, 1) : content[i]) == HOLDS_NUMBERS;
+    }
+    if (names > 4 * heads->points
+        || (names > MIN(heads->points, MAX_HEADER_ROWS)
+            && !(heads_kind(heads) & (EDGE_AXIS | EDGE_STEPPED | EDGE_COUNT))))
+        heads_clear_points(heads);
+}
+
+void layout_read_header(const CellTable *grid, const Settings *settings, Layout *layout,
+                        Heads *across)
+{
+    GPtrArray *names = cell_table_row_texts(grid, layout->header);
+    layout->left = find_left(grid, layout->header);
+    layout->lacks_corner = lacks_corner(grid, layout->header, settings);
+    if (layout->lacks_corner)
         g_ptr_array_insert(names, 0, g_strdup(""));
     heads_init(across, names, settings);
+    if (layout->header + 1 < cell_table_height(grid)
+        && cell_table_count_numbers(grid, layout->header + 1) == 0)
+        apply_orange_roles(grid, layout->header + 2, across);
     heads_find_points(across, grid);
+    weigh_against_names(grid, layout->header, false, across);
 }
 
-/* Rows or columns */
-
-static bool in_order(const Heads *heads)
-{
-    int start = heads->positive_start;
-    return heads->axis && heads->points > 1
-           && axis_direction(heads->axis + start, heads->points - start);
-}
-
-static bool is_axis(const Heads *heads)
-{
-    return heads->evident && in_order(heads);
-}
+/* The evidence for rows or columns */
 
 /* Where the axis would be if the spectra lay in columns. */
 static int find_axis_column(const Heads *across, int left)
 {
     int id = across->at[LABEL_ID];
+    EdgeKind kind = heads_kind(across);
     bool may_head_samples =
-        !is_axis(across) || (id < 0 && axis_counts(across->axis, across->points));
+        !across->evident || !heads_direction(across) || (id < 0 && kind == EDGE_COUNT);
+
     int axis = -1;
     for (int column = left; column < across->count && may_head_samples; column++) {
-        const char *units = name_axis_units(head_name(across, column));
+        const char *units = name_axis_units(heads_name(across, column));
         /* Spectrometers export Hz beside ppm, and only ppm holds between field strengths. */
         if (units
             && (axis < 0
                 || (strcmp(units, "ppm") == 0
-                    && strcmp(name_axis_units(head_name(across, axis)), "Hz") == 0)))
+                    && strcmp(name_axis_units(heads_name(across, axis)), "Hz") == 0)))
             axis = column;
     }
     if (axis >= 0)
@@ -135,64 +180,97 @@ static int find_axis_column(const Heads *across, int left)
     return id == across->count - 1 && !heads_have_label(across, id) ? id : left;
 }
 
-typedef enum { IN_ROWS = LAYOUT_ROWS, IN_COLUMNS = LAYOUT_COLUMNS, EITHER } Orientation;
-
-/* Both edges are numbers in order. Ids are whole numbers, and most often count up. */
-static Orientation judge_two_axes(const Heads *across, const Heads *down, bool corner_is_label)
+static Corner corner_of(const Layout *layout, const Heads *across, const Heads *down)
 {
-    bool whole_across = axis_is_whole(across->axis, across->points);
-    bool whole_down = axis_is_whole(down->axis, down->points);
-    if (whole_across != whole_down)
-        return whole_down ? IN_ROWS : IN_COLUMNS;
-    bool counts_across = axis_counts(across->axis, across->points);
-    if (corner_is_label)
-        return whole_down
-                       && !(counts_across && down->points > 4 * across->points
-                            && !axis_counts(down->axis, down->points))
-                   ? IN_ROWS
-                   : EITHER;
-    if (counts_across != axis_counts(down->axis, down->points))
-        return counts_across ? IN_COLUMNS : IN_ROWS;
-    return EITHER;
+    const char *name = heads_name(across, layout->axis);
+    if (!*name)
+        return CORNER_BLANK;
+    if (name_axis_units(name))
+        return CORNER_AXIS;
+    if (down->roles[0] == ROLE_POINT
+        || (across->evident && across->roles[layout->axis] == ROLE_POINT))
+        return CORNER_POINT;
+    if (down->roles[0] < ROLE_POINT)
+        return down->claims[LABEL_ID] == CLAIM_EXACT ? CORNER_ID : CORNER_LABEL;
+    return name_heads_features(name) ? CORNER_FEATURE : CORNER_OTHER;
 }
 
-static Orientation judge_edges(const CellTable *grid, const Layout *layout, const Heads *across,
-                               const Heads *down)
+/* Over intensities, "tumour" or "plate" is a sample's name, unless an axis stands beside it. */
+static bool has_labels_across(const CellTable *grid, const Layout *layout, const Heads *across)
 {
-    const char *corner = head_name(across, layout->axis);
-    bool mostly_values = down->evident && 2 * down->points >= down->count - MAX_HEADER_ROWS;
-    bool corner_is_label = down->roles[0] < ROLE_POINT;
-    if (!mostly_values
-        || (across->at[LABEL_ID] >= 0 && across->at[LABEL_ID] != layout->axis
-            && !name_axis_units(corner)))
-        return IN_ROWS;
-    if (name_axis_units(corner) || heads_have_label(down, 0))
-        return IN_COLUMNS;
-    if (grid->width - layout->left == 2 && down->points > 1 && !(corner_is_label && across->points))
-        return in_order(down) ? IN_COLUMNS : EITHER;
-    if (!is_axis(down))
-        return IN_ROWS;
-    if (down->roles[0] != ROLE_POINT && is_axis(across))
-        return judge_two_axes(across, down, corner_is_label);
-    if (down->roles[0] != ROLE_POINT)
-        return corner_is_label && axis_is_whole(down->axis, down->points)
-                       && (across->evident || axis_counts(down->axis, down->points))
-                   ? IN_ROWS
-                   : IN_COLUMNS;
-    /* No header: the first column is an axis, or ids, or the first point. */
-    if (cell_table_count_numbers(grid, layout->top) < grid->width - layout->left
-        || (is_axis(across) && across->points >= LONG_RUN && down->points < LONG_RUN))
-        return IN_ROWS;
-    bool could_be_ids = axis_counts(down->axis, down->points) && down->points < grid->width;
-    return down->points >= LONG_RUN && !could_be_ids ? IN_COLUMNS : EITHER;
+    if (name_axis_units(heads_name(across, layout->left)))
+        return false;
+    for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
+        int column = across->at[role];
+        double value;
+        if (column < 0
+            || (column == layout->left && !across->evident && across->claims[role] < CLAIM_SETTING))
+            continue;
+        if (across->claims[role] > CLAIM_WEAK || across->evident
+            || !cell_table_number(
+                grid,
+                cell_table_cell(grid, MIN(layout->top + 1, cell_table_height(grid) - 1), column),
+                &value))
+            return true;
+    }
+    return false;
 }
 
-static bool refuse_either(const CellTable *grid, const Layout *layout, Error *err)
+/* The same down the first column, where among words only the first rows count. */
+static bool has_labels_down(const CellTable *grid, const Layout *layout, const Heads *down)
 {
-    if (grid->width - layout->left == 2)
+    if (down->evident)
+        return heads_have_label(down, 0);
+    for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
+        int head = down->at[role], row = layout->top + head;
+        if (head > 0 && head <= MAX_HEADER_ROWS && !cell_table_has_fraction(grid, row)
+            && (down->claims[role] > CLAIM_WEAK || cell_table_count_numbers(grid, row) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool is_long_run(const Heads *heads)
+{
+    return heads->evident && heads->points >= LONG_RUN && heads_direction(heads);
+}
+
+static Evidence gather(const CellTable *grid, const Layout *layout, const Heads *across,
+                       const Heads *down)
+{
+    Evidence seen = {corner_of(layout, across, down), heads_kind(across), heads_kind(down), 0};
+    int columns = grid->width - layout->left, id = across->at[LABEL_ID];
+    bool one_point = down->roles[0] < ROLE_POINT && across->points;
+    seen.clues = LABELS_ACROSS * has_labels_across(grid, layout, across)
+                 | LABELS_DOWN * has_labels_down(grid, layout, down)
+                 | ID_ACROSS * (id >= 0 && id != layout->axis)
+                 | TWO_COLUMNS * (columns == 2 && down->points > 1 && !one_point)
+                 | TEXT_ON_TOP * (cell_table_count_numbers(grid, layout->top) < columns)
+                 | LONG_ACROSS * is_long_run(across) | LONG_DOWN * is_long_run(down)
+                 | TALL * (down->points > 4 * (columns - 1))
+                 | HUNDRED_ACROSS * (across->points >= HUNDRED)
+                 | HUNDRED_DOWN * (down->points >= HUNDRED) | WIDE * (columns >= down->count);
+    return seen;
+}
+
+static bool refuse_undecided(Evidence seen, Error *err)
+{
+    if (seen.clues & TWO_COLUMNS)
         return error_set(err, ERROR_INPUT,
                          "its first column is not in order, so it may hold the real and imaginary "
                          "parts of a FID; if it is an axis, set `layout` to columns");
+    if (seen.corner == CORNER_POINT && (seen.down & (EDGE_SHUFFLED | EDGE_SCATTERED)))
+        return error_set(
+            err, ERROR_INPUT,
+            "it has no axis or header that shows which way the spectra lie; set `layout` to rows, "
+            "or to columns with `header` set to no");
+    if (seen.across & (EDGE_WORDS | EDGE_TERMS | EDGE_SAMPLES))
+        return error_set(
+            err, ERROR_INPUT,
+            "holds no spectra that can be told from other numbers, as neither edge has an axis or "
+            "labels; set `layout` to rows if each row is a sample, or to columns if each column "
+            "is; "
+            "or set `point-columns` to the FIRST..LAST of each row's points");
     return error_set(err, ERROR_INPUT,
                      "the spectra could lie in its rows or in its columns; set `layout` to rows "
                      "or columns");
@@ -200,40 +278,25 @@ static bool refuse_either(const CellTable *grid, const Layout *layout, Error *er
 
 /* Spectra in rows */
 
-static bool all_differ(const GPtrArray *texts)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < texts->len; i++)
-        if (*(char *)texts->pdata[i] && !g_hash_table_add(seen, texts->pdata[i]))
-            return false;
-    return true;
-}
-
-static bool column_differs(const CellTable *grid, int column, int first)
-{
-    g_autoptr(GPtrArray) texts =
-        cell_table_column_texts(grid, column, first, cell_table_height(grid));
-    return all_differ(texts);
-}
-
 static bool row_is_in_order(const CellTable *grid, int row, const Settings *settings)
 {
     g_auto(Heads) heads = {0};
-    read_across(grid, row, settings, &heads);
-    return in_order(&heads);
+    heads_init(&heads, cell_table_row_texts(grid, row), settings);
+    heads_find_points(&heads, grid);
+    return heads_direction(&heads);
 }
 
 static bool judge_header(const CellTable *grid, const Settings *settings, Layout *layout,
                          Error *err)
 {
     const Heads *heads = &layout->heads;
-    const char *corner = head_name(heads, layout->left);
+    const char *corner = heads_name(heads, layout->left);
     int next = layout->top + 1;
     layout->has_header = settings->header != HEADER_NO;
     if (settings->header >= 0 || heads_have_label(heads, -1) || !*corner || name_axis_units(corner)
-        || cell_table_count_numbers(grid, layout->top) == 0)
+        || cell_table_count_numbers(grid, layout->top) == 0 || !heads->points)
         return true;
-    layout->has_header = in_order(heads);
+    layout->has_header = heads_direction(heads);
     if (!layout->has_header
         || (next < cell_table_height(grid) && !row_is_in_order(grid, next, settings)
             && (heads->points >= LONG_RUN / 2 || heads->roles[layout->left] != ROLE_POINT)))
@@ -285,11 +348,14 @@ static void guess_labels(const CellTable *grid, Layout *layout)
     heads_use_files_as_ids(heads);
     if (layout->first >= cell_table_height(grid) || column >= heads->count)
         return;
+    const char *units = name_axis_units(heads_name(heads, column));
+    heads->units = units && !*heads->units ? units : heads->units;
     bool is_measure =
-        *head_name(heads, column)
+        *heads_name(heads, column)
         && cell_table_number(grid, cell_table_cell(grid, layout->first, column), &value);
     if (heads->at[LABEL_ID] < 0 && heads->roles[column] == ROLE_NONE && !is_measure
-        && column_differs(grid, column, layout->first))
+        && cell_table_count_distinct(grid, column, layout->first)
+               == cell_table_height(grid) - layout->first)
         heads_set_role(heads, column, LABEL_ID, CLAIM_WEAK);
     for (; !layout->has_header && heads->at[LABEL_CLASS] < 0 && column < heads->count; column++)
         if (heads->roles[column] == ROLE_NONE)
@@ -309,7 +375,7 @@ static void guess_label_rows(const CellTable *grid, Layout *layout, const char *
         && !(two_columns && cell_table_count_numbers(grid, layout->top)))
         heads_set_role(heads, 0, LABEL_ID, CLAIM_WEAK);
     if (heads->at[LABEL_CLASS] < 0 && heads->count > 1 && heads->roles[0] == LABEL_ID
-        && heads->roles[1] == ROLE_NONE && !*head_name(heads, 1)
+        && heads->roles[1] == ROLE_NONE && !*heads_name(heads, 1)
         && !cell_table_has_fraction(grid, layout->top + 1))
         heads_set_role(heads, 1, LABEL_CLASS, CLAIM_WEAK);
 }
@@ -326,40 +392,56 @@ static bool apply_point_columns(const CellTable *grid, const char *span, Heads *
                          "numbers in order, as in 3..197",
                          span);
     heads_set_points(heads, grid, first, last);
+    heads->named |= !heads->axis && *heads_name(heads, first);
     return true;
+}
+
+static void read_down(const CellTable *grid, const Settings *settings, const Layout *layout,
+                      Heads *down)
+{
+    heads_init(down,
+               cell_table_column_texts(grid, layout->axis, layout->top, cell_table_height(grid)),
+               settings);
+    if ((settings->header == HEADER_YES || layout->lacks_corner) && down->roles[0] == ROLE_NONE)
+        *(char *)down->names->pdata[0] = '\0';
+    heads_find_points(down, grid);
+    if (!name_axis_units(heads_name(down, 0)))
+        weigh_against_names(grid, layout->top, true, down);
+}
+
+/* Makes the headings down the table its heads. In a bare matrix the first column is a spectrum. */
+static void turn(const CellTable *grid, const Settings *settings, Layout *layout, Heads *down)
+{
+    layout->in_columns = true;
+    layout->samples = layout->heads;
+    layout->heads = *down;
+    *down = (Heads){0};
+    guess_label_rows(grid, layout, heads_name(&layout->samples, layout->axis));
+    if (settings->header == HEADER_NO && !layout->has_header && !heads_direction(&layout->heads)) {
+        g_clear_pointer(&layout->heads.axis, g_free);
+        layout->axis = -1;
+    }
 }
 
 static bool choose_orientation(const CellTable *grid, const Settings *settings, Layout *layout,
                                Error *err)
 {
-    Heads *across = &layout->heads;
-    int left = layout->left, axis = find_axis_column(across, left);
-    bool heads_classes = across->at[LABEL_CLASS] == left && !across->points;
-    bool labels_across = heads_have_label(across, heads_classes ? left : across->at[LABEL_ID])
-                         && !name_axis_units(head_name(across, left));
-    if (settings->layout == LAYOUT_ROWS || (settings->layout < 0 && labels_across))
+    const Heads *across = &layout->heads;
+    /* The first rule holds whatever the first column is, which saves reading it. */
+    if (settings->layout == LAYOUT_ROWS
+        || (settings->layout < 0 && across->evident && has_labels_across(grid, layout, across)))
         return true;
-
     g_auto(Heads) down = {0};
-    heads_init(&down, cell_table_column_texts(grid, axis, layout->top, cell_table_height(grid)),
-               settings);
-    if ((settings->header == HEADER_YES || layout->lacks_corner) && down.roles[0] == ROLE_NONE)
-        *(char *)down.names->pdata[0] = '\0';
-    heads_find_points(&down, grid);
-    layout->axis = axis;
-    Orientation orientation =
-        settings->layout >= 0 ? IN_COLUMNS : judge_edges(grid, layout, across, &down);
-    if (orientation == EITHER)
-        return refuse_either(grid, layout, err);
-    layout->in_columns = orientation == IN_COLUMNS;
-
-    if (layout->in_columns) {
-        Heads swap = *across;
-        *across = down;
-        down = swap;
-        guess_label_rows(grid, layout, head_name(&down, axis));
-    }
-    return true;
+    layout->axis = find_axis_column(across, layout->left);
+    read_down(grid, settings, layout, &down);
+    Evidence seen = gather(grid, layout, across, &down);
+    Orientation verdict = settings->layout >= 0 ? IN_COLUMNS : orientation_of(seen);
+    if (!long_table_refuse(grid, layout, across, err))
+        return false;
+    if (verdict == IN_COLUMNS)
+        turn(grid, settings, layout, &down);
+    return verdict != UNDECIDED || (settings->point_columns && !(seen.clues & LONG_DOWN))
+           || refuse_undecided(seen, err);
 }
 
 static bool refuse_no_table(Error *err)
@@ -378,30 +460,42 @@ static bool find_extent(CellTable *grid, const Settings *settings, Layout *layou
             break;
         cell_table_uncomment_header(grid);
     }
-    layout->left = find_left(grid, layout->top);
+    layout->header = layout->top;
+    layout_read_header(grid, settings, layout, &layout->heads);
     return grid->width - layout->left > 1 || refuse_no_table(err);
+}
+
+static bool find_edges(CellTable *grid, const Settings *settings, Layout *layout, Error *err)
+{
+    if (features_find_peak_table(grid, settings, layout))
+        return true;
+    layout->mass = -1;
+    return find_extent(grid, settings, layout, err)
+           && choose_orientation(grid, settings, layout, err)
+           && (layout->in_columns || judge_header(grid, settings, layout, err));
 }
 
 bool layout_find(CellTable *grid, const Settings *settings, Layout *layout, Error *err)
 {
     Heads *heads = &layout->heads;
-    if (!find_extent(grid, settings, layout, err))
-        return false;
-    layout->lacks_corner = lacks_corner(grid, layout->top, settings);
-    read_across(grid, layout->top, settings, heads);
-    if (!choose_orientation(grid, settings, layout, err)
-        || (!layout->in_columns && !judge_header(grid, settings, layout, err)))
+    bool found = find_edges(grid, settings, layout, err);
+    if (!cell_table_check_text(grid, layout->top, err) || !found)
         return false;
     layout->first = layout->top + layout->has_header;
     if (!layout->in_columns && !layout->has_header)
         head_without_header(grid, settings, layout);
     if (settings->point_columns && !apply_point_columns(grid, settings->point_columns, heads, err))
         return false;
-    if (!layout->in_columns) {
+    if (!layout->in_columns)
         apply_column_numbers(heads, settings);
+    bool by_name = heads->points == 0 && layout->has_header;
+    if (by_name)
+        features_choose(grid, layout);
+    if (!layout->in_columns)
         guess_labels(grid, layout);
-    }
-    if (heads->points == 0)
+    if (heads->points == 0
+        || (by_name && !layout->in_columns && settings->layout < 0
+            && heads->points < LEAST_FEATURES))
         return error_set(err, ERROR_INPUT,
                          "holds no spectra that can be told from other numbers, as no headings are "
                          "axis values; to take columns as points, set `point-columns` to "
@@ -412,4 +506,5 @@ bool layout_find(CellTable *grid, const Settings *settings, Layout *layout, Erro
 void layout_free(Layout *layout)
 {
     heads_free(&layout->heads);
+    heads_free(&layout->samples);
 }

@@ -4,7 +4,10 @@
 #include "core/axis.h"
 #include "formats/format.h"
 #include "formats/labels.h"
+#include "formats/table/features.h"
 #include "io/dates.h"
+
+enum { SHOWN = 3 };
 
 void table_add_fault(Table *table, int row, int column, char *cause)
 {
@@ -23,13 +26,14 @@ static GPtrArray *read_label(const Table *table, int head)
         return values;
     }
     int row = table->layout->top + head;
-    bool lacks_corner = head == 0 && table->layout->lacks_corner;
     Cells cells = cell_table_cells(grid, row);
-    for (int column = lacks_corner; column < table->width; column++) {
+    for (int column = 0; column < table->width; column++) {
         Bytes cell;
         cells_next(&cells, &cell);
         if (table->roles[column] == ROLE_POINT)
-            g_ptr_array_add(values, cell_text(cell));
+            g_ptr_array_add(values, row == table->layout->header
+                                        ? g_strdup(heads_name(&table->layout->samples, column))
+                                        : cell_text(cell));
     }
     return values;
 }
@@ -53,7 +57,7 @@ static void read_labels(Table *table)
         /* A lone column's heading is "intensity" or the like, so the file names the spectrum. */
         if (heads->at[label] < 0
             || (label == LABEL_ID && heads->claims[label] == CLAIM_WEAK && table->layout->in_columns
-                && table->values == 1))
+                && table->values == 1 && !table->layout->samples_chosen))
             continue;
         labels_take(table->cohort, label, read_label(table, heads->at[label]));
         if (heads->claims[label] == CLAIM_SETTING)
@@ -63,6 +67,13 @@ static void read_labels(Table *table)
     for (guint i = 0; ids && i < ids->len; i++)
         if (!*(char *)ids->pdata[i] && !faults_overflow(&table->faults))
             add_label_fault(table, LABEL_ID, i, "the id is blank");
+    for (Label label = 0; label < LABEL_DATE; label++)
+        for (guint i = 0; table->cohort->labels[label] && i < table->cohort->labels[label]->len;
+             i++) {
+            g_autofree char *why = cell_why_no_label(cohort_label(table->cohort, label, i));
+            if (why && !faults_overflow(&table->faults))
+                add_label_fault(table, label, i, why);
+        }
     guint faulty = 0;
     Error cause;
     if (dates
@@ -94,6 +105,81 @@ static bool check_unheaded_points(const Table *table, Error *err)
     return true;
 }
 
+/* A spectrometer that rounds its axis can write a value twice. Between peaks, or under `bin-width`,
+ * the two are not measurements of one point. */
+static bool average_repeats(const Table *table, Error *err)
+{
+    const Heads *heads = &table->layout->heads;
+    Cohort *cohort = table->cohort;
+    if (!heads_direction(heads) || heads->positive_start
+        || axis_direction(heads->axis, heads->points) || !isnan(table->settings->bin_width))
+        return true;
+    g_autofree ptrdiff_t *kept = g_new(ptrdiff_t, heads->points + 1);
+    g_autofree double *distinct = g_new(double, heads->points);
+    ptrdiff_t count = 0;
+    for (ptrdiff_t i = 0; i < heads->points; i++)
+        if (i == 0 || heads->axis[i] != heads->axis[i - 1]) {
+            distinct[count] = heads->axis[i];
+            kept[count++] = i;
+        }
+    kept[count] = heads->points;
+    if (axis_is_peak_list(distinct, count))
+        return true;
+    for (ptrdiff_t j = 0; j < cohort_size(cohort); j++) {
+        double *x = matrix_column(&cohort->storage, j);
+        for (ptrdiff_t k = 0; k < count; k++) {
+            for (ptrdiff_t i = kept[k] + 1; i < kept[k + 1]; i++)
+                x[kept[k]] += x[i];
+            x[kept[k]] /= (double)(kept[k + 1] - kept[k]);
+        }
+    }
+    cohort_note(cohort, NULL, "Neighbouring points with the same axis value are averaged");
+    return cohort_keep_points(cohort, kept, count, err);
+}
+
+/* Columns that are no known labels may still show who the patients are. */
+static void keep_spare_texts(const Table *table)
+{
+    const Heads *heads = &table->layout->heads;
+    for (int head = 0, count = 0; head < heads->count && count < MOST_SPARE_COLUMNS; head++) {
+        if (heads->roles[head] < ROLE_NONE || !*heads_name(heads, head)
+            || (table->layout->in_columns && head == 0))
+            continue;
+        g_autoptr(GPtrArray) values = read_label(table, head);
+        char **texts = cohort_add_texts(table->cohort, heads_name(heads, head));
+        for (guint i = 0; i < values->len; i++)
+            texts[i] = texts[i] ? texts[i] : g_strdup(values->pdata[i]);
+        count++;
+    }
+}
+
+static void append_first(GString *out, const char *what, char *const *items, ptrdiff_t count)
+{
+    g_string_append_printf(out, "; %s", what);
+    for (ptrdiff_t i = 0; i < MIN(count, SHOWN); i++)
+        g_string_append_printf(out, "%s %.60s", i ? "," : "", items[i]);
+    g_string_append(out, count > SHOWN ? ", ..." : "");
+}
+
+static void say_how_it_was_read(const Table *table, const char *path)
+{
+    Cohort *cohort = table->cohort;
+    const Axis *axis = &cohort->axis;
+    GString *detail = g_string_new(NULL);
+    g_string_printf(detail, "%s: spectra in %s", path,
+                    table->layout->in_columns ? "columns" : "rows");
+    g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(g_free);
+    for (ptrdiff_t i = 0; i < MIN(axis->count, SHOWN); i++) {
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(number, sizeof number, "%.10g", axis->values[i]);
+        g_ptr_array_add(points, g_strdup(axis->names ? axis->names[i] : number));
+    }
+    if (cohort->labels[LABEL_ID])
+        append_first(detail, "ids", (char **)cohort->labels[LABEL_ID]->pdata, cohort_size(cohort));
+    append_first(detail, axis->names ? "features" : "points", (char **)points->pdata, axis->count);
+    g_ptr_array_add(cohort->readings, g_string_free(detail, FALSE));
+}
+
 static void describe(Table *table)
 {
     const Heads *heads = &table->layout->heads;
@@ -111,16 +197,24 @@ static void describe(Table *table)
     }
     labels_note_list(cohort, table->skipped_rows,
                      "Left out table rows that hold no spectrum or point");
-    labels_note_list(cohort, table->skipped_names,
-                     "Left out columns that are neither points nor known labels (settings such as "
-                     "`class-column` and `patient-column` can name one)");
-    if (!table->layout->has_header && !table->layout->in_columns)
+    labels_note_list(
+        cohort, table->skipped_names,
+        table->layout->in_columns
+            ? "Left out columns that hold no spectrum"
+            : "Left out columns that are neither points nor known labels (settings such as "
+              "`class-column` and `patient-column` can name one)");
+    if (!table->layout->has_header && !heads->axis)
         cohort_note(cohort, NULL, "A table has no header, so its points are numbered from 1");
 }
 
-static bool read_table(Table *table, const Monitor *monitor, Error *err)
+static bool read_table(Table *table, const char *path, const Monitor *monitor, Error *err)
 {
     table_choose(table);
+    if (table->values == 0 && table->layout->mass >= 0) {
+        cohort_note(table->cohort, NULL,
+                    "A table that describes features, but has no intensities, is passed over");
+        return true;
+    }
     if (table->rows->len == 0 || table->values == 0)
         return error_set(err, ERROR_INPUT, "holds no spectra, only a header");
     if (!faults_none(&table->faults, err))
@@ -129,7 +223,14 @@ static bool read_table(Table *table, const Monitor *monitor, Error *err)
     if (!table_read_values(table, monitor, err) || !faults_none(&table->faults, err))
         return false;
     describe(table);
-    return check_unheaded_points(table, err);
+    keep_spare_texts(table);
+    if (!check_unheaded_points(table, err)
+        || !(table->layout->heads.named ? features_name(table->grid, table->layout, path,
+                                                        table->settings, table->cohort, err)
+                                        : average_repeats(table, err)))
+        return false;
+    say_how_it_was_read(table, path);
+    return true;
 }
 
 static int judge_sheet(CellTable *grid, const Settings *settings)
@@ -138,11 +239,12 @@ static int judge_sheet(CellTable *grid, const Settings *settings)
     Error unused;
     if (!layout_find(grid, settings, &layout, &unused))
         return 0;
-    return 1 + (layout.heads.points > 1) + (layout.heads.axis && layout.heads.points > 1);
+    return 1 + (layout.heads.points > 1)
+           + ((layout.heads.axis || layout.mass >= 0) && layout.heads.points > 1);
 }
 
-static Cohort *read_cell_table(CellTable *grid, const Settings *settings, const Monitor *monitor,
-                               Error *err)
+static Cohort *read_cell_table(CellTable *grid, const char *path, const Settings *settings,
+                               const Monitor *monitor, Error *err)
 {
     g_auto(Layout) layout = {0};
     if (!layout_find(grid, settings, &layout, err))
@@ -158,7 +260,7 @@ static Cohort *read_cell_table(CellTable *grid, const Settings *settings, const 
                    rows,
                    .skipped_rows = skipped_rows,
                    .skipped_names = skipped_names};
-    bool ok = read_table(&table, monitor, err);
+    bool ok = read_table(&table, path, monitor, err);
     g_free(table.roles);
     faults_free(&table.faults);
     return ok ? g_steal_pointer(&cohort) : NULL;
@@ -169,7 +271,7 @@ static Cohort *table_read(Source *source, const Settings *settings, const Monito
 {
     SheetChoice choice = {settings->sheet, "sheet", judge_sheet};
     g_autoptr(CellTable) grid = cell_table_read(source, settings, &choice, err);
-    return grid ? read_cell_table(grid, settings, monitor, err) : NULL;
+    return grid ? read_cell_table(grid, source_path(source), settings, monitor, err) : NULL;
 }
 
 static bool table_recognise(G_GNUC_UNUSED Bytes head)

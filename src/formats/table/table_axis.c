@@ -103,13 +103,15 @@ static bool stands_for_point(const Table *table, int head, int before)
 void table_check_axis(Table *table)
 {
     const Heads *heads = &table->layout->heads;
-    bool chosen = table->settings->point_columns || !heads->axis;
+    bool chosen = table->settings->point_columns || !heads->axis || heads->named;
     ptrdiff_t stray = chosen ? -1 : axis_find_stray(heads->axis, heads->points);
     for (int head = 0, before = 0; head < heads->count; head++) {
         const char *name = heads->names->pdata[head];
         if (heads->roles[head] == ROLE_POINT && before++ == stray)
             blame_head(table, head,
                        g_strdup_printf("'%.40s' is out of step with the other axis values", name));
+        if (heads->roles[head] == ROLE_POINT && heads->named && !*name)
+            blame_head(table, head, g_strdup("the feature has no name"));
         if (heads->roles[head] == ROLE_NONE && !chosen
             && (is_broken_value(name) || stands_for_point(table, head, before))
             && heads_numbers(table, head))

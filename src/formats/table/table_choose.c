@@ -71,23 +71,35 @@ static bool repeats_header(const Table *table, int row)
            && line->size == header->size && memcmp(line->text, header->text, line->size) == 0;
 }
 
-/* A row of axis values that was pasted in with a second table, or stands below point numbers. */
+static bool gives_other_units(const Heads *heads, const char *corner, const char *name)
+{
+    return heads->axis && !axis_counts(heads->axis, heads->points) && name_mentions_axis(corner)
+           && g_ascii_strcasecmp(corner, name) != 0;
+}
+
+/* A row of axis values: the header's in other units, one that was pasted in with a second table, or
+ * one that stands below point numbers. */
 static bool is_second_header(Table *table, int row)
 {
     const Heads *heads = &table->layout->heads;
     g_autofree char *name = row_name(table, row);
-    if (name_meaning(name, table->settings).claim < CLAIM_USUAL && !name_axis_units(name))
+    bool names_axis = name_mentions_axis(name);
+    if (name_meaning(name, table->settings).claim < CLAIM_USUAL && !names_axis)
         return false;
     g_auto(Heads) own = {0};
     heads_init(&own, cell_table_row_texts(table->grid, row), table->settings);
     heads_find_points(&own, table->grid);
-    if (own.points < LEAST_AXIS || !axis_direction(own.axis, own.points))
+    if (own.points < LEAST_AXIS || !heads_direction(&own))
         return false;
-    if (own.count != heads->count || own.points != heads->points || !heads->axis
-        || memcmp(own.roles, heads->roles, sizeof(int) * own.count) != 0
-        || memcmp(own.axis, heads->axis, sizeof(double) * own.points) != 0)
+    if (names_axis && table->rows->len == 0
+        && gives_other_units(heads, heads_name(heads, table->layout->left), name))
+        g_ptr_array_add(table->skipped_rows, g_strdup_printf("the second axis '%.80s'", name));
+    else if (own.count != heads->count || own.points != heads->points || !heads->axis
+             || memcmp(own.roles, heads->roles, sizeof(int) * own.count) != 0
+             || memcmp(own.axis, heads->axis, sizeof(double) * own.points) != 0)
         table_add_fault(table, row, -1,
-                        g_strdup("a second header, unlike the first; keep one header in a file"));
+                        g_strdup("a second header, unlike the first; keep one header in a file, "
+                                 "and no second axis"));
     return true;
 }
 
@@ -104,7 +116,8 @@ static bool may_be_word(const Table *table, int row)
 static void choose_row(Table *table, int row)
 {
     bool worded = may_be_word(table, row);
-    if (repeats_header(table, row) || (worded && is_second_header(table, row)))
+    if (repeats_header(table, row)
+        || ((worded || table->rows->len == 0) && is_second_header(table, row)))
         return;
     if (worded && table->roles[table->layout->left] == LABEL_ID && is_total(table, row))
         skip_row(table, row);
@@ -121,7 +134,7 @@ static void choose_with_spectra_in_rows(Table *table)
     table->values = heads->points;
     for (int column = 0; column < heads->count; column++) {
         const char *name = heads->names->pdata[column];
-        if (heads->roles[column] == ROLE_NONE && *name)
+        if (heads->roles[column] >= ROLE_NONE && *name)
             g_ptr_array_add(table->skipped_names, g_strdup(name));
     }
     while (first < MIN(end, table->layout->first + 2) && is_subheading(table, first))
@@ -139,30 +152,30 @@ static void choose_rows_of_points(Table *table)
         int row = top + i;
         if (heads->roles[i] == ROLE_POINT)
             g_array_append_val(table->rows, row);
+        else if (heads->roles[i] == ROLE_NONE && heads->named && *heads_name(heads, i))
+            g_ptr_array_add(table->skipped_rows, g_strdup(heads_name(heads, i)));
         else if (heads->roles[i] == ROLE_NONE)
             skip_row(table, row);
     }
 }
 
-typedef enum { HOLDS_NOTHING, HOLDS_TEXT, HOLDS_NUMBERS } Content;
+static bool is_known_spare(const Layout *layout, int column)
+{
+    return column == layout->axis
+           || (column < layout->samples.count ? layout->samples.roles[column] == ROLE_SPARE
+                                              : layout->samples_chosen);
+}
 
 /* Stops at the first row that shows numbers in every column. */
 static Content *survey_columns(const Table *table)
 {
     Content *content = g_new0(Content, table->width);
-    double value;
-    content[table->layout->axis] = HOLDS_NUMBERS;
-    for (int i = 0, open = table->width - 1; open > 0 && i < (int)table->rows->len; i++) {
-        Cells cells = cell_table_cells(table->grid, table_row(table, i));
-        Bytes cell;
-        for (int column = 0; column < table->width && cells_next(&cells, &cell); column++) {
-            if (content[column] == HOLDS_NUMBERS || cell_is_missing(cell))
-                continue;
-            bool number = cell_table_number(table->grid, cell, &value) || cell_is_ambiguous(cell);
-            content[column] = number ? HOLDS_NUMBERS : HOLDS_TEXT;
-            open -= number;
-        }
-    }
+    for (int column = 0; column < table->width; column++)
+        if (is_known_spare(table->layout, column) || table->layout->samples_chosen)
+            content[column] = HOLDS_NUMBERS;
+    for (guint i = 0; i < table->rows->len; i++)
+        if (cell_table_survey_row(table->grid, table_row(table, i), table->width, content) == 0)
+            break;
     return content;
 }
 
@@ -182,9 +195,11 @@ static bool names_no_spectrum(const Table *table, int column, const char *name,
                               const char *previous)
 {
     static const char words[] = " id index row feature rt retentiontime im imag imaginary relative "
-                                "relativeintensity ";
+                                "relativeintensity resolution charge noise sn snr fwhm baseline ";
     bool listed = name_is_among(name, words) || names_summary(name, previous)
                   || (name_is_among(name, " no ") && column < table->layout->axis);
+    if (table->layout->heads.named && name_describes_feature(name))
+        return !has_label_below(table, column);
     return listed && !(strlen(name) <= 2 && has_label_below(table, column));
 }
 
@@ -192,7 +207,7 @@ static bool names_no_spectrum(const Table *table, int column, const char *name,
 static bool is_second_axis(Table *table, int column, const char *name, const char *axis_name)
 {
     const Heads *heads = &table->layout->heads;
-    if (!name_axis_units(name) || !heads->axis || heads->points < LEAST_AXIS)
+    if (!name_mentions_axis(name) || !heads->axis || heads->points < LEAST_AXIS)
         return false;
     g_autofree double *values = g_new0(double, heads->points);
     for (int i = 0; i < heads->points; i++)
@@ -205,54 +220,57 @@ static bool is_second_axis(Table *table, int column, const char *name, const cha
     return same_name || axis_direction(values, heads->points);
 }
 
-/* With `bin-width`, the spectra of a long table would be summed into one. */
-static void refuse_long_form(Table *table, int column, const char *name)
+static const char *name_at(const Layout *layout, int column)
 {
-    const Heads *heads = &table->layout->heads;
-    Meaning meaning = name_meaning(name, table->settings);
-    if (table->width < 3 || meaning.claim < CLAIM_USUAL || !heads->axis
-        || (meaning.role != LABEL_ID && meaning.role != LABEL_PATIENT)
-        || axis_direction(heads->axis, heads->points))
-        return;
-    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < table->rows->len; i++)
-        g_hash_table_add(ids, cell_text(cell_table_cell(table->grid, table_row(table, i), column)));
-    if (g_hash_table_size(ids) > 1 && 2 * g_hash_table_size(ids) <= table->rows->len)
-        table_add_fault(table, table->layout->top, column,
-                        g_strdup("the spectra stand one below another; pivot the table, so that "
-                                 "each has its own row or column"));
+    return layout->has_header ? heads_name(&layout->samples, column) : "";
 }
 
-static const char *name_at(const Table *table, const GPtrArray *names, int column)
+/* Beside a column called "Intensity", the headings are quantities of one spectrum, not samples. */
+static const char *find_intensity_word(const Table *table)
 {
-    return table->layout->has_header && column >= 0 && column < (int)names->len
-               ? names->pdata[column]
-               : "";
+    static const char *const words[] = {" intensity ", " intens ", " abundance ", " absorbance ",
+                                        " counts ",    " height ", " area ",      " real "};
+    for (size_t k = 0; k < G_N_ELEMENTS(words); k++)
+        for (int column = 0; column < table->width; column++) {
+            const char *name = name_at(table->layout, column);
+            g_autofree char *stem = g_strndup(name, strcspn(name, "(["));
+            if (table->roles[column] == ROLE_POINT && name_is_among(stem, words[k])
+                && !has_label_below(table, column))
+                return words[k] + 1;
+        }
+    return NULL;
+}
+
+static bool holds_spectrum(Table *table, int column, Content content)
+{
+    const Layout *layout = table->layout;
+    const char *name = name_at(layout, column);
+    if (is_known_spare(layout, column) || layout->samples_chosen)
+        return !is_known_spare(layout, column);
+    return content != HOLDS_TEXT && (*name || (content == HOLDS_NUMBERS && column > layout->axis))
+           && !names_no_spectrum(table, column, name, name_at(layout, column - 1))
+           && !is_second_axis(table, column, name, name_at(layout, layout->axis));
 }
 
 static void choose_with_spectra_in_columns(Table *table)
 {
     const Layout *layout = table->layout;
-    g_autoptr(GPtrArray) names = cell_table_row_texts(table->grid, layout->top);
-    if (layout->lacks_corner)
-        g_ptr_array_insert(names, 0, g_strdup(""));
-    table->width = MAX(table->grid->width, layout->has_header ? (int)names->len : 0);
+    table->width = MAX(table->grid->width, layout->has_header ? layout->samples.count : 0);
     table->width = MAX(table->width, layout->axis + 1);
     table->roles = g_new(int, table->width);
     choose_rows_of_points(table);
     g_autofree Content *content = survey_columns(table);
+    for (int column = 0; column < table->width; column++)
+        table->roles[column] =
+            holds_spectrum(table, column, content[column]) ? ROLE_POINT : ROLE_NONE;
+    const char *word = find_intensity_word(table);
     for (int column = 0; column < table->width; column++) {
-        const char *name = name_at(table, names, column);
-        refuse_long_form(table, column, name);
-        bool spare =
-            content[column] == HOLDS_TEXT
-            || (!*name && (content[column] == HOLDS_NOTHING || column < layout->axis))
-            || names_no_spectrum(table, column, name, name_at(table, names, column - 1))
-            || (column != layout->axis
-                && is_second_axis(table, column, name, name_at(table, names, layout->axis)));
-        table->roles[column] = spare || column == layout->axis ? ROLE_NONE : ROLE_POINT;
+        const char *name = name_at(layout, column);
+        if (word && g_ascii_strncasecmp(name, word, strlen(word) - 1) != 0)
+            table->roles[column] = ROLE_NONE;
         table->values += table->roles[column] == ROLE_POINT;
-        if (spare && *name && column != layout->axis)
+        if (table->roles[column] != ROLE_POINT && *name && column != layout->axis
+            && column != layout->mass)
             g_ptr_array_add(table->skipped_names, g_strdup(name));
     }
 }

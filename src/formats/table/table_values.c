@@ -17,7 +17,8 @@ static double read_odd_cell(Table *table, Bytes cell, guint index, int column, i
     if (cell_table_number(table->grid, cell, &value))
         return value;
     bool missing = cell_is_missing(cell);
-    bool unused = position < settings->range.low || position > settings->range.high;
+    bool unused =
+        !heads->named && (position < settings->range.low || position > settings->range.high);
     if ((missing && (settings->missing != MISSING_REFUSE || unused))
         || faults_overflow(&table->faults))
         return NAN;
@@ -31,7 +32,13 @@ static double read_odd_cell(Table *table, Bytes cell, guint index, int column, i
     if (id)
         g_string_printf(text, "spectrum %.80s ", id);
     g_string_append(text, "at ");
-    text_append_number(text, position);
+    if (heads->named)
+        g_string_append_printf(text, "'%.80s'",
+                               heads_name(heads, table->layout->in_columns
+                                                     ? table_row(table, index) - table->layout->top
+                                                     : column));
+    else
+        text_append_number(text, position);
     g_string_append_printf(text, ": %s", cause);
     table_add_fault(table, table_row(table, index), column, g_string_free(text, FALSE));
     return NAN;

@@ -213,11 +213,26 @@ static void end_line(SheetPass *pass)
     pass->out_column = 0;
 }
 
+/* Excel writes what XML cannot hold as _x000D_, and the underscore of such a text as _x005F_. */
+static bool read_escape(const char *text, gunichar *c)
+{
+    if (text[0] != '_' || text[1] != 'x' || strspn(text + 2, "0123456789ABCDEFabcdef") != 4
+        || text[6] != '_')
+        return false;
+    *c = (gunichar)g_ascii_strtoull(text + 2, NULL, 16);
+    return g_unichar_validate(*c);
+}
+
 static void append_quoted(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
-    for (; *text; text++)
-        repeat(out, (char)(g_ascii_isspace(*text) ? ' ' : *text), *text == '"' ? 2 : 1);
+    for (gunichar c; *text;) {
+        bool escaped = read_escape(text, &c);
+        c = escaped ? c : g_utf8_get_char(text);
+        text = escaped ? text + strlen("_x000D_") : g_utf8_next_char(text);
+        repeat(out, '"', c == '"');
+        g_string_append_unichar(out, c < ' ' ? ' ' : c);
+    }
     g_string_append_c(out, '"');
 }
 

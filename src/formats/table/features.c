@@ -1,0 +1,322 @@
+#include "formats/table/features.h"
+
+#include <string.h>
+
+#include "formats/file_set.h"
+#include "formats/labels.h"
+
+enum { ROWS_SEARCHED = 16, COLUMNS_SEARCHED = 48 };
+
+static const char mass_words[] = " mz mzmed rowmz averagemz quantmass mass precursormz ";
+static const char time_words[] = " rt rtmed rtmin rts rtsec retentiontime rowretentiontime "
+                                 "retentiontimemin retentiontimes averagertmin ";
+
+/* The first column with one of these headings, or -1. */
+static int find_column(const CellTable *grid, int row, const char *words)
+{
+    Cells cells = cell_table_cells(grid, row);
+    Bytes cell;
+    for (int column = 0; column < COLUMNS_SEARCHED && cells_next(&cells, &cell); column++) {
+        g_autofree char *name = g_ascii_isalpha(*cell.data) ? cell_text(cell) : NULL;
+        if (name && name_is_among(name, words))
+            return column;
+    }
+    return -1;
+}
+
+/* Sample columns */
+
+/* Programs write several measures of each sample. Takes the first kind that the table has. */
+static bool choose_by_affix(Heads *samples)
+{
+    static const char *const affixes[][2] = {{"", " Peak area"},
+                                             {"", " Peak height"},
+                                             {"datafile:", ":area"},
+                                             {"datafile:", ":height"},
+                                             {"Area: ", ""}};
+    int found = 0;
+    for (size_t k = 0; k < G_N_ELEMENTS(affixes) && !found; k++)
+        for (int i = 0; i < samples->count; i++) {
+            char *name = samples->names->pdata[i];
+            size_t before = strlen(affixes[k][0]), both = before + strlen(affixes[k][1]);
+            size_t size = strlen(name);
+            bool marked = size > both && g_str_has_prefix(name, affixes[k][0])
+                          && !g_ascii_strcasecmp(name + size - (both - before), affixes[k][1]);
+            samples->roles[i] = marked ? ROLE_NONE : ROLE_SPARE;
+            if (marked)
+                ((char *)memmove(name, name + before, size - both))[size - both] = '\0';
+            found += marked;
+        }
+    for (int i = 0; !found && i < samples->count; i++)
+        samples->roles[i] = ROLE_NONE;
+    return found > 0;
+}
+
+/* After `npeaks`, XCMS counts the samples of each class that have the peak. */
+static bool counts_peaks(const CellTable *grid, int first, int npeaks, int column)
+{
+    double count, most;
+    for (int row = first; row < cell_table_height(grid); row++)
+        if (cell_table_number(grid, cell_table_cell(grid, row, npeaks), &most)
+            && !(cell_table_number(grid, cell_table_cell(grid, row, column), &count)
+                 && count <= most && axis_is_whole(&count, 1)))
+            return false;
+    return true;
+}
+
+static int first_xcms_sample(const CellTable *grid, const Layout *layout)
+{
+    int npeaks = find_column(grid, layout->header, " npeaks ");
+    if (npeaks < 0)
+        return 0;
+    npeaks += layout->lacks_corner;
+    int column = npeaks + 1;
+    while (column < layout->samples.count && counts_peaks(grid, layout->header + 1, npeaks, column))
+        column++;
+    return column;
+}
+
+/* MS-DIAL has its labels above the header, and names them in the last column before the samples. */
+static int find_msdial_labels(const CellTable *grid, Layout *layout)
+{
+    for (int row = 0; row < layout->header; row++) {
+        int column = find_column(grid, row, " class ");
+        if (column < 0 || find_column(grid, layout->header, " alignmentid ") != layout->left)
+            continue;
+        layout->top = row;
+        g_autoptr(GPtrArray) above = cell_table_row_texts(grid, layout->header - 1);
+        for (int i = 0; i < MIN((int)above->len, layout->samples.count); i++)
+            if (name_is_among(above->pdata[i], " average stdev "))
+                layout->samples.roles[i] = ROLE_SPARE;
+        return column;
+    }
+    return -1;
+}
+
+/* Features */
+
+/* Features without a name of their own are called "132.1019/2.41". */
+static void name_by_mass(const CellTable *grid, const Layout *layout, int time, GPtrArray *names)
+{
+    double value;
+    int first = layout->header + 1;
+    bool unnamed =
+        layout->axis == layout->mass || layout->axis == time
+        || (!*heads_name(&layout->samples, layout->axis)
+            && cell_table_number(grid, cell_table_cell(grid, first, layout->axis), &value));
+    for (int row = first; row < cell_table_height(grid); row++) {
+        char **name = (char **)&names->pdata[row - layout->top];
+        Bytes mass = cell_table_cell(grid, row, layout->mass);
+        if ((**name && !unnamed) || !cell_table_number(grid, mass, &value))
+            continue;
+        Bytes at = time < 0 ? (Bytes){"", 0} : cell_table_cell(grid, row, time);
+        g_free(*name);
+        *name = g_strdup_printf("%.*s%s%.*s", (int)mass.size, mass.data, at.size ? "/" : "",
+                                (int)at.size, at.data);
+    }
+}
+
+static void read_down(const CellTable *grid, const Settings *settings, int labels, int time,
+                      Layout *layout)
+{
+    int head = layout->header - layout->top;
+    GPtrArray *names =
+        cell_table_column_texts(grid, layout->axis, layout->top, cell_table_height(grid));
+    for (int i = 0; i <= head; i++) {
+        g_free(names->pdata[i]);
+        names->pdata[i] =
+            i < head ? cell_text(cell_table_cell(grid, layout->top + i, labels)) : g_strdup("id");
+    }
+    name_by_mass(grid, layout, time, names);
+    heads_init(&layout->heads, names, settings);
+    for (int i = 0; i < head; i++)
+        if (layout->heads.roles[i] == ROLE_NONE)
+            layout->heads.roles[i] = ROLE_SPARE;
+    layout->heads.claims[LABEL_ID] = CLAIM_WEAK;
+}
+
+static bool heads_numbers(const CellTable *grid, int header, int column)
+{
+    for (int row = header + 1; row < MIN(header + ROWS_SEARCHED, cell_table_height(grid)); row++) {
+        Bytes cell = cell_table_cell(grid, row, column);
+        double value;
+        if (cell.size && !cell_is_missing(cell))
+            return cell_table_number(grid, cell, &value);
+    }
+    return false;
+}
+
+bool features_find_peak_table(const CellTable *grid, const Settings *settings, Layout *layout)
+{
+    int header = -1, mass = -1;
+    while (mass < 0 && ++header < MIN(ROWS_SEARCHED, cell_table_height(grid) - 1))
+        mass = cell_table_row_is_wide(grid, header) ? find_column(grid, header, mass_words) : -1;
+    if (mass < 0 || grid->width < 3 || settings->layout == LAYOUT_ROWS || settings->point_columns)
+        return false;
+    g_auto(Layout)
+        found = {.in_columns = true, .has_header = true, .top = header, .header = header};
+    layout_read_header(grid, settings, &found, &found.samples);
+    int time = find_column(grid, header, time_words);
+    int shift = found.lacks_corner, left = found.axis = found.left;
+    found.mass = mass + shift;
+    time = time >= 0 && heads_numbers(grid, header, time + shift) ? time + shift : -1;
+    bool by_name = name_is_among(heads_name(&found.samples, left), " metabolite compound ");
+    if ((time < 0 && !by_name) || !heads_numbers(grid, header, found.mass)
+        || (heads_kind(&found.samples) & (EDGE_AXIS | EDGE_STEPPED)))
+        return false;
+
+    Heads *samples = &found.samples;
+    bool marked = choose_by_affix(samples);
+    int labels = find_msdial_labels(grid, &found);
+    int first = labels >= 0 ? labels + 1 : first_xcms_sample(grid, &found);
+    for (int i = 0; !marked && i < samples->count; i++)
+        if (i < first || i == found.mass || i == time
+            || (labels < 0 && name_describes_feature(heads_name(samples, i))))
+            samples->roles[i] = ROLE_SPARE;
+    found.samples_chosen = marked || labels >= 0;
+    read_down(grid, settings, labels, time, &found);
+    *layout = found;
+    found = (Layout){0};
+    return true;
+}
+
+/* Columns on the far side of a label describe the samples, as age does in "id, age, class, ...". */
+static void keep_longest_run(Heads *heads)
+{
+    int best = 0, end = 0;
+    for (int i = 0, run = 0; i < heads->count; i++) {
+        run = heads->roles[i] < ROLE_POINT ? 0 : run + (heads->roles[i] == ROLE_POINT);
+        end = run > best ? i : end;
+        best = MAX(best, run);
+    }
+    heads->points = 0;
+    for (int i = heads->count; i--;)
+        if (heads->roles[i] == ROLE_POINT && (i > end || heads->points == best))
+            heads->roles[i] = ROLE_NONE;
+        else
+            heads->points += heads->roles[i] == ROLE_POINT;
+}
+
+/* Samples numbered under any heading. */
+static bool numbers_samples(const CellTable *grid, const Layout *layout)
+{
+    double value, last = -INFINITY;
+    for (int row = layout->first; row < cell_table_height(grid); row++, last = value)
+        if (!cell_table_number(grid, cell_table_cell(grid, row, layout->left), &value)
+            || value <= last || !axis_is_whole(&value, 1))
+            return false;
+    return true;
+}
+
+void features_choose(const CellTable *grid, Layout *layout)
+{
+    Heads *heads = &layout->heads;
+    int height = cell_table_height(grid), above = layout->header - layout->top;
+    g_autofree Content *content =
+        layout->in_columns ? NULL : cell_table_survey(grid, layout->first, height, heads->count);
+    if (!layout->in_columns && heads->at[LABEL_ID] < 0 && heads->roles[layout->left] == ROLE_NONE
+        && numbers_samples(grid, layout))
+        heads_set_role(heads, layout->left, LABEL_ID, CLAIM_WEAK);
+    for (int i = layout->in_columns ? above + 1 : 0; i < heads->count; i++) {
+        const char *name = heads_name(heads, i);
+        Content holds =
+            content ? content[i] : cell_table_row_content(grid, layout->top + i, layout->axis + 1);
+        if (heads->roles[i] == ROLE_NONE && (*name || !content) && !name_describes_sample(name)
+            && (holds == HOLDS_NUMBERS || holds == HOLDS_MISSING)) {
+            heads->roles[i] = ROLE_POINT;
+            heads->points++;
+        }
+    }
+    if (!layout->in_columns)
+        keep_longest_run(heads);
+    heads->named = true;
+}
+
+/* Names and masses */
+
+static bool read_masses(const CellTable *grid, const Layout *layout, double *masses)
+{
+    const Heads *heads = &layout->heads;
+    for (int i = 0; i < heads->count; i++)
+        if (heads->roles[i] == ROLE_POINT
+            && !(layout->mass >= 0 ? cell_table_number(
+                     grid, cell_table_cell(grid, layout->top + i, layout->mass), masses++)
+                                   : name_gives_mass(heads_name(heads, i), masses++)))
+            return false;
+    return true;
+}
+
+/* Galaxy's names round the mass, and the table beside its dataMatrix has it in full. */
+static bool refine_masses(const char *path, const Settings *settings, Cohort *cohort, Error *err)
+{
+    g_autofree char *base = g_path_get_basename(path), *folder = g_path_get_dirname(path);
+    g_autoptr(GString) name = g_string_new(base);
+    if (!g_string_replace(name, "dataMatrix", "variableMetadata", 1))
+        return true;
+    g_autofree char *beside = g_build_filename(folder, name->str, NULL);
+    if (!g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(Source) source = source_open(beside, err);
+    g_autoptr(CellTable) grid = source ? cell_table_read(source, settings, NULL, err) : NULL;
+    if (!grid)
+        return error_wrap(err, "%s", name->str);
+    Axis *axis = &cohort->axis;
+    int column = find_column(grid, 0, mass_words);
+    g_autofree double *masses = g_new(double, axis->count);
+    bool same = column >= 0 && cell_table_height(grid) == axis->count + 1;
+    for (int i = 0; same && i < axis->count; i++) {
+        g_autofree char *feature = cell_text(cell_table_cell(grid, i + 1, 0));
+        same = strcmp(feature, axis->names[i]) == 0
+               && cell_table_number(grid, cell_table_cell(grid, i + 1, column), &masses[i]);
+    }
+    if (!same) {
+        cohort_note(cohort, name->str,
+                    "A variableMetadata file does not give the m/z of the same features, so it is "
+                    "not used");
+        return true;
+    }
+    memcpy(axis->values, masses, sizeof(double) * axis->count);
+    axis->units = g_intern_static_string("m/z");
+    axis->kind = AXIS_PEAKS;
+    return companion_record(source, cohort, err);
+}
+
+static GPtrArray *unique_names(const Heads *heads, Cohort *cohort)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) repeated = g_ptr_array_new();
+    for (int i = 0; i < heads->count; i++) {
+        if (heads->roles[i] != ROLE_POINT)
+            continue;
+        char *name = heads->names->pdata[i], *own = g_strdup(name);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, name));
+        if (count == 1)
+            g_ptr_array_add(repeated, name);
+        for (count = MAX(count, 1); g_hash_table_contains(counts, own);) {
+            g_free(own);
+            own = g_strdup_printf("%s (%d)", name, ++count);
+        }
+        g_hash_table_insert(counts, own, GINT_TO_POINTER(1));
+        g_hash_table_insert(counts, name, GINT_TO_POINTER(count));
+        g_ptr_array_add(names, own);
+    }
+    labels_note_list(cohort, repeated, "Features that share a name are numbered in their order");
+    return names;
+}
+
+bool features_name(const CellTable *grid, const Layout *layout, const char *path,
+                   const Settings *settings, Cohort *cohort, Error *err)
+{
+    g_autofree double *masses = g_new(double, layout->heads.points);
+    if (read_masses(grid, layout, masses)) {
+        cohort_set_axis(cohort, masses);
+        cohort->axis.units = g_intern_static_string("m/z");
+        cohort->axis.kind = AXIS_PEAKS;
+        if (!isnan(settings->bin_width))
+            return true; /* bins have no names */
+    }
+    g_autoptr(GPtrArray) names = unique_names(&layout->heads, cohort);
+    axis_set_names(&cohort->axis, (const char *const *)names->pdata);
+    return refine_masses(path, settings, cohort, err);
+}
