@@ -144,6 +144,7 @@ static void put_classes(const SavedStudy *study, const Members *members)
 {
     int problem = members->problem;
     g_auto(Sampling) sampling = sampling_of(study, members, sampling_unit(study));
+    double z = sampling_reach(&sampling, selected_classes(study, problem));
     g_autofree int *first = first_spectra(study, members), *truth = g_new(int, study->samples);
     g_autofree int16_t *by_patient = patient_predictions(study, members, first);
 
@@ -161,7 +162,7 @@ static void put_classes(const SavedStudy *study, const Members *members)
         double auc = mean_over(statistic(study, "selected_repeat_auc"), PLACE(problem, 0, c), 1, 1);
 
         statistic_put_estimate(study, "selected_auc", at,
-                               auc_estimate(&sampling, auc, positives, cases.count - positives));
+                               auc_estimate(auc, z, positives, cases.count - positives));
         statistic_put_estimate(
             study, "selected_accuracy", at,
             share_right(study, problem, members->truth, c, true, selected_classes(study, problem)));

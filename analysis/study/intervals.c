@@ -144,7 +144,7 @@ static double design_effect(const Sampling *sampling, const double *rates, doubl
 
 /* The variance is that of a single repeat: repeats reuse the same patients, and the mean over them
  * hides how much a new training set would change. */
-Estimate ber_estimate(const Sampling *sampling, const int16_t *predicted)
+static Estimate ber_and_effect(const Sampling *sampling, const int16_t *predicted, double *effect)
 {
     const SavedStudy *study = sampling->study;
     const Members *members = sampling->members;
@@ -180,11 +180,27 @@ Estimate ber_estimate(const Sampling *sampling, const int16_t *predicted)
     /* Centres that happen to agree do not make the patients' own variation any less. */
     variance = fmax(variance / (double)complete,
                     cluster_variance(members, &sampling->centres, shares, rates));
-    double z =
-        sampling->quantile * sqrt(sampling->overlap * design_effect(sampling, rates, variance));
+    *effect = design_effect(sampling, rates, variance);
+    double z = sampling->quantile * sqrt(sampling->overlap * *effect);
 
     return (Estimate){ber, fmin(score_limit(sampling, rates, z, false), ber),
                       fmax(score_limit(sampling, rates, z, true), ber)};
+}
+
+Estimate ber_estimate(const Sampling *sampling, const int16_t *predicted)
+{
+    double effect;
+
+    return ber_and_effect(sampling, predicted, &effect);
+}
+
+double sampling_reach(const Sampling *sampling, const int16_t *predicted)
+{
+    double effect = 1;
+
+    if (sampling->centres.count)
+        ber_and_effect(sampling, predicted, &effect);
+    return sampling->quantile * sqrt(sampling->overlap * fmax(effect, 1));
 }
 
 Estimate ber_estimate_of(const SavedStudy *study, int problem, const int *truth, SamplingUnit unit,
@@ -199,10 +215,10 @@ Estimate ber_estimate_of(const SavedStudy *study, int problem, const int *truth,
 /* Newcombe's (2006) score interval: the values A that lie within z standard errors of `auc`, where
  *   variance = A (1 - A) (1 + (N - 1) ((1 - A) / (2 - A) + A / (1 + A))) / (m n),  N = (m + n) / 2.
  * Unlike DeLong's, it has a width when the AUC is 1. */
-Estimate auc_estimate(const Sampling *sampling, double auc, double positives, double negatives)
+Estimate auc_estimate(double auc, double z, double positives, double negatives)
 {
     double limits[2] = {0, 1}, others = (positives + negatives) / 2 - 1;
-    double scale = pow(sampling->quantile, 2) * sampling->overlap / (positives * negatives);
+    double scale = z * z / (positives * negatives);
 
     for (int side = 0; side < 2; side++) {
         double inside = auc;

@@ -37,8 +37,11 @@ Estimate ber_estimate(const Sampling *sampling, const int16_t *predicted);
 Estimate ber_estimate_of(const SavedStudy *study, int problem, const int *truth, SamplingUnit unit,
                          const int16_t *predicted);
 
-/** An AUC that ranks `positives` against `negatives` patients. */
-Estimate auc_estimate(const Sampling *sampling, double auc, double positives, double negatives);
+/** How many standard errors of independent patients make a 95% interval. Centres raise it as far
+ * as they raise the variance of the BER of `predicted`. */
+double sampling_reach(const Sampling *sampling, const int16_t *predicted);
+/** An AUC that ranks `positives` against `negatives` patients, with that reach `z`. */
+Estimate auc_estimate(double auc, double z, double positives, double negatives);
 
 /** Held-out spectra over training spectra, in all of a problem's folds. */
 double test_over_train(const SavedStudy *study, int problem);

@@ -9,6 +9,7 @@ dependencies:
   - pandas
   - umap-learn
   - netcdf4
+  - h5py
   - pyyaml
   - openpyxl
   - pymzml

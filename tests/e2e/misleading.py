@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-import netCDF4
+import h5py
 import numpy as np
 import pandas as pd
 from harness import spectrial
@@ -49,11 +49,9 @@ def count_sure(posteriors, wrong):
 
 
 def read_answer(study):
-    with netCDF4.Dataset(study / "results.nc") as file:
-        file.set_auto_mask(False)
+    with h5py.File(study / "results.nc") as file:  # opens far sooner than netCDF4
         group = file["statistics"]
-        answer = SimpleNamespace(**{name: group[name][0] for name in KEPT
-                                    if name in group.variables})
+        answer = SimpleNamespace(**{name: group[name][0] for name in KEPT if name in group})
         answer.sure = count_sure(group["selected_posterior"][0],
                                  group["selected_predicted"][0] != file["true_class"][0])
     return answer
