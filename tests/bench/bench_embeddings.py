@@ -1,4 +1,4 @@
-"""The embeddings and their study beside scikit-learn and umap-learn, on simulated mass spectra.
+"""The embeddings beside scikit-learn and umap-learn, on simulated mass spectra.
 
 Each side fits five components and projects the training spectra, on one core.
 """
@@ -7,7 +7,8 @@ import warnings
 
 import netCDF4
 import numpy as np
-from harness import DRIVERS, fit_method, launch, spectrial, write_cohort
+from harness import DRIVERS, fit_method, launch, spectrial
+from side_by_side import FITS_ALONE, flags
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import NMF, PCA, FastICA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -52,7 +53,8 @@ def compare(bench, spectra, labels, methods, *, headline=False, repeats=3):
         results = []
         fits = [fit_method(method, spectra.T, K, labels=labels) for _ in range(repeats)]
         if method == "umap":
-            umap(spectra[:100, :50], None)  # compiles it
+            # Compiles it, and beyond 4096 spectra its approximate search too.
+            umap(spectra[:100 if len(spectra) < 4096 else 4096, :50], None)
         theirs = bench.seconds(lambda: results.append(peer(spectra, labels)),  # noqa: B023
                                1 if method == "nmf-hals" else repeats)
         remark = ""
@@ -65,7 +67,7 @@ def compare(bench, spectra, labels, methods, *, headline=False, repeats=3):
 
 
 def peer_study(path, repeats):
-    """The errors of one fit per fold, method and count, as scikit-learn's pipelines make them."""
+    """The errors of one fit per fold and method, whose first components serve each count."""
     with netCDF4.Dataset(path) as file:
         file.set_auto_mask(False)
         x, labels, patients = (file[name][:] for name in ("intensity", "class", "patient"))
@@ -75,26 +77,26 @@ def peer_study(path, repeats):
         folds = StratifiedGroupKFold(5, shuffle=True, random_state=repeat)
         for train, test in folds.split(x, labels, patients):
             training, held_out = x[train], x[test]
-            for embedding in (kind(n_components=k) for kind in (PCA, Isomap) for k in STUDY_COUNTS):
-                lda = LinearDiscriminantAnalysis().fit(embedding.fit_transform(training),
-                                                       labels[train])
-                errors.append(1 - lda.score(embedding.transform(held_out), labels[test]))
+            for kind in (PCA, Isomap):
+                embedding = kind(n_components=max(STUDY_COUNTS))
+                fitted, placed = embedding.fit_transform(training), embedding.transform(held_out)
+                for k in STUDY_COUNTS:
+                    lda = LinearDiscriminantAnalysis().fit(fitted[:, :k], labels[train])
+                    errors.append(1 - lda.score(placed[:, :k], labels[test]))
     return errors
 
 
-def study(bench, spectra, labels, patients):
-    table, path = bench.folder / "cohort.csv", bench.folder / "cohort.nc"
-    write_cohort(table, spectra.round(7), classes=[f"c{c}" for c in labels],
-                 patient=[f"p{p}" for p in patients])
-    spectrial("import", table, "--out", path)
+def study(bench, path):
+    """A row of bench_targets.py, on an imported cohort."""
     folders = (bench.folder / f"study{i}" for i in range(3))
     ours = bench.seconds(lambda: spectrial(
         "run", path, "--out", next(folders), "--methods", "pca,isomap", "--sources",
-        ",".join(map(str, STUDY_COUNTS)), "--repeats", 5, "--folds", 5, "--threads", 1))
+        ",".join(map(str, STUDY_COUNTS)), "--repeats", 5, "--folds", 5, "--threads", 1,
+        *flags(FITS_ALONE)))
     timed = 5 if bench.size == "large" else 1
     theirs = bench.seconds(lambda: peer_study(path, timed), 1) * 5 / timed
-    bench.compare("5 x 5-fold study of pca and isomap", ours, theirs, 15,
-                  "" if timed == 5 else "peer: one repeat, times five")
+    bench.compare("5 x 5-fold study of pca and isomap", ours, theirs, 12,
+                  "no whole fits" + ("" if timed == 5 else "; peer: one repeat, times five"))
 
 
 def spread_memory(bench, spectra):
@@ -118,13 +120,13 @@ def run(bench):
     if bench.size == "quick":
         compare(bench, *mass_spectra(400, 2000, bench.seed)[:2], ["pca", "isomap", "ica"])
         return
-    spectra, labels, patients = mass_spectra(808, 7600, bench.seed)
+    spectra, labels, _ = mass_spectra(808, 7600, bench.seed)
     compare(bench, spectra, labels, PEERS, headline=True)
-    study(bench, spectra, labels, patients)
     compare(bench, *mass_spectra(96, 20874, bench.seed)[:2], embeddings)
     tall = cohort.simulate(bench.seed, 30.15)[0][:6000]
     tall /= np.linalg.norm(tall, axis=1, keepdims=True)
     spread_memory(bench, tall)
     if bench.size == "large":
         compare(bench, tall, None, embeddings, repeats=2)
-        compare(bench, *mass_spectra(8080, 7600, bench.seed)[:2], embeddings, repeats=1)
+        compare(bench, *mass_spectra(8080, 7600, bench.seed)[:2],
+                [method for method in embeddings if method != "umap"], repeats=1)

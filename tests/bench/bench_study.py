@@ -1,8 +1,9 @@
-"""`spectrial run` beside the NumPy and scikit-learn study of tests/reference/study.py.
+"""`spectrial run` beside tests/reference/study.py on other shapes; its scaling and its memory.
 
 Both sides get two cores, the same folds and the same k-means starts. Ours is the wall time of the
 whole process, report included; the peer's leaves out starting Python and its k-means. GFLOP/s
 counts the operations of the plain formulas, so a kernel that skips work can pass the peak.
+The paper's job and its methods are timed by bench_targets.py.
 """
 
 import os
@@ -13,17 +14,8 @@ from collections import Counter
 
 import numpy as np
 import side_by_side
-from harness import (
-    BUILD,
-    DRIVERS,
-    PROGRAM,
-    ROOT,
-    instruction_sets,
-    launch,
-    public_data,
-    write_cohort,
-)
-from side_by_side import flags
+from harness import BUILD, DRIVERS, PROGRAM, ROOT, launch, public_data, write_cohort
+from side_by_side import FITS_ALONE, flags
 
 # isort: split
 import cohort
@@ -31,15 +23,14 @@ from embeddings import mass_spectra
 
 JOB = ROOT / "jobs" / "ungan2025.yaml"
 CORES = 2
-# The baseline makes no figures, so the fits to whole problems that serve them are left out.
-COMMON = {"repeats": 1, "threads": CORES, "negatives": "abs", "whole-fits": "no"}
-TARGETS = {"r-nmu": 18, "s-nmu": 18, "g-nmu": 11, "l-nmu": 11, "c-nmf": 8, "nmf": 5}
+COMMON = {"repeats": 1, "threads": CORES, "negatives": "abs"} | FITS_ALONE
+METHODS = ("r-nmu", "s-nmu", "g-nmu", "l-nmu", "c-nmf", "nmf")
 NESTED = ("r-nmu", "s-nmu")
 # A sample of the profile belongs to the first step that has a source file on its call stack.
 STEPS = {
     "singular vectors": "linalg/(eigen|krylov)",
-    "k-means and other starts": "methods/starts",
-    "projection and diagnostics": "methods/factors",
+    "k-means and other starts": "methods/factorisation/starts",
+    "projection and diagnostics": "methods/factorisation/factors",
     "iterations": "src/methods/",
     "statistics": "analysis/study",
     "report": "analysis/",
@@ -70,42 +61,26 @@ def total_operations(outcome, iterations):
         for (problem, method, _, repeat, fold), k in largest.items())
 
 
-def peak_of_one_core(isa):
-    return float(launch([DRIVERS / "peak_flops"], env={"SPECTRIAL_ISA": isa}).stdout)
+def peak_of_one_core():
+    """GFLOP/s in floats, which is twice that in doubles."""
+    return 2 * float(launch([DRIVERS / "peak_flops"]).stdout)
 
 
-class Comparisons:
-    """Prints rows, and keeps count of the fits whose errors agree."""
+def speed(outcome, iterations, peak):
+    rate = total_operations(outcome, iterations) / outcome.seconds / 1e9
+    return f"{rate:.0f} GFLOP/s, {rate / CORES / peak:.0%} of peak"
 
-    def __init__(self, bench):
-        self.bench, self.equal, self.fits = bench, 0, 0
-        self.widest = instruction_sets()[-1]
-        self.peaks = {isa: peak_of_one_core(isa) for isa in instruction_sets()}
-        for isa, peak in self.peaks.items():
-            bench.measure(f"peak of one core, {isa}", peak, "GFLOP/s")
 
-    def speed(self, outcome, settings, isa):
-        rate = total_operations(outcome, settings["iterations"]) / outcome.seconds / 1e9
-        return f"{rate:.0f} GFLOP/s, {rate / CORES / self.peaks[isa]:.0%} of peak"
-
-    def row(self, name, path, settings, target, job=None, *, avx2=False):
-        """Returns our seconds."""
-        settings = COMMON | {"seed": self.bench.seed} | settings
-        ours = side_by_side.ours(path, settings, job)
-        seconds, errors = side_by_side.theirs(path, settings, ours, job)
-        if ours.seconds < 1:
-            ours.seconds = min(ours.seconds, side_by_side.ours(path, settings, job).seconds)
-        equal = side_by_side.count_equal(ours.errors, errors)
-        self.equal, self.fits = self.equal + equal, self.fits + len(errors)
-        self.bench.compare(name, ours.seconds, seconds, target,
-                           f"{self.speed(ours, settings, self.widest)}; "
-                           f"BER equal in {equal} of {len(errors)}; no whole fits")
-        if avx2 and self.widest == "avx512":
-            narrow = side_by_side.ours(path, settings, job, env={"SPECTRIAL_ISA": "avx2"})
-            speed = self.speed(narrow, settings, "avx2")
-            self.bench.measure("  the same with AVX2 kernels", seconds / narrow.seconds, "x",
-                               remark=f"{narrow.seconds:.3f} s, {speed}")
-        return ours.seconds
+def row(bench, name, path, settings, target, peak):
+    settings = COMMON | {"seed": bench.seed} | settings
+    ours = side_by_side.ours(path, settings)
+    seconds, errors = side_by_side.theirs(path, settings, ours)
+    if ours.seconds < 1:
+        ours.seconds = min(ours.seconds, side_by_side.ours(path, settings).seconds)
+    equal = side_by_side.count_equal(ours.errors, errors)
+    bench.compare(name, ours.seconds, seconds, target,
+                  f"{speed(ours, settings['iterations'], peak)}; "
+                  f"BER equal in {equal} of {len(errors)}; no whole fits")
 
 
 def brain_cohort(bench, name, scale, points=195):
@@ -136,31 +111,31 @@ def other_shapes(bench, rng):
         yield "{} x {}".format(*shape), path, shape
 
 
-def shape_rows(comparisons, name, path, shape, rng):
+def shape_rows(bench, name, path, shape, rng, peak):
     """Four folds keep both cores busy to the end; iterations give the peer a second or two.
 
     Of two methods that share a solver, the usual size draws one and the large size runs both.
     """
     n, d = shape
-    large = comparisons.bench.size == "large"
+    large = bench.size == "large"
     drawn = [str(rng.choice(NESTED)), str(rng.choice(["g-nmu", "l-nmu"])), "c-nmf", "nmf"]
-    for method in TARGETS if large else drawn:
+    for method in METHODS if large else drawn:
         pace = {"c-nmf": 2.5e10, "nmf": 2e10}.get(method, 3e9 if method in NESTED else 6e9)
         iterations = pace * (3 if large else 0.5) / operations(method, d, 0.75 * n, 4)
         iterations = int(np.clip(iterations, 50 if large else 8, 5000))
         sources = "3..8" if large else 4
         settings = {"methods": method, "sources": sources, "folds": 4, "iterations": iterations}
-        comparisons.row(f"{method}, {name}, K {sources}, T {iterations}", path, settings,
-                        3 if method == "nmf" else 4)
+        row(bench, f"{method}, {name}, K {sources}, T {iterations}", path, settings,
+            3 if method == "nmf" else 4, peak)
 
 
-def scaling(bench, path, settings, two_threads):
-    def seconds(ranks):
-        return side_by_side.ours(path, COMMON | settings | {"seed": bench.seed, "threads": 1}, JOB,
+def scaling(bench, path):
+    def seconds(threads=1, ranks=None):
+        return side_by_side.ours(path, COMMON | {"seed": bench.seed, "threads": threads}, JOB,
                                  ranks=ranks).seconds
 
-    bench.measure("two threads against one", seconds(None) / two_threads, "x", at_least=1.85)
-    bench.measure("two ranks against one", seconds(1) / seconds(2), "x", at_least=1.85)
+    bench.measure("two threads against one", seconds() / seconds(CORES), "x", at_least=1.85)
+    bench.measure("two ranks against one", seconds(ranks=1) / seconds(ranks=2), "x", at_least=1.85)
 
 
 def sampled_steps(samples):
@@ -212,28 +187,11 @@ def memory(bench, small, path, shape):
 
 
 def run(bench):
-    rng, quick = np.random.default_rng(bench.seed), bench.size == "quick"
-    comparisons = Comparisons(bench)
+    rng, peak = np.random.default_rng(bench.seed), peak_of_one_core()
     paper = brain_cohort(bench, "paper", 1)[0]
-    fresh, shape = brain_cohort(bench, "fresh", rng.uniform(0.96, 1.04), rng.integers(189, 202))
-    # These two differ only in their start, and the peer is slowest on them.
-    left_out = rng.choice(["g-nmu", "l-nmu"]) if bench.size == "usual" else None
-    for method, target in TARGETS.items():
-        if method == left_out:
-            continue
-        settings = ({"sources": 6, "folds": 4, "iterations": 2500} if quick
-                    else {"sources": "3..8", "folds": 5, "iterations": 5000})
-        name = "{}, {} x {}, K {sources}, T {iterations}".format(method, *shape, **settings)
-        comparisons.row(name, fresh, settings | {"methods": method}, target, avx2=True)
-
-    settings = {"iterations": 300 if quick else 5000}
-    seconds = comparisons.row("paper's job, one repeat, T {iterations}".format(**settings), paper,
-                              settings, 16, JOB, avx2=True)
-    if not quick:
-        scaling(bench, paper, settings, seconds)
+    if bench.size != "quick":
+        scaling(bench, paper)
         for name, path, shape in other_shapes(bench, rng):
-            shape_rows(comparisons, name, path, shape, rng)
+            shape_rows(bench, name, path, shape, rng, peak)
         memory(bench, paper, path, shape)
     breakdown(bench, paper, 50 if bench.size == "large" else 10)
-    bench.measure("fits whose BER equals the peer's", 100 * comparisons.equal / comparisons.fits,
-                  "%", at_least=99, remark=f"of {comparisons.fits}")

@@ -43,7 +43,7 @@ class Bench:
         """Prints a figure that has no peer, with its bound if it has one."""
         verdict = ""
         if at_most or at_least:
-            margin = at_most / value if at_most else value / at_least
+            margin = at_most / max(value, 1e-3 * at_most) if at_most else value / at_least
             self.gaps.append((margin, name))
             verdict = (f"at {'most' if at_most else 'least'} {at_most or at_least:g} "
                        f"{'met' if margin >= 1 else 'MISSED'}")

@@ -12,6 +12,9 @@ from harness import DRIVERS, launch, spectrial
 # isort: split
 import study as baseline
 
+# The baselines make no figures, so the fits to whole problems that serve them are left out.
+FITS_ALONE = {"whole-fits": "no"}
+
 
 @dataclass
 class Outcome:
@@ -54,10 +57,11 @@ def starting_clusters(cohort, settings, job):
             for problem, method, *numbers in map(str.split, printed.stdout.splitlines())}
 
 
-def theirs(cohort, settings, followed, job=None):
+def theirs(cohort, settings, followed, job=None, first_folds=None):
     """The baseline's seconds and errors. It is spared its own folds and k-means."""
+    shared = {key: value for key, value in settings.items() if key != "dtype"}
     return baseline.run(cohort, baseline.read_job(job, **settings), followed.folds,
-                        starting_clusters(cohort, settings, job))
+                        starting_clusters(cohort, shared, job), first_folds)
 
 
 def count_equal(errors, expected):

@@ -27,7 +27,8 @@ def shifted(x, kind):
 @pytest.mark.parametrize("method", ["pca", "ica", "isomap", "diffusion-map"])
 def test_a_constant_spectrum_changes_no_features(method, kind):
     huge, modest = shifted(modest_spectra(), kind)
-    found, expected = (fit_method(method, x[:, :30], 2, cases=x)["features"] for x in (huge, modest))
+    found, expected = (fit_method(method, x[:, :30], 2, cases=x)["features"]
+                       for x in (huge, modest))
     np.testing.assert_allclose(abs(found), abs(expected), atol=1e-4 * abs(expected).max())
 
 
@@ -44,7 +45,8 @@ def test_pca_finds_the_components_behind_huge_points_that_vary(count):
     x = modest_spectra()[:, :count]
     x[28:] *= 1e8
     axes = np.linalg.svd(x - x.mean(axis=1, keepdims=True))[0][:, :4]
-    np.testing.assert_allclose(abs(fit_method("pca", x, 4)["source"].T @ axes), np.eye(4), atol=1e-6)
+    cosines = fit_method("pca", x, 4)["source"].T @ axes
+    np.testing.assert_allclose(abs(cosines), np.eye(4), atol=1e-6)
 
 
 def test_the_singular_start_sees_past_a_huge_point():
