@@ -4,8 +4,8 @@ The peer is tests/reference/study.py in doubles, on the same two cores; the rati
 in float32 stands beside it. Ours is the wall time of the whole process, report included.
 
 In cache we run the whole study of one repeat. The peer fits its first folds, and its time is scaled
-up to all five; `make bench-large` has it fit them all. Beyond the cache, both sides are timed at two
-small numbers of iterations, and the line through those times is read at 5000.
+up to all five; `make bench-large` has it fit them all. Beyond the cache, both sides are timed at
+two small numbers of iterations, and the line through those times is read at 5000.
 """
 
 import multiprocessing
