@@ -369,7 +369,8 @@ static bool drop_uncovered(const Part *parts, int count, const Settings *setting
         cohort_note(joined, NULL,
                     "Spectra were put on one grid of %td points over the shared range %g..%g%s",
                     left, extent.low, extent.high,
-                    interpolated ? ", interpolating linearly but never across a gap" : "");
+                    interpolated ? ", averaging or interpolating linearly but never across a gap"
+                                 : "");
     return true;
 }
 
@@ -445,7 +446,8 @@ bool align_onto(Part *parts, int count, const Settings *settings, const Axis *ax
         if (!check_cover(part, settings, axis, &interpolated, err))
             faults_add(&faults, "%s", err->message);
     if (interpolated)
-        cohort_note(joined, NULL, "Spectra were interpolated linearly onto the model's axis");
+        cohort_note(joined, NULL,
+                    "Spectra were averaged or interpolated linearly onto the model's axis");
     joined->axis = axis_copy(axis);
     return faults_none(&faults, err) && resample_parts(parts, count, settings, joined, err);
 }

@@ -177,12 +177,25 @@ static void name_folder(Part *part)
     }
 }
 
+static Cohort *read_as_stated(const Part *part, const Format *format, Source *source,
+                              const Settings *settings, const Monitor *monitor, Error *err)
+{
+    g_autoptr(Settings) own =
+        part->stated && format->traits & HOLDS_FIDS ? settings_copy(settings) : NULL;
+    for (char *const *pair = part->stated; own && *pair; pair += 2)
+        if (!settings_set(own, pair[0], pair[1], err)) {
+            error_prefix(err, "its row of the sample sheet");
+            return NULL;
+        }
+    return format->read(source, own ? own : settings, monitor, err);
+}
+
 bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
 {
     const Format *format = NULL;
     g_autoptr(Source) source = format_open(part->path, &format, err);
     Cohort *cohort = part->cohort =
-        source && format ? format->read(source, settings, monitor, err) : NULL;
+        source && format ? read_as_stated(part, format, source, settings, monitor, err) : NULL;
     Digest digest;
     if (!cohort || !source_digest(source, &digest, err))
         return false;

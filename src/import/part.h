@@ -11,7 +11,8 @@ typedef struct {
     const char *sample; /* interned: the start of `name` that names a sample folder; or NULL */
     bool one_patient;   /* scans or transients */
     bool ids_from_name;
-    unsigned shapes; /* the settings that its format applies, such as SHAPES_FIDS */
+    unsigned shapes;     /* the settings that its format applies, such as SHAPES_FIDS */
+    char *const *stated; /* NULL, or keys and values in turn that the sample sheet gives its FIDs */
 } Part;
 
 /** Reads the file at part->path, gives its spectra ids, and shapes them. A part may have no

@@ -7,7 +7,9 @@
 #include "formats/labels.h"
 #include "import/checks.h"
 #include "import/files.h"
+#include "import/protocol.h"
 #include "import/read_ahead.h"
+#include "import/screen.h"
 #include "import/sheet.h"
 #include "io/faults.h"
 #include "store/import_record.h"
@@ -15,7 +17,7 @@
 typedef struct {
     Settings *settings;
     const Axis *axis; /* of a model, or NULL */
-    GPtrArray *paths, *names;
+    GPtrArray *paths, *names, *stated;
     Part *parts; /* those that have spectra */
     int count;
     Cohort *cohort;
@@ -28,6 +30,7 @@ static void reading_free(Reading *reading)
     g_free(reading->parts);
     g_clear_pointer(&reading->paths, g_ptr_array_unref);
     g_clear_pointer(&reading->names, g_ptr_array_unref);
+    g_clear_pointer(&reading->stated, g_ptr_array_unref);
     cohort_free(reading->cohort);
     settings_free(reading->settings);
 }
@@ -40,6 +43,7 @@ static bool list_files(Reading *reading, Error *err)
     if (!reading->paths)
         return false;
     reading->names = files_short_names(reading->paths);
+    reading->stated = sheet_file_settings(reading->settings, reading->paths, reading->names);
     reading->parts = g_new0(Part, reading->paths->len);
     labels_note_list(reading->cohort, ignored,
                      "Passed over documents and results in a folder of spectra");
@@ -50,7 +54,7 @@ static bool read_parts(Reading *reading, const Monitor *monitor, Error *err)
 {
     g_auto(Faults) faults = {0};
     g_autoptr(GArray) ahead =
-        read_ahead(reading->paths, reading->names, reading->settings, monitor);
+        read_ahead(reading->paths, reading->names, reading->stated, reading->settings, monitor);
     for (guint i = 0; i < ahead->len && faults.count <= FAULTS_SHOWN; i++) {
         Part part = g_array_index(ahead, Part, i);
         g_array_index(ahead, Part, i).cohort = NULL;
@@ -284,7 +288,8 @@ Cohort *cohort_read(const Settings *settings, const Monitor *monitor, Error *err
     g_auto(Reading) reading = {.settings = settings_copy(settings), .cohort = cohort_new()};
     bool ok = list_files(&reading, err) && read_parts(&reading, monitor, err)
               && apply_sheet(&reading, err) && join(&reading, err) && check_values(&reading, err)
-              && check_for_study(&reading, err);
+              && check_for_study(&reading, err) && screen_cohort(reading.cohort, settings, err)
+              && protocol_check_cohort(reading.cohort, settings->allow_mixed_echo, err);
     return ok ? finish(&reading) : NULL;
 }
 
@@ -352,7 +357,8 @@ Cohort *cohort_read_onto(const Settings *settings, const Axis *axis, const GArra
     bool ok = follow_axis(reading.settings, axis, err) && list_files(&reading, err)
               && read_parts(&reading, monitor, err) && apply_sheet(&reading, err)
               && read_by_centre(&reading, settings, imports, disputed, monitor, err)
-              && join(&reading, err) && check_values(&reading, err);
+              && join(&reading, err) && check_values(&reading, err)
+              && screen_cohort(reading.cohort, settings, err);
     return ok ? finish(&reading) : NULL;
 }
 

@@ -44,13 +44,16 @@ static bool read_if_small(void *user, ptrdiff_t index, Error *err)
     return ok;
 }
 
-GArray *read_ahead(const GPtrArray *paths, const GPtrArray *names, const Settings *settings,
-                   const Monitor *monitor)
+GArray *read_ahead(const GPtrArray *paths, const GPtrArray *names, const GPtrArray *stated,
+                   const Settings *settings, const Monitor *monitor)
 {
     Work work = {g_array_new(FALSE, FALSE, sizeof(Part)), settings, monitor};
     g_array_set_clear_func(work.parts, (GDestroyNotify)part_free);
     for (guint i = 0; i < paths->len; i++)
-        g_array_append_vals(work.parts, &(Part){.path = paths->pdata[i], .name = names->pdata[i]},
+        g_array_append_vals(work.parts,
+                            &(Part){.path = paths->pdata[i],
+                                    .name = names->pdata[i],
+                                    .stated = stated ? stated->pdata[i] : NULL},
                             1);
     Error again; /* the caller meets it when it reads that file */
     G_GNUC_UNUSED bool all =

@@ -1,5 +1,6 @@
 #include "import/resample.h"
 
+#include "import/averaging.h"
 #include "import/peaks.h"
 
 static const double SAME_SHARE_OF_STEP = 0.01;
@@ -98,7 +99,8 @@ Tap *taps_onto(const Axis *own, const Settings *settings, const Axis *target)
     return taps;
 }
 
-static void resample(View from, const Tap *taps, Matrix *to, ptrdiff_t first)
+static void resample(View from, const Tap *taps, const Averaging *averaging, Matrix *to,
+                     ptrdiff_t first)
 {
     for (ptrdiff_t j = 0; j < from.cols; j++) {
         const double *x = view_column(from, j);
@@ -110,6 +112,7 @@ static void resample(View from, const Tap *taps, Matrix *to, ptrdiff_t first)
                            ? x[tap.index]
                            : (1 - tap.weight) * x[tap.index] + tap.weight * x[tap.index + 1];
         }
+        averaging_apply(averaging, x, y);
     }
 }
 
@@ -126,6 +129,7 @@ bool resample_parts(Part *parts, int count, const Settings *settings, Cohort *jo
         return error_set(err, ERROR_SYSTEM, "not enough memory for %td spectra of %td points",
                          samples, target->count);
     g_autofree Tap *taps = NULL;
+    g_auto(Averaging) averaging = {0};
     for (ptrdiff_t i = 0, first = 0; i < count && parts[i].cohort->intensity.data != all.data;
          i++) {
         Cohort *cohort = parts[i].cohort;
@@ -134,8 +138,10 @@ bool resample_parts(Part *parts, int count, const Settings *settings, Cohort *jo
             || !axis_same_points(before, &cohort->axis)) {
             g_free(taps);
             taps = taps_onto(&cohort->axis, settings, target);
+            averaging_free(&averaging);
+            averaging = averaging_plan(&cohort->axis, settings, target, taps);
         }
-        resample(cohort->intensity, taps, &all, first);
+        resample(cohort->intensity, taps, &averaging, &all, first);
         first += cohort_size(cohort);
         matrix_free(&cohort->storage);
     }

@@ -12,6 +12,17 @@
 
 enum { MAX_TITLE_ROWS = 100, NO_ROW = -1, SEVERAL_ROWS = -2, ROLE_STEM = ROLE_POINT };
 
+/* Settings that a column may give file by file. */
+static const char *const FILE_KEYS[] = {"dwell-time", "frequency", "echo-time"};
+
+static const char *file_key(const char *heading)
+{
+    for (size_t k = 0; k < G_N_ELEMENTS(FILE_KEYS); k++)
+        if (text_same_name(heading, FILE_KEYS[k]))
+            return FILE_KEYS[k];
+    return NULL;
+}
+
 typedef struct {
     CellTable *grid;
     Heads heads;
@@ -317,7 +328,8 @@ static void report(const Sheet *sheet, bool everyone, Cohort *joined, Faults *fa
             g_ptr_array_add(unused, (gpointer)value_at(sheet, sheet->key, row));
     for (int i = 0; i < heads->count; i++) {
         int role = heads->roles[i];
-        if (role == ROLE_NONE && *(char *)heads->names->pdata[i])
+        if (role == ROLE_NONE && *(char *)heads->names->pdata[i]
+            && !file_key(heads->names->pdata[i]))
             g_ptr_array_add(spare, heads->names->pdata[i]);
         if (role < LABEL_COUNT && heads->claims[role] == CLAIM_SETTING)
             labels_note_named(joined, role, heads->names->pdata[i]);
@@ -361,4 +373,47 @@ bool sheet_apply(Source *source, const Settings *settings, bool everyone, Part *
     check_error_cells(&sheet, &faults);
     report(&sheet, everyone, joined, &faults);
     return faults_none(&faults, err);
+}
+
+static char **stated_in_row(const Sheet *sheet, int row)
+{
+    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
+    for (int i = 0; i < sheet->heads.count; i++) {
+        const char *key = file_key(sheet->heads.names->pdata[i]);
+        g_autofree char *value =
+            key ? cell_text(cell_table_cell(sheet->grid, sheet->first + row, i)) : NULL;
+        if (value && *value && strcmp(value, "NA") != 0)
+            g_strv_builder_add_many(pairs, key, g_strdelimit(value, ",", '.'), NULL);
+    }
+    return g_strv_builder_end(pairs);
+}
+
+GPtrArray *sheet_file_settings(const Settings *settings, const GPtrArray *paths,
+                               const GPtrArray *names)
+{
+    /* A pipe could not be read again for its labels, and a workbook of spectra holds no FIDs. */
+    if (!settings->samples || !g_file_test(settings->samples, G_FILE_TEST_IS_REGULAR)
+        || g_strv_contains((const char *const *)settings->spectra, settings->samples))
+        return NULL;
+    Error later;
+    SheetChoice choice = {settings->samples_sheet, "samples-sheet", judge_sheet};
+    g_autoptr(Source) source = source_open(settings->samples, &later);
+    g_auto(Sheet)
+        sheet = {.grid = source ? cell_table_read(source, settings, &choice, &later) : NULL};
+    g_auto(Faults) faults = {0};
+    bool usable = sheet.grid && find_header(&sheet, settings, &later), any = false;
+    for (int i = 0; usable && i < sheet.heads.count; i++)
+        any |= file_key(sheet.heads.names->pdata[i]) != NULL;
+    if (!any)
+        return NULL;
+    read_columns(&sheet, settings, &faults);
+    index_rows(&sheet, &faults);
+    GPtrArray *stated = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (guint i = 0; i < paths->len; i++) {
+        const Part part = {.path = paths->pdata[i], .name = names->pdata[i]};
+        int row = row_of_file(&sheet, ROLE_FILE, &part);
+        row = row == NO_ROW ? row_of_file(&sheet, sheet.key, &part) : row;
+        g_ptr_array_add(stated, row >= 0 ? stated_in_row(&sheet, row) : NULL);
+    }
+    return stated;
 }

@@ -9,3 +9,8 @@
  */
 MUST_USE bool sheet_apply(Source *source, const Settings *settings, bool everyone, Part *parts,
                           int count, Cohort *joined, Error *err);
+
+/** What the sheet says of each file that is needed to read it: a list for Part.stated, or NULL.
+ * NULL if it has no such column, or is faulty, which sheet_apply then reports. */
+GPtrArray *sheet_file_settings(const Settings *settings, const GPtrArray *paths,
+                               const GPtrArray *names);

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "design/problems.h"
+#include "import/protocol.h"
 #include "model/model.h"
 #include "store/provenance.h"
 #include "study/study.h"
@@ -168,6 +169,7 @@ static void remember_cohort(const Settings *settings, const Cohort *cohort, Mode
     settings_override(model->settings, settings,
                       SHAPES_ANY | GROUP_PREPROCESS | GROUP_MODEL | GROUP_RANDOM);
     provenance_add(model->provenance, model->settings, cohort);
+    protocol_record(model->provenance, cohort);
     model->frame->intensity.rows = cohort->intensity.rows;
     model->frame->axis = axis_copy(&cohort->axis);
     model->frame->simulated = cohort->simulated;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "import/protocol.h"
 #include "import/read.h"
 #include "store/import_record.h"
 
@@ -35,12 +36,38 @@ void model_free(Model *model)
     g_free(model);
 }
 
+/* Adds the settings for any kind of file that new cases share with the training spectra. */
+static Settings *reading_settings(const Model *model, const Settings *settings,
+                                  const GArray *imports)
+{
+    static const char *const keys[] = {"resample", "min-snr", "max-linewidth"};
+    g_autoptr(Settings) agreed = settings_new();
+    Settings *reading = settings_copy(settings);
+    import_records_apply(imports, NULL, SHAPES_ANY, agreed);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        settings_inherit(reading, agreed, keys[i]);
+    settings_inherit(reading, model->settings, "range"); /* it may have cut numbered points */
+    return reading;
+}
+
 Cohort *model_read(const Model *model, const Settings *settings, const Monitor *monitor, Error *err)
 {
     g_autoptr(GArray) imports = import_records_read(model->provenance, err);
-    g_autoptr(Settings) reading = settings_copy(settings);
-    settings_inherit(reading, model->settings, "range"); /* it may have cut numbered points */
-    return imports ? cohort_read_onto(reading, &model->frame->axis, imports, monitor, err) : NULL;
+    g_autoptr(Settings) reading = imports ? reading_settings(model, settings, imports) : NULL;
+    g_autoptr(Cohort) cases =
+        reading ? cohort_read_onto(reading, &model->frame->axis, imports, monitor, err) : NULL;
+    if (!cases || !protocol_check_cases(model->provenance, cases, err))
+        return NULL;
+    protocol_note_cases(model->provenance, cases);
+    return g_steal_pointer(&cases);
+}
+
+Cohort *model_reshape(const Model *model, const Cohort *cases, Error *err)
+{
+    g_autoptr(GArray) imports = import_records_read(model->provenance, err);
+    g_autoptr(Settings) none = settings_new();
+    g_autoptr(Settings) reading = imports ? reading_settings(model, none, imports) : NULL;
+    return reading ? cohort_reshape(cases, reading, &model->frame->axis, err) : NULL;
 }
 
 int model_mixes(const Model *model)

@@ -28,6 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 /** Reads new files as the training files were read. */
 Cohort *model_read(const Model *model, const Settings *settings, const Monitor *monitor,
                    Error *err);
+/** Puts cases that are already in memory onto the model's axis, as model_read would. */
+Cohort *model_reshape(const Model *model, const Cohort *cases, Error *err);
 /** How many sources a spectrum is a mixture of; 0 if the method does not mix. */
 int model_mixes(const Model *model);
 char *model_describe(const Model *model);

@@ -7,7 +7,8 @@
 #include "settings/rows.h"
 
 /* What format version 1 did, where the default has changed since. */
-#define VERSION_1_JOB ""
+#define VERSION_1_JOB                                                                              \
+    "water: keep\nwater-reference: ignore\nreferencing: peak\nresample: interpolate\n"
 
 static Settings *job_parse(const char *job, Error *err)
 {
@@ -31,6 +32,10 @@ bool import_record_add(Cohort *cohort, const Settings *settings, unsigned shapes
                 if (record->given[row - setting_rows])
                     acted |= row->group & (SHAPES_FIDS | SHAPES_SCANS);
             settings_override(record, settings, shapes);
+            /* The last resampling is the one that new spectra must repeat. */
+            if (settings->points && settings->resample == RESAMPLE_AVERAGE
+                && !settings_set(record, "resample", "average", err))
+                return false;
             g_free(after);
             after = settings_to_yaml(record, acted, WRITE_DEFAULTS);
         }
@@ -76,11 +81,17 @@ static void record_clear(gpointer item)
     g_free(record->centre);
 }
 
+char *import_job_of(const Dataset *dataset)
+{
+    const char *job = dataset_attribute(dataset, "settings");
+    return g_strconcat(job, *job && !*dataset_attribute(dataset, "imports") ? VERSION_1_JOB : NULL,
+                       NULL);
+}
+
 GArray *import_records_read(const Dataset *dataset, Error *err)
 {
     const char *text = dataset_attribute(dataset, "imports");
-    const char *whole = dataset_attribute(dataset, "settings");
-    g_autofree char *old = g_strconcat(whole, *whole ? VERSION_1_JOB : NULL, NULL);
+    g_autofree char *old = import_job_of(dataset);
     json_t *list = *text ? json_loads(text, 0, NULL) : json_pack("[{ss}]", "settings", old);
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(ImportRecord));
     g_array_set_clear_func(records, record_clear);

@@ -20,6 +20,8 @@ MUST_USE bool import_record_add(Cohort *cohort, const Settings *settings, unsign
 
 /** Sets the attribute `imports`. `index`, if not NULL, gets each spectrum's place in that list. */
 void import_records_write(Dataset *dataset, const Cohort *cohort, int32_t *index);
+/** A saved file's `settings`, with what its format version did unasked. The caller frees it. */
+char *import_job_of(const Dataset *dataset);
 /** The ImportRecords of a saved file. A file without `imports` has one, from its `settings`. */
 GArray *import_records_read(const Dataset *dataset, Error *err);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
-#include "import/read.h"
+#include "import/protocol.h"
 #include "kernels/isa.h"
 #include "model/model.h"
 #include "workflow/workflow.h"
@@ -13,6 +13,8 @@ enum { CASES_NAMED = 10 };
 bool predict_cases(const Model *model, const Cohort *cases, const spectrial_predictions *into,
                    Error *err)
 {
+    if (!protocol_check_cases(model->provenance, cases, err))
+        return false;
     const Axis *axis = &model->frame->axis;
     if (!isa_check(err))
         return false;
@@ -20,7 +22,7 @@ bool predict_cases(const Model *model, const Cohort *cases, const spectrial_pred
         return (align_check_kind(&cases->axis, axis, "the model", err)
                 || error_wrap(err, "the cohort"))
                && model_apply(model, cases, into, err);
-    g_autoptr(Cohort) moved = cohort_reshape(cases, model->settings, axis, err);
+    g_autoptr(Cohort) moved = model_reshape(model, cases, err);
     return moved && model_apply(model, moved, into, err);
 }
 

@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "pipeline/variants.h"
 #include "store/folder.h"
+#include "store/import_record.h"
 #include "workflow/workflow.h"
 
 /* -1, with an error, if the settings do not single one out. */
@@ -64,7 +65,7 @@ Settings *refit_settings(const char *folder, const Settings *overrides, Error *e
         return NULL;
     /* The results say what was studied; the job file, which a later run may have replaced, only
      * where the spectra are. */
-    const char *studied = dataset_attribute(results, "settings");
+    g_autofree char *studied = import_job_of(results);
     if (!settings_parse(settings, studied, strlen(studied), results_path, err))
         return NULL;
     /* Studies from before the setting ran in doubles. */

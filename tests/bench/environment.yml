@@ -15,3 +15,4 @@ dependencies:
   - pymzml
   - pybaselines
   - bottleneck
+  - suspect

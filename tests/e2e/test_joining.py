@@ -130,6 +130,7 @@ def test_different_axes_are_interpolated_over_their_shared_range(tmp_path):
     coarse, fine = np.linspace(4.5, 0.5, 41), np.linspace(0.73, 4.21, 200)
     a, b = rng.random(41), rng.random(200)
     files = table(tmp_path, "b", fine, b), table(tmp_path, "a", coarse, a)
+    files += ("--resample", "interpolate")
     cohort = imported(tmp_path, *files)
     shared = (coarse >= 0.73) & (coarse <= 4.21)
     assert np.array_equal(cohort.axis, coarse[shared]) and np.array_equal(cohort.x[1], a[shared])

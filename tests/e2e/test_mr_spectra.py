@@ -2,12 +2,12 @@
 
 import json
 
+import instrument_files
 import numpy as np
 import pytest
 from harness import public_data
 from instrument_files import (
     PATIENT,
-    imported,
     jmrui,
     lcmodel_coord,
     lcmodel_raw,
@@ -19,6 +19,10 @@ from instrument_files import (
 DWELL, MHZ = 5e-4, 128
 # ppm, height and half-width: NAA, creatine, choline, inverted lactate and residual water.
 LINES = [(2.01, 1, .02), (3.03, .5, .02), (3.21, .6, .02), (1.33, -.4, .02), (4.65, 20, .04)]
+
+
+def imported(*arguments):
+    return instrument_files.imported(*arguments, "--water", "keep")
 
 
 def brain_fid(points=256, shift=0, degrees=0):
@@ -101,13 +105,13 @@ def test_voxels_and_transients_are_spectra_of_one_patient(tmp_path):
         cohort = imported(save(tmp_path / name, content))
         assert_spectra(cohort, in_order)
         assert len(cohort.patients) == 24 and len(set(cohort.patients)) == 1
-    assert_spectra(imported(tmp_path / "a.nii", "--average-transients"), in_order.mean(0))
+    averaged = imported(tmp_path / "a.nii", "--average-transients", "--referencing", "peak")
+    assert_spectra(averaged, in_order.mean(0))
 
 
-@pytest.mark.parametrize("header, named", [({"dim_5": "DIM_EDIT"}, "DIM_EDIT"), ({}, "DIM_COIL")])
-def test_unprocessed_dimensions_are_refused_by_name(tmp_path, header, named):
-    content = nifti(np.ones((1, 1, 1, 8, 2)), DWELL, **header)
-    assert named in refusal(save(tmp_path / "a.nii", content))
+def test_edit_conditions_are_refused_by_name(tmp_path):
+    content = nifti(np.ones((1, 1, 1, 8, 2)), DWELL, dim_5="DIM_EDIT")
+    assert "DIM_EDIT, of size 2" in refusal(save(tmp_path / "a.nii", content))
 
 
 def test_a_given_phase_is_applied_and_a_headers_phase_is_reported(tmp_path):
@@ -124,7 +128,8 @@ def test_phasing_and_alignment_undo_each_transients_drift(tmp_path):
     assert_spectra(imported(path, "--phase", "auto", "--align", 2.01), [brain_fid(2048)] * 3, .01)
     phased = imported(path, "--phase", "auto")
     assert_spectra(phased, [brain_fid(2048, shift) for shift, _ in drifts], .01)
-    assert "no reference peak" in imported(path, "--align", 30).messages
+    assert "no spectrum is left" in refusal(path, "--align", 30)
+    assert "no reference peak" in imported(path, "--align", 30, "--referencing", "peak").messages
 
 
 def test_a_raw_file_without_its_axis_names_the_settings_that_give_it(tmp_path):
@@ -211,11 +216,10 @@ def test_public_fids_give_their_known_axis_and_peaks(name):
     assert abs(np.fft.ifft(spectrum)).sum() == pytest.approx(known["sum_abs_fid"])
 
 
-def test_the_public_coord_file_and_uncombined_coils():
+def test_the_public_coord_file_gives_its_known_spectrum():
     path, known = public("lcmodel/svs_97.COORD")
     cohort = imported(path)
     assert cohort.spectra.shape == (1, known["n_points"])
     assert cohort.axis[[0, -1]].tolist() == [known["axis_first"], known["axis_last"]]
     assert cohort.spectra.sum() == pytest.approx(known["sum_phased_data"])
     assert cohort.axis[cohort.spectra.argmax()] == known["largest_peak_at"]
-    assert "DIM_COIL, of size 4" in refusal(public("nifti-mrs/wref_raw.nii.gz")[0])

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
         "{polarity: positive, analyser: FTMS, scan-window: 3}", "ms-level: 2"
 #define FID_JOBS                                                                                   \
     "mirror: yes", "{phase: auto, align: 2.01, dwell-time: 5e-4, frequency: 128}",                 \
-        "{phase: auto, average-transients: yes}"
+        "{phase: auto, align: auto, average-transients: yes}"
 
 static inline void check_cohort(const Cohort *cohort)
 {

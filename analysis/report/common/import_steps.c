@@ -11,18 +11,35 @@ static const char *plain(const Report *report, double value)
     return page_format(report->page, "%s", g_ascii_formatd(digits, sizeof digits, "%.10g", value));
 }
 
+static bool is_of_protons(const Report *report)
+{
+    const Variable *axis = read_reals(report->file, "axis", "point");
+    return axis && g_strcmp0(variable_attribute(axis, "nucleus"), "1H") == 0;
+}
+
 static void list_steps(const Report *report, const Settings *used, GPtrArray *steps)
 {
     if (used->mirror)
         STEP("conjugated in the time domain");
+    bool by_lines = used->referencing == REFERENCING_LINES;
+    if (used->average_transients)
+        STEP("%saveraged over each file’s transients", by_lines ? "registered and " : "");
+    if (settings_given(used, "water") && used->water == WATER_REMOVE && is_of_protons(report))
+        STEP("cleared of residual water by HSVD");
     if (used->phase)
         STEP("phased %s", g_ascii_strcasecmp(used->phase, "auto")
                               ? page_format(report->page, "by %s degrees", used->phase)
+                          : by_lines && is_of_protons(report)
+                              ? "by a non-negative fit of known lines"
                               : "automatically on a reference peak");
-    if (!isnan(used->align))
-        STEP("aligned on the peak at %s ppm", plain(report, used->align));
-    if (used->average_transients)
-        STEP("averaged over each file’s transients");
+    if (used->align)
+        STEP("aligned %s", g_ascii_strcasecmp(used->align, "auto")
+                               ? page_format(report->page, "on the peak at %s ppm", used->align)
+                               : "on the known lines together");
+    if (used->min_snr > 0)
+        STEP("kept if their SNR was at least %s", plain(report, used->min_snr));
+    if (!isnan(used->max_linewidth))
+        STEP("kept if their linewidth was at most %s Hz", plain(report, used->max_linewidth));
     if (used->ms_level > 1 || used->analyser)
         STEP("taken from %s%sscans of MS level %d", used->analyser ? used->analyser : "",
              used->analyser ? " " : "", used->ms_level);

@@ -1,30 +1,26 @@
 #include "formats/mr/fid.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "formats/format.h"
-#include "formats/mr/reference.h"
-#include "io/number.h"
+#include "formats/mr/fid_settings.h"
+#include "formats/mr/water_names.h"
+#include "mrs/water.h"
 
-static const double WATER_PPM = 4.65; /* at body temperature */
-static const double LINE_HALF_WIDTH_PPM = 0.02;
-/* Holds the singlets of NAA, creatine and choline, and neither lactate nor water. */
-static const SettingRANGE SINGLETS_PPM = {1.85, 3.35};
+/* Suppressed water stays well below this many times the tallest metabolite. */
+static const double UNSUPPRESSED = 1000;
 
-typedef struct {
-    ptrdiff_t points;
-    double centre, step; /* ppm = centre - step * frequency in points */
-    bool conjugate, auto_phase;
-    double phase; /* radians */
-    double align; /* ppm, or NaN */
-    PeakSearch search;
-} Treatment;
-
-Fids fids_unstated(void)
+static Fids fids_unstated(void)
 {
-    return (Fids){.dwell = NAN, .frequency = NAN, .carrier = NAN};
+    return (Fids){
+        .dwell = NAN, .frequency = NAN, .carrier = NAN, .echo_time = NAN, .cohort = cohort_new()};
 }
+
+static void fids_free(Fids *fids)
+{
+    matrix_free(&fids->set.samples);
+    cohort_free(fids->cohort);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fids, fids_free)
 
 bool fids_alloc(Fids *fids, double points, double count, Error *err)
 {
@@ -35,124 +31,186 @@ bool fids_alloc(Fids *fids, double points, double count, Error *err)
         return error_set(err, ERROR_INPUT,
                          "cannot hold %.15g FIDs of %.15g points; the limit is %td samples", count,
                          points, FORMAT_MAX_VALUES);
-    return matrix_alloc(&fids->samples, 2 * (ptrdiff_t)points, (ptrdiff_t)count, err);
+    fids->set.coils = 1;
+    fids->set.voxels = (ptrdiff_t)count;
+    return matrix_alloc(&fids->set.samples, 2 * (ptrdiff_t)points, (ptrdiff_t)count, err);
 }
 
-void fids_free(Fids *fids)
+const char *fids_nucleus(Bytes text)
 {
-    matrix_free(&fids->samples);
-}
-
-static bool plan_axis(const Fids *fids, const Settings *settings, Treatment *how, Error *err)
-{
-    double dwell = fids->dwell > 0 ? fids->dwell : settings->dwell_time;
-    double frequency = fids->frequency > 0 ? fids->frequency : settings->frequency;
-    if (isnan(dwell) || isnan(frequency))
-        return error_set(err, ERROR_INPUT, "does not state what its ppm axis needs; set %s%s%s",
-                         isnan(dwell) ? "`dwell-time` (seconds; LCModel's DELTAT)" : "",
-                         isnan(dwell) && isnan(frequency) ? " and " : "",
-                         isnan(frequency) ? "`frequency` (MHz; LCModel's HZPPPM)" : "");
-    double usual = fids->other_nucleus ? 0 : WATER_PPM;
-    double stated = (isnan(fids->carrier) ? usual : fids->carrier) + fids->offset;
-    how->centre = isnan(settings->carrier) ? stated : settings->carrier;
-    how->step = 1 / ((double)how->points * dwell * frequency);
-    if (!(how->step > 1e-12 && how->step < 1e6
-          && fabs(how->centre) < 1e6 * fmin(1, 1e6 * how->step)))
-        return error_set(err, ERROR_INPUT,
-                         "a dwell time of %g s at %g MHz about %g ppm gives no usable axis", dwell,
-                         frequency, how->centre);
-    return true;
-}
-
-static bool plan_corrections(const Fids *fids, const Settings *settings, Treatment *how, Error *err)
-{
-    const char *phase = settings->phase;
-    double degrees = 0;
-    how->auto_phase = phase && g_ascii_strcasecmp(phase, "auto") == 0;
-    if (phase && !how->auto_phase && !number_parse(phase, strlen(phase), '.', &degrees))
-        return error_set(err, ERROR_INPUT, "%s: phase must be degrees or auto, not '%s'",
-                         settings_place(settings, "phase"), phase);
-    if (how->auto_phase && fids->other_nucleus && isnan(settings->align))
-        return error_set(err, ERROR_INPUT,
-                         "is not of protons, so `phase: auto` needs `align` to name a peak");
-    how->phase = fmod(degrees, 360) * G_PI / 180;
-    how->conjugate = fids->conjugated != settings->mirror;
-    how->align = settings->align;
-    SettingRANGE ppm = isnan(how->align) ? SINGLETS_PPM
-                                         : (SettingRANGE){how->align - settings->align_window,
-                                                          how->align + settings->align_window};
-    how->search =
-        (PeakSearch){(how->centre - ppm.high) / how->step, (how->centre - ppm.low) / how->step,
-                     LINE_HALF_WIDTH_PPM / how->step};
-    return true;
-}
-
-/* Shifting in the time domain moves a spectrum by any fraction of a point without interpolating.
- * False if a reference peak was needed and not found. */
-static bool correct(double complex *fid, const Treatment *how, Fourier *fourier,
-                    double complex *work)
-{
-    ptrdiff_t n = how->points;
-    for (ptrdiff_t j = 0; how->conjugate && j < n; j++)
-        fid[j] = conj(fid[j]);
-    Peak peak = {0};
-    bool needed = how->auto_phase || !isnan(how->align);
-    bool found = needed && reference_find(fid, n, how->search, fourier, work, &peak);
-    double phase = how->auto_phase ? -peak.phase : how->phase;
-    double shift =
-        found && !isnan(how->align) ? (how->centre - how->align) / how->step - peak.frequency : 0;
-    for (ptrdiff_t j = 0; (phase != 0 || shift != 0) && j < n; j++)
-        fid[j] *= cexp(I * (phase + 2 * G_PI * shift * (double)j / (double)n));
-    return found == needed;
-}
-
-static bool transform_all(const Fids *fids, const Treatment *how, const Monitor *monitor,
-                          Matrix *spectra, int *unreferenced, Error *err)
-{
-    ptrdiff_t n = how->points, count = fids->samples.cols;
-    double share = (double)spectra->cols / (double)count;
-    g_autofree double complex *work = g_new(double complex, 2 * n);
-    Fourier *fourier = fourier_new(n);
-    bool ok = true;
-    for (ptrdiff_t f = 0; ok && f < count; f++) {
-        double complex *fid = (double complex *)matrix_column(&fids->samples, f);
-        double *spectrum = matrix_column(spectra, f % spectra->cols);
-        *unreferenced += !correct(fid, how, fourier, work);
-        fourier_forward(fourier, fid);
-        for (ptrdiff_t j = 0; ok && j < n; j++) {
-            spectrum[j] += share * creal(fid[j < n / 2 ? j + n - n / 2 : j - n / 2]);
-            ok = isfinite(spectrum[j])
-                 || error_set(err, ERROR_INPUT, "FID %td holds a sample that is not finite", f + 1);
+    char mass[4] = "", element[3] = "";
+    size_t digits = 0, letters = 0;
+    for (const char *c = text.data; text.size && c < text.data + text.size; c++)
+        if (g_ascii_isdigit(*c) && digits < 3) {
+            mass[digits++] = *c;
+        } else if (g_ascii_isalpha(*c) && letters < 2) {
+            element[letters] = letters ? g_ascii_tolower(*c) : g_ascii_toupper(*c);
+            letters++;
+        } else if (!strchr(" \t\"-", *c)) {
+            return NULL;
         }
-        ok = ok && monitor_continue(monitor, err);
-    }
-    fourier_free(fourier);
-    return ok;
+    g_autofree char *name = g_strconcat(mass, element, NULL);
+    return digits && letters ? g_intern_string(name) : NULL;
 }
 
-Cohort *fids_to_cohort(Fids *fids, const char *path, const Settings *settings,
-                       const Monitor *monitor, Error *err)
+/* Leaves the samples finite and turning as in NIfTI-MRS. */
+static bool load(FidParser parse, Source *source, const Settings *settings, Fids *fids,
+                 Acquisition *scan, Error *err)
 {
-    Treatment how = {.points = fids->samples.rows / 2};
-    g_auto(Matrix) spectra = {0};
-    int unreferenced = 0;
-    if (!plan_axis(fids, settings, &how, err) || !plan_corrections(fids, settings, &how, err)
-        || !matrix_alloc(&spectra, how.points,
-                         settings->average_transients ? 1 : fids->samples.cols, err)
-        || !transform_all(fids, &how, monitor, &spectra, &unreferenced, err))
-        return NULL;
+    const double largest = 1e100; /* leaves room for sums of squares */
+    if (!parse(source, settings, fids, err) || !fid_acquisition(fids, settings, scan, err))
+        return false;
+    const Matrix *samples = &fids->set.samples;
+    for (ptrdiff_t i = 0; i < samples->rows * samples->cols; i++)
+        if (!(fabs(samples->data[i]) < largest))
+            return error_set(err, ERROR_INPUT, "FID %td holds a sample that is %s",
+                             i / samples->rows + 1,
+                             isfinite(samples->data[i]) ? "beyond 1e100" : "not finite");
+    for (ptrdiff_t i = 1; fids->conjugated != settings->mirror && i < samples->rows * samples->cols;
+         i += 2)
+        samples->data[i] = -samples->data[i];
+    return true;
+}
 
-    Cohort *cohort = cohort_new();
-    cohort_take_intensity(cohort, &spectra);
-    cohort->axis.units = g_intern_static_string("ppm");
-    cohort->axis.count = how.points;
-    cohort->axis.values = g_new(double, how.points);
-    ptrdiff_t middle = how.points / 2;
-    for (ptrdiff_t j = 0; j < how.points; j++)
-        cohort->axis.values[j] = how.centre - how.step * (double)(j - middle);
-    g_autofree char *file = g_path_get_basename(path);
-    if (unreferenced)
+/* Judged by the strongest FID. */
+static bool is_mostly_water(const Fids *fids, Acquisition scan)
+{
+    const Matrix *samples = &fids->set.samples;
+    const double complex *strongest = (double complex *)samples->data;
+    for (ptrdiff_t f = 0; f < samples->cols; f++) {
+        const double complex *fid = (double complex *)matrix_column(samples, f);
+        strongest = cabs(fid[1]) > cabs(strongest[1]) ? fid : strongest;
+    }
+    g_autoptr(Fourier) fourier = scan.fourier = fourier_new();
+    return water_dominates(&scan, strongest);
+}
+
+/* Leaves `water` without samples if there is no reference that can be used. */
+static bool load_water(FidParser parse, const char *path, const Settings *settings, Fids *fids,
+                       Acquisition scan, Fids *water, Error *err)
+{
+    g_autofree char *beside = water_reference_of(path);
+    if (!beside)
+        return true;
+    g_autofree char *name = g_path_get_basename(beside);
+    g_autoptr(Source) source = source_open(beside, err);
+    Acquisition own = {0};
+    if (!source || !load(parse, source, settings, water, &own, err))
+        return error_wrap(err, "its water reference %s", name);
+    if (!own.proton || !is_mostly_water(water, own)) {
+        matrix_free(&water->set.samples);
+        return true;
+    }
+    if (own.points != scan.points || fabs(own.dwell / scan.dwell - 1) > 1e-3
+        || fabs(own.frequency / scan.frequency - 1) > 1e-4
+        || (!settings->average_transients && water->set.voxels % fids->set.voxels != 0)
+        || (water->set.coils > 1 && water->set.voxels != fids->set.voxels)) {
+        cohort_note(fids->cohort, name,
+                    "Did not use a water reference whose points, dwell time, frequency or voxels "
+                    "differ from its spectrum's");
+        matrix_free(&water->set.samples);
+        return true;
+    }
+    cohort_add_history(fids->cohort, water->cohort);
+    return companion_record(source, fids->cohort, err);
+}
+
+/* With `water: keep`, a water reference that is named alone is what the user wants to see. */
+static bool is_wanted_itself(const Settings *settings)
+{
+    return settings->water == WATER_KEEP && settings->spectra && settings->spectra[0]
+           && !settings->spectra[1] && g_file_test(settings->spectra[0], G_FILE_TEST_IS_REGULAR);
+}
+
+static void add_numbers(const Fids *fids, const Acquisition *scan, const ChainRecord *records)
+{
+    Cohort *cohort = fids->cohort;
+    double *snr = cohort_add_numbers(cohort, "snr", "signal-to-noise ratio", "");
+    double *linewidth = cohort_add_numbers(cohort, "linewidth", "width at half height", "Hz");
+    double *water = cohort_add_numbers(cohort, "residual_water",
+                                       "water before removal, over the tallest metabolite", "");
+    double *phase = cohort_add_numbers(cohort, "phase", "phase applied", "degrees");
+    double *shift = cohort_add_numbers(cohort, "shift", "shift applied", "ppm");
+    double *echo_time = cohort_add_numbers(cohort, "echo_time", "echo time", "ms");
+    double *field = cohort_add_numbers(cohort, "field_strength", "field strength", "T");
+    for (int i = 0; i < cohort_size(cohort); i++) {
+        snr[i] = records[i].snr;
+        linewidth[i] = records[i].linewidth;
+        water[i] = records[i].water;
+        phase[i] = records[i].phase;
+        shift[i] = records[i].shift;
+        echo_time[i] = scan->echo_time;
+        field[i] = fid_field_strength(fids->nucleus, scan->frequency);
+    }
+}
+
+static void add_notes(Cohort *cohort, const char *file, const ChainOptions *options,
+                      const ChainRecord *records, bool has_water)
+{
+    bool unreferenced = false, uncorrected = false, unsuppressed = false;
+    for (int i = 0; i < cohort_size(cohort); i++) {
+        unreferenced |= records[i].unreferenced;
+        uncorrected |= !records[i].eddy_corrected;
+        unsuppressed |= records[i].water > UNSUPPRESSED;
+    }
+    if (unreferenced && options->by_peak)
         cohort_note(cohort, file,
                     "Found no reference peak in some FIDs, and did not correct them by it");
-    return cohort;
+    if (has_water)
+        cohort_note(cohort, file,
+                    uncorrected ? "Did not correct eddy currents where the water reference would "
+                                  "have broadened the lines, as when the scanner has done it"
+                                : "Corrected eddy currents by a water reference");
+    if (unsuppressed && options->remove_water)
+        cohort_note(cohort, file,
+                    "Water is over %g times the metabolites, so some spectra may be water "
+                    "references; those are recognised by a name that ends in _ref",
+                    UNSUPPRESSED);
+}
+
+Cohort *fids_read(FidParser parse, Source *source, const Settings *settings, const Monitor *monitor,
+                  Error *err)
+{
+    g_auto(Fids) fids = fids_unstated(), water = fids_unstated();
+    const char *path = source_path(source);
+    g_autofree char *file = g_path_get_basename(path);
+    Acquisition scan = {0};
+    ChainOptions options = {0};
+    if (!load(parse, source, settings, &fids, &scan, err)
+        || !fid_options(&fids, &scan, settings, &options, err))
+        return NULL;
+    if (scan.proton && settings->water_reference == WATER_REFERENCE_USE) {
+        if (!(fids.unsuppressed || water_reference_is_named(path))
+            || !is_mostly_water(&fids, scan)) {
+            if (!load_water(parse, path, settings, &fids, scan, &water, err))
+                return NULL;
+        } else if (!is_wanted_itself(settings)) {
+            cohort_note(fids.cohort, file,
+                        "Water references are not cases; `water-reference: ignore` reads them as "
+                        "spectra");
+            return g_steal_pointer(&fids.cohort);
+        }
+    }
+
+    g_auto(Matrix) spectra = {0};
+    g_autofree ChainRecord *records = NULL;
+    bool has_water = water.set.samples.data;
+    if (!chain_run(scan, &fids.set, has_water ? &water.set : NULL, &options, monitor, &spectra,
+                   &records, err))
+        return NULL;
+    g_autofree double *ppm = g_new(double, scan.points);
+    double step = 1 / ((double)scan.points * scan.dwell * scan.frequency);
+    for (ptrdiff_t j = 0, middle = scan.points / 2; j < scan.points; j++)
+        ppm[j] = scan.centre - step * (double)(j - middle);
+    cohort_take_intensity(fids.cohort, &spectra);
+    cohort_set_axis(fids.cohort, ppm);
+    fids.cohort->axis.units = g_intern_static_string("ppm");
+    fids.cohort->axis.nucleus = g_intern_string(fids.nucleus ? fids.nucleus : "");
+    add_numbers(&fids, &scan, records);
+    add_notes(fids.cohort, file, &options, records, has_water);
+    if (scan.proton && !settings->phase && !has_water)
+        cohort_note(fids.cohort, NULL,
+                    "FIDs keep the phase that they were saved with; unless they are already "
+                    "processed, set `phase: auto` and `align: auto`");
+    return g_steal_pointer(&fids.cohort);
 }

@@ -1,31 +1,34 @@
-/* From free induction decays to real spectra on a ppm axis. */
+/* What the readers of free induction decays share: each parses its format into Fids. */
 #pragma once
 
-#include <complex.h>
-
-#include "core/cohort.h"
-#include "settings/settings.h"
+#include "formats/format.h"
+#include "mrs/chain.h"
 
 enum { FID_MAX_POINTS = 1 << 20 };
 
 /** A file's FIDs. A number that the file does not state is NaN. */
 typedef struct {
-    Matrix samples;     /* real and imaginary parts in turn, one FID per column */
-    double dwell;       /* seconds */
-    double frequency;   /* MHz */
-    double carrier;     /* the ppm of zero frequency, if the file states it */
-    double offset;      /* of the receiver from the carrier, in ppm */
-    bool other_nucleus; /* not protons */
-    bool conjugated;    /* stored turning the other way from NIfTI-MRS */
+    FidSet set;
+    double dwell;        /* seconds */
+    double frequency;    /* MHz or Hz */
+    double carrier;      /* the ppm of zero frequency */
+    double offset;       /* of the receiver from the carrier, in ppm */
+    double echo_time;    /* ms */
+    const char *nucleus; /* as fids_nucleus gives it */
+    bool conjugated;     /* stored turning the other way from NIfTI-MRS */
+    bool unsuppressed;   /* the header says that water was not suppressed */
+    Cohort *cohort;      /* without spectra so far: takes notes and companion files */
 } Fids;
 
-/** A file that states nothing yet. */
-Fids fids_unstated(void);
-/** Checks the counts against the limits and allocates `samples`. */
-MUST_USE bool fids_alloc(Fids *fids, double points, double count, Error *err);
-void fids_free(Fids *fids);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fids, fids_free)
+typedef bool (*FidParser)(Source *source, const Settings *settings, Fids *fids, Error *err);
 
-/** Phases, aligns and transforms as the settings say, using up `samples`. The axis descends. */
-Cohort *fids_to_cohort(Fids *fids, const char *path, const Settings *settings,
-                       const Monitor *monitor, Error *err);
+/** Checks the counts against the limits and allocates the samples, as `count` voxels of one coil.
+ */
+MUST_USE bool fids_alloc(Fids *fids, double points, double count, Error *err);
+/** A nucleus such as "1H" or "23Na", interned, from "1h", "H1" or "23NA"; NULL for other text. */
+const char *fids_nucleus(Bytes text);
+
+/** Parses a file and any water reference beside it, and makes spectra as the settings say. The axis
+ * descends. A file that is itself a water reference gives a note and no spectra. */
+Cohort *fids_read(FidParser parse, Source *source, const Settings *settings, const Monitor *monitor,
+                  Error *err);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/format.h"
 #include "formats/mr/fid.h"
 #include "formats/mr/namelist.h"
 
@@ -34,8 +33,35 @@ static double either_number(const GString *header, const char *key, const char *
     return isnan(value) ? namelist_number(header, other) : value;
 }
 
-static bool read_fids(Lines *lines, Fids *fids, Error *err)
+static double energy_of(const double *values, size_t count)
 {
+    double energy = 0;
+    for (size_t i = 0; i < count; i++)
+        energy += values[i] * values[i];
+    return energy;
+}
+
+/* The shortest length after which the signal mostly starts afresh, as when a file holds many
+ * voxels; or 0. */
+static size_t restart_length(const double *values, size_t samples)
+{
+    for (size_t length = 64; length <= MIN(samples / 2, FID_MAX_POINTS); length++) {
+        size_t starts = 0, span = length / 4;
+        for (size_t at = length; samples % length == 0 && at < samples; at += length)
+            starts +=
+                energy_of(values + 2 * at, span) > 5 * energy_of(values + 2 * at - span, span);
+        if (2 * starts >= samples / length)
+            return length;
+    }
+    return 0;
+}
+
+static bool parse(Source *source, const Settings *settings, Fids *fids, Error *err)
+{
+    Bytes text = {0};
+    if (!source_whole(source, &text, err))
+        return false;
+    Lines all = lines_of(text), *lines = &all;
     g_autoptr(GString) header = g_string_new(NULL);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     if (!namelist_read(lines, header, err))
@@ -51,15 +77,23 @@ static bool read_fids(Lines *lines, Fids *fids, Error *err)
         return error_set(err, ERROR_INPUT, "line %zu: the last sample has no imaginary part",
                          lines->number);
     double samples = values->len / 2.0, points = either_number(header, "NUNFIL", "NUMBEROFPOINTS");
+    points = isnan(points) && settings->fid_points ? settings->fid_points : points;
+    size_t restart = isnan(points) ? restart_length((void *)values->data, values->len / 2) : 0;
+    if (restart)
+        return error_set(err, ERROR_INPUT,
+                         "its signal starts afresh every %zu samples, as if it held %.15g FIDs; "
+                         "set `fid-points` to the length of one (LCModel's NUNFIL)",
+                         restart, samples / (double)restart);
     points = isnan(points) ? samples : points;
     if (fmod(samples, points) != 0)
         return error_set(err, ERROR_INPUT, "holds %.15g samples, but declares FIDs of %.15g",
                          samples, points);
     if (!fids_alloc(fids, points, samples / points, err))
         return false;
-    memcpy(fids->samples.data, values->data, sizeof(double) * values->len);
+    memcpy(fids->set.samples.data, values->data, sizeof(double) * values->len);
     fids->dwell = either_number(header, "DELTAT", "DWELLTIME");
     fids->frequency = namelist_number(header, "HZPPPM");
+    fids->echo_time = namelist_number(header, "ECHOT");
     fids->conjugated = namelist_is_true(header, "BRUKER");
     return true;
 }
@@ -116,18 +150,11 @@ static Cohort *read_coord(Lines *lines, Error *err)
 static Cohort *raw_read(Source *source, const Settings *settings, const Monitor *monitor,
                         Error *err)
 {
-    Bytes text = {0};
     if (kind_of(source_head(source)) == FILE_CONTROL) {
         error_record(err, ERROR_INPUT, "holds no spectra: it is an LCModel control file");
         return NULL;
     }
-    if (!source_whole(source, &text, err))
-        return NULL;
-    Lines lines = lines_of(text);
-    g_auto(Fids) fids = fids_unstated();
-    return read_fids(&lines, &fids, err)
-               ? fids_to_cohort(&fids, source_path(source), settings, monitor, err)
-               : NULL;
+    return fids_read(parse, source, settings, monitor, err);
 }
 
 static bool raw_recognise(Bytes head)

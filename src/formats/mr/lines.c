@@ -95,3 +95,36 @@ Bytes bytes_after(Bytes text, const char *word)
             return bytes_from(text, text.data + i + size);
     return (Bytes){0};
 }
+
+/* What follows "key:", or nothing. */
+static Bytes value_of(Bytes line, const char *key)
+{
+    size_t size = strlen(key);
+    if (line.size <= size || g_ascii_strncasecmp(line.data, key, size) != 0)
+        return (Bytes){0};
+    Bytes rest = skip_space(bytes_from(line, line.data + size));
+    return bytes_start_with(rest, ":") ? skip_space(bytes_from(rest, rest.data + 1)) : (Bytes){0};
+}
+
+bool lines_header(Lines *lines, bool (*ends)(Bytes line), const HeaderKey *keys, int count,
+                  HeaderValue *values, Error *err)
+{
+    for (int k = 0; k < count; k++)
+        values[k] = (HeaderValue){.number = NAN};
+    while (lines_next(lines) && !(ends && ends(lines->line)))
+        for (int k = 0; k < count; k++) {
+            Bytes text = value_of(lines->line, keys[k].name), rest = text;
+            double number = NAN;
+            if (!text.size)
+                continue;
+            bool read = bytes_take_number(&rest, &number);
+            if (!read && keys[k].kind != KEY_TEXT)
+                return error_set(err, ERROR_INPUT, "line %zu: %s is not a number", lines->number,
+                                 keys[k].name);
+            values[k] = (HeaderValue){text, read ? number : NAN};
+        }
+    for (int k = 0; k < count; k++)
+        if (keys[k].kind == KEY_NEEDED && !values[k].text.size)
+            return error_set(err, ERROR_INPUT, "its header lacks %s", keys[k].name);
+    return true;
+}

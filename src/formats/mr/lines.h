@@ -1,5 +1,5 @@
-/* Lines of numbers, as jMRUI and LCModel write them. Their headers name patients, in any encoding,
- * so they are read as bytes and no message quotes them. */
+/* Lines of headers and numbers, as scanners, jMRUI and LCModel write them. Headers name patients,
+ * in any encoding, so they are read as bytes and no message quotes them. */
 #pragma once
 
 #include "io/source.h"
@@ -23,3 +23,20 @@ MUST_USE bool lines_numbers(const Lines *lines, GArray *values, Error *err);
 
 /** The text after the first `word`, ignoring letter case; its data are NULL if there is none. */
 Bytes bytes_after(Bytes text, const char *word);
+
+/** A key of a header of "key: value" lines. A needed key and a number must be numbers if present.
+ */
+typedef struct {
+    const char *name;
+    enum { KEY_NEEDED, KEY_NUMBER, KEY_TEXT } kind;
+} HeaderKey;
+
+typedef struct {
+    Bytes text;
+    double number; /* NaN if the text is none */
+} HeaderValue;
+
+/** Reads the listed keys, in any letter case, up to the line that `ends` the header, or to the end
+ * of the text. */
+MUST_USE bool lines_header(Lines *lines, bool (*ends)(Bytes line), const HeaderKey *keys, int count,
+                           HeaderValue *values, Error *err);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/format.h"
 #include "formats/mr/fid.h"
+#include "mrs/coils.h"
 
 enum { COMPLEX64 = 32, COMPLEX128 = 1792, MRS_EXTENSION = 44, MAX_JSON_BYTES = 16 << 20 };
 enum { TIME_UNIT_MASK = 56, MILLISECONDS = 16, MICROSECONDS = 24, TIME = 4, DIMENSIONS = 7 };
@@ -131,52 +131,65 @@ static double number_or(const json_t *header, const char *key, double fallback)
     return json_is_number(value) ? json_number_value(value) : fallback;
 }
 
-/* Only repeats are spectra of their own: coils, edit conditions and the like must be combined. */
-static bool check_dimension(const json_t *header, int dimension, double size, Error *err)
+typedef struct {
+    double voxels, points, coils;
+    double inner, outer; /* the products of the other dimensions before and after the coils' */
+    bool repeats;        /* those are all transients */
+} Shape;
+
+/* Edit conditions and indirect dimensions need a combination that only their user knows. */
+static bool add_dimension(const json_t *header, int dimension, double size, Shape *shape,
+                          Error *err)
 {
     static const char *const keys[] = {"dim_5", "dim_6", "dim_7"};
     static const char *const usual[] = {"DIM_COIL", "DIM_DYN", "DIM_INDIRECT_0"};
     const char *tag = json_string_value(first_of(header, keys[dimension - TIME - 1]));
     tag = tag ? tag : usual[dimension - TIME - 1];
-    if (size == 1 || strcmp(tag, "DIM_DYN") == 0 || strcmp(tag, "DIM_MEAS") == 0)
+    bool user = g_str_has_prefix(tag, "DIM_USER_");
+    if (size == 1)
         return true;
-    return error_set(err, ERROR_INPUT,
-                     "dimension %d is %.20s, of size %.15g; combine or select along it first, for "
-                     "example with FSL-MRS or spant",
-                     dimension, tag, size);
+    if (strcmp(tag, "DIM_COIL") == 0 && shape->coils == 1) {
+        shape->coils = size;
+        return size <= COILS_MAX
+               || error_set(err, ERROR_INPUT, "has %.15g coils; the limit is %d", size, COILS_MAX);
+    }
+    if (!user && strcmp(tag, "DIM_DYN") != 0 && strcmp(tag, "DIM_MEAS") != 0)
+        return error_set(err, ERROR_INPUT,
+                         "dimension %d is %.20s, of size %.15g; combine or select along it first, "
+                         "for example with FSL-MRS or spant",
+                         dimension, tag, size);
+    *(shape->coils == 1 ? &shape->inner : &shape->outer) *= size;
+    shape->repeats &= !user;
+    return true;
 }
-
-typedef struct {
-    double voxels, points, repeats;
-} Shape;
 
 static bool read_shape(const Nifti *file, const json_t *header, Shape *shape, Error *err)
 {
     double rank = field_value(file, file->layout->dim, 0);
     if (rank < TIME || rank > DIMENSIONS)
         return error_set(err, ERROR_INPUT, "has %.15g dimensions, but NIfTI-MRS has 4 to 7", rank);
-    *shape = (Shape){1, field_value(file, file->layout->dim, TIME), 1};
+    *shape = (Shape){1, field_value(file, file->layout->dim, TIME), 1, 1, 1, true};
     for (int d = 1; d <= rank; d++) {
         double size = field_value(file, file->layout->dim, d);
-        if (d > TIME && !check_dimension(header, d, size, err))
+        if (d > TIME && !add_dimension(header, d, size, shape, err))
             return false;
         shape->voxels *= d < TIME ? size : 1;
-        shape->repeats *= d > TIME ? size : 1;
     }
     return true;
 }
 
-/* Voxels vary fastest in the file, then time, then repeats. */
+/* Voxels vary fastest in the file, then time, then the other dimensions. */
 static bool read_samples(const Nifti *file, size_t offset, HeaderField sample, Shape shape,
                          Fids *fids, Error *err)
 {
     Nifti data = nifti_from(file, offset);
-    double needed = 2 * shape.voxels * shape.points * shape.repeats * sample.size;
+    double count = shape.voxels * shape.inner * shape.coils * shape.outer;
+    double needed = 2 * count * shape.points * sample.size;
     if (needed > (double)data.bytes.size)
         return error_set(err, ERROR_INPUT,
                          "is cut short: it declares %.15g bytes of samples but holds %zu", needed,
                          data.bytes.size);
-    if (!fids_alloc(fids, shape.points, shape.voxels * shape.repeats, err))
+    if (!fids_alloc(fids, shape.points, count, err))
         return false;
     double slope = field_value(file, file->layout->scaling, 0),
            intercept = field_value(file, file->layout->scaling, 1);
@@ -185,10 +198,16 @@ static bool read_samples(const Nifti *file, size_t offset, HeaderField sample, S
         intercept = 0;
     }
     ptrdiff_t voxels = (ptrdiff_t)shape.voxels, points = (ptrdiff_t)shape.points;
-    for (ptrdiff_t f = 0; f < fids->samples.cols; f++) {
-        ptrdiff_t first = f / voxels * points * voxels + f % voxels;
+    ptrdiff_t coils = (ptrdiff_t)shape.coils, inner = (ptrdiff_t)shape.inner;
+    FidSet *set = &fids->set;
+    set->coils = coils;
+    set->voxels = shape.repeats ? voxels : set->samples.cols / coils;
+    for (ptrdiff_t f = 0; f < set->samples.cols; f++) {
+        ptrdiff_t coil = f % coils, voxel = f / coils % voxels, repeat = f / coils / voxels;
+        ptrdiff_t block = repeat % inner + inner * (coil + coils * (repeat / inner));
+        ptrdiff_t first = block * points * voxels + voxel;
         for (ptrdiff_t i = 0; i < 2 * points; i++)
-            matrix_column(&fids->samples, f)[i] =
+            matrix_column(&set->samples, f)[i] =
                 intercept
                 + slope * field_value(&data, sample, 2 * (first + i / 2 * voxels) + i % 2);
     }
@@ -203,16 +222,21 @@ static void read_acquisition(const Nifti *file, const json_t *header, Fids *fids
                      : unit == MICROSECONDS ? 1e6
                                             : 1);
     fids->frequency = number_or(header, "SpectrometerFrequency", NAN);
-    fids->carrier = number_or(header, "SpecFreqChemShift", NAN);
+    fids->carrier =
+        number_or(header, "SpecFreqChemShift", number_or(header, "ChemicalShiftOffset", NAN));
     fids->offset = number_or(header, "RxOffset", 0);
     const char *nucleus = json_string_value(first_of(header, "ResonantNucleus"));
-    fids->other_nucleus =
-        nucleus && g_ascii_strcasecmp(nucleus, "1H") != 0 && g_ascii_strcasecmp(nucleus, "2H") != 0;
+    fids->nucleus = nucleus ? fids_nucleus((Bytes){nucleus, strlen(nucleus)}) : NULL;
+    fids->echo_time = 1000 * number_or(header, "EchoTime", NAN);
+    fids->unsuppressed = json_is_false(first_of(header, "WaterSuppressed"));
 }
 
-static bool read_fids(Bytes bytes, Fids *fids, Error *err)
+static bool parse(Source *source, G_GNUC_UNUSED const Settings *settings, Fids *fids, Error *err)
 {
+    Bytes bytes = {0};
     Nifti file = {0};
+    if (!source_whole(source, &bytes, err))
+        return false;
     if (!identify(bytes, &file))
         return error_set(err, ERROR_INPUT, "is not a NIfTI file");
     double type = field_value(&file, file.layout->datatype, 0);
@@ -236,11 +260,7 @@ static bool read_fids(Bytes bytes, Fids *fids, Error *err)
 static Cohort *nifti_read(Source *source, const Settings *settings, const Monitor *monitor,
                           Error *err)
 {
-    Bytes bytes = {0};
-    g_auto(Fids) fids = fids_unstated();
-    if (!source_whole(source, &bytes, err) || !read_fids(bytes, &fids, err))
-        return NULL;
-    return fids_to_cohort(&fids, source_path(source), settings, monitor, err);
+    return fids_read(parse, source, settings, monitor, err);
 }
 
 static bool nifti_recognise(Bytes head)

@@ -1,0 +1,144 @@
+#include "import/protocol.h"
+
+#include "core/text.h"
+#include "io/faults.h"
+
+typedef struct {
+    const char *name, *words, *units;
+    double tolerance; /* the ratio within which two values count as one */
+} Parameter;
+
+/* Scanners sold as 3 T run at 2.89 to 3.0. */
+static const Parameter ECHO = {"echo_time", "echo time", "ms", 1.25};
+static const Parameter FIELD = {"field_strength", "field strength", "T", 1.1};
+
+/* Macromolecules and multiplets fade past 80 ms, where lactate also turns over; it is upright again
+ * past 215 ms. */
+static int echo_kind(double milliseconds)
+{
+    return (milliseconds >= 80) + (milliseconds >= 215);
+}
+
+static const char *const ECHO_KINDS[] = {"short", "long", "very long"};
+
+typedef struct {
+    AxisRange range; /* NaN if no spectrum states it */
+    int lowest, highest;
+} Extremes;
+
+static Extremes extremes_of(const Cohort *cohort, const Parameter *parameter)
+{
+    const double *values = cohort_numbers(cohort, parameter->name);
+    Extremes found = {{NAN, NAN}, 0, 0};
+    for (int i = 0; values && i < cohort_size(cohort); i++) {
+        found.range =
+            (AxisRange){fmin(found.range.low, values[i]), fmax(found.range.high, values[i])};
+        found.lowest = values[i] == found.range.low ? i : found.lowest;
+        found.highest = values[i] == found.range.high ? i : found.highest;
+    }
+    return found;
+}
+
+static const char *id_of(const Cohort *cohort, int sample)
+{
+    const char *id = cohort_label(cohort, LABEL_ID, sample);
+    return id ? id : "a spectrum";
+}
+
+static void note_spread(Cohort *cohort, const Parameter *parameter)
+{
+    Extremes found = extremes_of(cohort, parameter);
+    if (!(found.range.high > parameter->tolerance * found.range.low))
+        return;
+    g_autofree char *examples =
+        g_strdup_printf("from %s to %s", id_of(cohort, found.lowest), id_of(cohort, found.highest));
+    cohort_note(cohort, examples,
+                "The %s differs between spectra, from %.3g to %.3g %s, and a classifier may learn "
+                "that difference",
+                parameter->words, found.range.low, found.range.high, parameter->units);
+}
+
+bool protocol_check_cohort(Cohort *cohort, bool allowed, Error *err)
+{
+    Extremes echo = extremes_of(cohort, &ECHO);
+    int low = echo_kind(echo.range.low), high = echo_kind(echo.range.high);
+    if (low != high && !allowed)
+        return error_set(err, ERROR_INPUT,
+                         "%s has a %s echo time (%g ms) and %s a %s one (%g ms), so their spectra "
+                         "cannot be pooled; give the files of each echo time on their own, or set "
+                         "`allow-mixed-echo`",
+                         id_of(cohort, echo.lowest), ECHO_KINDS[low], echo.range.low,
+                         id_of(cohort, echo.highest), ECHO_KINDS[high], echo.range.high);
+    note_spread(cohort, &ECHO);
+    note_spread(cohort, &FIELD);
+    return true;
+}
+
+static void record(Dataset *model, const Cohort *cohort, const Parameter *parameter)
+{
+    AxisRange range = extremes_of(cohort, parameter).range;
+    if (isnan(range.low))
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    text_append_number(text, range.low);
+    g_string_append_c(text, ' ');
+    text_append_number(text, range.high);
+    dataset_set_attribute(model, parameter->name, text->str);
+}
+
+void protocol_record(Dataset *model, const Cohort *cohort)
+{
+    record(model, cohort, &ECHO);
+    record(model, cohort, &FIELD);
+}
+
+static AxisRange recorded(const Dataset *model, const Parameter *parameter)
+{
+    const char *text = dataset_attribute(model, parameter->name);
+    char *rest = NULL;
+    double low = g_ascii_strtod(text, &rest);
+    return *text ? (AxisRange){low, g_ascii_strtod(rest, NULL)} : (AxisRange){NAN, NAN};
+}
+
+bool protocol_check_cases(const Dataset *model, const Cohort *cases, Error *err)
+{
+    AxisRange trained = recorded(model, &ECHO);
+    const double *echo = isnan(trained.low) ? NULL : cohort_numbers(cases, ECHO.name);
+    g_auto(Faults) faults = {0};
+    for (int i = 0; echo && i < cohort_size(cases); i++) {
+        int kind = echo_kind(echo[i]);
+        bool shorter = kind < echo_kind(trained.low);
+        if (!isnan(echo[i]) && (shorter || kind > echo_kind(trained.high)))
+            faults_add(&faults,
+                       "%s has a %s echo time (%g ms), but the model was trained at %g ms; use a "
+                       "model of its own echo time",
+                       id_of(cases, i), ECHO_KINDS[kind], echo[i],
+                       shorter ? trained.low : trained.high);
+    }
+    return faults_none(&faults, err);
+}
+
+static void note_outside(const Dataset *model, Cohort *cases, const Parameter *parameter)
+{
+    AxisRange trained = recorded(model, parameter);
+    const double *values = cohort_numbers(cases, parameter->name);
+    g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; values && i < cohort_size(cases); i++)
+        if (values[i] * parameter->tolerance < trained.low
+            || values[i] > parameter->tolerance * trained.high)
+            g_ptr_array_add(named, g_strdup_printf("%s (%.3g %s)", id_of(cases, i), values[i],
+                                                   parameter->units));
+    if (!named->len)
+        return;
+    g_autofree char *list = text_list(named, FAULTS_NAMES_SHOWN);
+    g_autofree char *upper = g_strdup_printf(" to %.3g", trained.high);
+    cohort_note(cases, list, "The %s of some cases differs from the model's, %.3g%s %s",
+                parameter->words, trained.low, trained.high > 1.01 * trained.low ? upper : "",
+                parameter->units);
+}
+
+void protocol_note_cases(const Dataset *model, Cohort *cases)
+{
+    note_outside(model, cases, &ECHO);
+    note_outside(model, cases, &FIELD);
+}
