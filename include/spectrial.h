@@ -120,6 +120,10 @@ void spectrial_cohort_free(spectrial_cohort *cohort);
  * unless NULL, receives a description. */
 bool spectrial_import(const spectrial_settings *settings, const char *path,
                       const spectrial_monitor *monitor, char **summary, spectrial_error *err);
+/** The same, with report.html on the quality of the spectra in `folder`, unless that is NULL. */
+bool spectrial_import_and_report(const spectrial_settings *settings, const char *path,
+                                 const char *folder, const spectrial_monitor *monitor,
+                                 char **summary, spectrial_error *err);
 /** Writes a simulated cohort as a table, likewise. */
 bool spectrial_simulate(const spectrial_settings *settings, const char *path,
                         const spectrial_monitor *monitor, char **summary, spectrial_error *err);

@@ -6,9 +6,16 @@
 bool spectrial_import(const spectrial_settings *settings, const char *path,
                       const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    return spectrial_import_and_report(settings, path, NULL, monitor, summary, err);
+}
+
+bool spectrial_import_and_report(const spectrial_settings *settings, const char *path,
+                                 const char *folder, const spectrial_monitor *monitor,
+                                 char **summary, spectrial_error *err)
+{
     USE_LIBRARIES;
     bool ok = GIVEN(err, settings, path);
-    return give_text(ok ? import_cohort(settings, path, monitor, err) : NULL, summary);
+    return give_text(ok ? import_cohort(settings, path, folder, monitor, err) : NULL, summary);
 }
 
 bool spectrial_simulate(const spectrial_settings *settings, const char *path,

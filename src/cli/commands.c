@@ -37,7 +37,8 @@ static bool stats(Invocation *call, spectrial_error *err)
 
 static bool import(Invocation *call, spectrial_error *err)
 {
-    return spectrial_import(call->settings, call->out, call->monitor, &call->summary, err);
+    return spectrial_import_and_report(call->settings, call->out, call->flags[0], call->monitor,
+                                       &call->summary, err);
 }
 
 static bool explore(Invocation *call, spectrial_error *err)
@@ -113,7 +114,9 @@ const Command commands[] = {
                {"encoding", "NAME", "The encoding of a text file, if not UTF-8"}}},
     {"import", "FILE... --out cohort.nc",
      "Turn any mix of supported files into one checked cohort file", import,
-     TAKES_INPUT | NEEDS_OUT, "Input, Resources", .min_arguments = 1, .max_arguments = -1},
+     TAKES_INPUT | NEEDS_OUT, "Input, Resources", .min_arguments = 1, .max_arguments = -1,
+     .flags = {{"report", "DIR",
+                "Also draw the spectra by centre, and the outliers, in DIR/report.html"}}},
     {"explore", "INPUT --out DIR",
      "Embed the whole cohort, and measure how far it shows class and batch", explore,
      TAKES_INPUT | NEEDS_OUT | JOINS_TEAM | WRITES_REPORT,

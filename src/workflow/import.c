@@ -1,4 +1,5 @@
 /* Any supported input to one checked cohort file. */
+#include "analysis/report/delivery/delivery.h"
 #include "core/balance.h"
 #include "core/text.h"
 #include "import/cohort_file.h"
@@ -49,14 +50,19 @@ static char *summarise(const Cohort *cohort, const char *path)
     return g_string_free(out, FALSE);
 }
 
-char *import_cohort(const Settings *settings, const char *path, const Monitor *monitor, Error *err)
+char *import_cohort(const Settings *settings, const char *path, const char *report,
+                    const Monitor *monitor, Error *err)
 {
     g_autoptr(Cohort) cohort =
         cohort_may_replace(path, settings, err) ? cohort_read(settings, monitor, err) : NULL;
-    if (!cohort || !cohort_save(cohort, settings, path, err))
+    if (!cohort || (report && !delivery_report(cohort, settings, report, err))
+        || !cohort_save(cohort, settings, path, err))
         return NULL;
     /* Not saved: a study judges these again, for its own problems. */
     balance_warn(cohort, settings->folds);
     cohort_tell_notes(cohort, 0, monitor);
+    g_autofree char *page = report ? g_build_filename(report, "report.html", NULL) : NULL;
+    if (page)
+        monitor_note(monitor, "The report is %s", page);
     return summarise(cohort, path);
 }

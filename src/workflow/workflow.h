@@ -19,7 +19,9 @@ MUST_USE bool report_folder(const char *folder, const Settings *settings, Error 
 char *compare_studies(const char *old_folder, const char *new_folder, const char *page,
                       const Settings *settings, Error *err);
 
-char *import_cohort(const Settings *settings, const char *path, const Monitor *monitor, Error *err);
+/** `report` is NULL, or the folder for a report on the delivery. */
+char *import_cohort(const Settings *settings, const char *path, const char *report,
+                    const Monitor *monitor, Error *err);
 char *simulate_cohort(const Settings *settings, const char *path, const Monitor *monitor,
                       Error *err);
 char *test_table(const char *path, const Settings *settings, bool json, const Monitor *monitor,

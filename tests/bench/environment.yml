@@ -3,7 +3,7 @@ name: spectrial-peers
 channels: [conda-forge, nodefaults]
 dependencies:
   - python 3.12.*
-  - numpy
+  - numpy <2.4  # suspect 0.6 fails with later ones
   - scipy
   - scikit-learn
   - pandas

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "linalg/dense.h"
+#include "core/libraries.h"
 #include "mrs/coils.h"
 #include "mrs/hsvd.h"
 
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     gsize size = 0;
     if (argc != 5 || !g_file_get_contents(argv[2], &bytes, &size, NULL))
         return 2;
-    dense_use_one_thread();
+    g_auto(LibraryUse) libraries = libraries_enter();
     g_autoptr(GArray) out = g_array_new(FALSE, FALSE, sizeof(double complex));
     const double complex *fids = (void *)bytes;
     int points = (int)strtol(argv[3], NULL, 10), count = (int)strtol(argv[4], NULL, 10);
