@@ -144,20 +144,22 @@ const char *name_axis_units(const char *name)
 }
 
 /* Whether the first or the last word before any bracket is in the list, or all of them as one.
- * Digits after the last word make it the name of a sample or a compound. */
+ * Digits make it the name of a sample or a compound, unless they are those of MS2 or log2. */
 static bool has_outer_word(const char *name, const char *list)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    size_t end = strcspn(name, "(["), start = strspn(name, letters);
-    for (; end > 0 && !g_ascii_isalpha(name[end - 1]); end--)
-        if (g_ascii_isdigit(name[end - 1]))
-            return false;
+    size_t end = strcspn(name, "(["), start = 0, digit = strcspn(name, "0123456789");
+    if (digit < end && !strstr(" ms log ", key_of(name, digit).text))
+        return false;
+    while (end > 0 && !g_ascii_isalnum(name[end - 1]))
+        end--;
     size_t last = end;
-    while (last > 0 && g_ascii_isalnum(name[last - 1]))
+    while (last > 0 && g_ascii_isalpha(name[last - 1]))
         last--;
+    while (g_ascii_isalpha(name[start]))
+        start++;
     return strstr(list, key_of(name, end).text)
            || strstr(list, key_of(name + last, end - last).text)
-           || (!g_ascii_isdigit(name[start]) && strstr(list, key_of(name, start).text));
+           || strstr(list, key_of(name, start).text);
 }
 
 bool name_mentions_axis(const char *name)
@@ -188,12 +190,11 @@ bool name_heads_features(const char *name)
 
 bool name_describes_feature(const char *name)
 {
-    return has_outer_word(
-        name, " mz mzmin mzmax mzmed mass weight mw rt rtmin rtmax rtmed retention time "
-              "ri ccs mobility charge z resolution noise sn snr fwhm width "
-              "baseline score error ppm pvalue qvalue padj fdr tstat fold fc "
-              "rsd cv npeaks peakidx level isotope isotopes adduct pcgroup "
-              "id index pubchem cid chebi kegg hmdb cas ");
+    return has_outer_word(name, " mz mzmin mzmax mzmed mass mw molecular rt rtmin rtmax rtmed "
+                                "retention ri ccs mobility charge resolution noise sn snr fwhm "
+                                "width score error ppm pvalue qvalue padj fdr tstat fold fc rsd "
+                                "npeaks peakidx mslevel isotope isotopes adduct pcgroup id index "
+                                "pubchem cid chebi kegg hmdb cas ");
 }
 
 bool name_describes_sample(const char *name)

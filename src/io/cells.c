@@ -60,6 +60,14 @@ bool cells_next(Cells *cells, Bytes *cell)
 
 char *cell_text(Bytes cell)
 {
+    size_t plain = 0;
+    while (plain < cell.size && (signed char)cell.data[plain] > '"')
+        plain++;
+    if (plain == cell.size) {
+        char *copy = memcpy(g_malloc(plain + 1), cell.data, plain);
+        copy[plain] = '\0';
+        return copy;
+    }
     /* ="007" is how exports keep a spreadsheet from dropping the zeros. */
     if (cell.size >= 3 && bytes_start_with(cell, "=\"") && cell.data[cell.size - 1] == '"')
         cell = (Bytes){cell.data + 2, cell.size - 3};

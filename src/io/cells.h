@@ -18,9 +18,9 @@ bool cells_next(Cells *cells, Bytes *cell);
 static inline bool cells_next_number(Cells *cells, char decimal, double *value)
 {
     const char *end = cells->at ? number_scan(cells->at, cells->end, decimal, value) : NULL;
-    if (!end || end == cells->end || *end != cells->separator || isinf(*value))
+    if (!end || (end < cells->end && *end != cells->separator) || isinf(*value))
         return false;
-    cells->at = end + 1;
+    cells->at = end < cells->end ? end + 1 : NULL;
     return true;
 }
 

@@ -74,6 +74,16 @@ def bench_folder(bench, rng, scale):
     bench.compare(f"{len(x)} two-column files of 20000, pandas", ours(folder, x), peer, 2)
 
 
+def bench_features(bench, rng, scale):
+    x = rng.lognormal(9, 2, (100, int(20_000 * scale)))
+    table = pd.DataFrame(x.T, columns=[f"s{i}.mzML Peak area" for i in range(len(x))])
+    table.insert(0, "row retention time", rng.uniform(0, 20, len(table)))
+    table.insert(0, "row m/z", rng.uniform(80, 1200, len(table)))
+    path = bench.folder / "mzmine.csv"
+    table.to_csv(path, index_label="row ID", float_format="%.8g")
+    against_pandas(bench, f"MZmine, {len(table)} features of 100 samples, pandas", path, x)
+
+
 def bench_workbook(bench, rng, scale):
     x = rng.lognormal(3, 2, (int(200 * scale), 1000)).round(4)
     path = bench.folder / "book.xlsx"
@@ -101,5 +111,5 @@ def bench_matlab(bench, rng, scale):
 def run(bench):
     rng = np.random.default_rng(bench.seed)
     scale = {"quick": 0.2, "usual": 1, "large": 5}[bench.size]
-    for part in (bench_text, bench_folder, bench_workbook, bench_matlab):
+    for part in (bench_text, bench_folder, bench_features, bench_workbook, bench_matlab):
         part(bench, rng, scale)

@@ -40,8 +40,16 @@ XCMS = "mz,mzmin,mzmax,rt,rtmin,rtmax,npeaks,KO,WT,ms_level,ko15,wt15,isotopes,a
 XCMS_ROW = "{1},{1},{1},{2},{2},{2},2,1,0,1,{3},{4},,[M+H]+,{0}"
 PROGRAMS = {
     "MZmine 2": (MZMINE, ["a.mzML", "b.mzML"], ["7", "2", "5"]),
+    "MZmine with its columns moved": (
+        table("a Peak area,row m/z,b Peak area,row ID,row retention time", "{3},{1},{4},{0},{2}"),
+        ["a", "b"],
+        ["7", "2", "5"],
+    ),
+    "masses last": (table("S1,S2,rt,mz", "{3},{4},{2},{1}"), ["S1", "S2"], BY_MASS),
     "MZmine 3": (
-        table("id,area,rt,mz,datafile:a:area,datafile:a:rt,datafile:b:area", "{0},9,{2},{1},{3},1,{4}"),
+        table(
+            "id,area,rt,mz,datafile:a:area,datafile:a:rt,datafile:b:area", "{0},9,{2},{1},{3},1,{4}"
+        ),
         ["a", "b"],
         ["7", "2", "5"],
     ),
@@ -60,8 +68,9 @@ PROGRAMS = {
         ["F7", "F2", "F5"],
     ),
     "by hand": (
-        "Our peaks\n" + table("Name,Class,m/z,RT [min],Mass error (ppm),S1,S2", "L{0},PC,{1},{2},1,{3},{4}"),
-        ["S1", "S2"],
+        "Our peaks\n"
+        + table("Name,Class,m/z,RT [min],MS2 score,S1_mass,S2", "L{0},PC,{1},{2},1,{3},{4}"),
+        ["S1_mass", "S2"],
         ["L7", "L2", "L5"],
     ),
 }
@@ -79,8 +88,11 @@ def test_only_the_samples_become_spectra(tmp_path, program):
 
 @pytest.mark.parametrize(
     "sheet",
-    ["file,class\nb.mzML,well\na.mzML,ill\n", "id,class\na,ill\nb,well\n",
-     "id,file,class\nS1,D:\\raw\\a.mzML,ill\nS2,D:\\raw\\b.mzML,well\n"],
+    [
+        "file,class\nb.mzML,well\na.mzML,ill\n",
+        "id,class\na,ill\nb,well\n",
+        "id,file,class\nS1,D:\\raw\\a.mzML,ill\nS2,D:\\raw\\b.mzML,well\n",
+    ],
 )
 @pytest.mark.parametrize("extension", [".mzML", ""])
 def test_a_sample_sheet_joins_by_the_raw_files(tmp_path, sheet, extension):
@@ -93,7 +105,9 @@ def test_a_sheet_whose_samples_repeat_says_how_to_go_on(tmp_path):
     sheet = save(tmp_path, "s.csv", "filename,Sample\na.mzML,p\nb.mzML,p\n")
     arguments = [save(tmp_path, "t.csv", MZMINE), "--samples", sheet]
     assert "column 'Sample' groups the files" in refusal(tmp_path, *arguments)
-    assert imported(tmp_path, *arguments, "--patient-column", "Sample").labels == {"patient": ["p", "p"]}
+    assert imported(tmp_path, *arguments, "--patient-column", "Sample").labels == {
+        "patient": ["p", "p"]
+    }
 
 
 def test_bins_sum_the_features_by_their_mass(tmp_path):
@@ -105,7 +119,9 @@ def test_galaxy_has_the_exact_masses_in_a_second_table(tmp_path):
     matrix = save(tmp_path, "in/x.dataMatrix.tsv", table("name,a,b", "M{1:.0f}T{0},{3},{4}"))
     assert imported(tmp_path, matrix).axis.tolist() == [132, 90, 132]
     described = table("name,mz,rt,npeaks,KO,WT,peakidx", "M{1:.0f}T{0},{1},{2},2,1,1,26{0}")
-    assert "has no intensities" in refusal(tmp_path, save(tmp_path, "in/x.variableMetadata.tsv", described))
+    assert "has no intensities" in refusal(
+        tmp_path, save(tmp_path, "in/x.variableMetadata.tsv", described)
+    )
     for path in (matrix, matrix.parent):
         cohort = imported(tmp_path, path)
         assert (cohort.axis.tolist(), cohort.x.tolist()) == (MZ, X)
@@ -114,18 +130,25 @@ def test_galaxy_has_the_exact_masses_in_a_second_table(tmp_path):
     assert cohort.axis.tolist() == [132, 90, 132] and "so it is not used" in cohort.notes
 
 
-def workbench(factors, block="MS_METABOLITE", corner="Samples", names=("ala", "cit", "lac"), row=True):
-    return "\n".join([
-        "#METABOLOMICS WORKBENCH STUDY_ID:ST1",
-        'PR:LAST_NAME   \t"Nobody, 1, 2',
-        *(f"SUBJECT_SAMPLE_FACTORS  \tp\t{sample}\t{own}\t" for sample, own in zip("ab", factors, strict=True)),
-        f"{block}_DATA_START",
-        f"{corner}\ta\tb",
-        *(["Factors\t" + "\t".join(factors)] if row else []),
-        *("\t".join(map(str, cells)) for cells in zip(names, *X, strict=True)),
-        f"{block}_DATA_END",
-        "METABOLITES_START\nmetabolite_name\tri\tmz\nala\t1\t2\nMETABOLITES_END\n",
-    ])
+def workbench(
+    factors, block="MS_METABOLITE", corner="Samples", names=("ala", "cit", "lac"), row=True
+):
+    return "\n".join(
+        [
+            "#METABOLOMICS WORKBENCH STUDY_ID:ST1",
+            'PR:LAST_NAME   \t"Nobody, 1, 2',
+            *(
+                f"SUBJECT_SAMPLE_FACTORS  \tp\t{sample}\t{own}\t"
+                for sample, own in zip("ab", factors, strict=True)
+            ),
+            f"{block}_DATA_START",
+            f"{corner}\ta\tb",
+            *(["Factors\t" + "\t".join(factors)] if row else []),
+            *("\t".join(map(str, cells)) for cells in zip(names, *X, strict=True)),
+            f"{block}_DATA_END",
+            "METABOLITES_START\nmetabolite_name\tri\tmz\nala\t1\t2\nMETABOLITES_END\n",
+        ]
+    )
 
 
 @pytest.mark.parametrize("row", [True, False])
@@ -133,22 +156,36 @@ def workbench(factors, block="MS_METABOLITE", corner="Samples", names=("ala", "c
     ("factors", "settings", "classes"),
     [
         (["Diet:fat", "Diet:lean"], [], ["Diet:fat", "Diet:lean"]),
-        (["Age:61 | Diet:fat", "Age:47 | Diet:lean"], [], ["Age:61 | Diet:fat", "Age:47 | Diet:lean"]),
+        (
+            ["Age:61 | Diet:fat", "Age:47 | Diet:lean"],
+            [],
+            ["Age:61 | Diet:fat", "Age:47 | Diet:lean"],
+        ),
         (["Age:61 | Diet:fat", "Age:47 | Diet:lean"], ["--class-column", "diet"], ["fat", "lean"]),
         (["Sex:F | Diagnosis:AD", "Sex:F | Diagnosis:NO"], [], ["AD", "NO"]),
     ],
 )
 def test_a_workbench_file_gives_subjects_and_factors(tmp_path, row, factors, settings, classes):
     cohort = imported(tmp_path, save(tmp_path, "t.txt", workbench(factors, row=row)), *settings)
-    assert (cohort.ids, cohort.features, cohort.x.tolist()) == (["a", "b"], ["ala", "cit", "lac"], X)
+    assert (cohort.ids, cohort.features, cohort.x.tolist()) == (
+        ["a", "b"],
+        ["ala", "cit", "lac"],
+        X,
+    )
     assert cohort.labels == {"class": classes, "patient": ["p", "p"]}
     assert "Nobody" not in cohort.notes + str(cohort.attributes)
 
 
 def test_a_workbench_file_of_nmr_bins_has_an_axis(tmp_path):
-    content = workbench(["x:1", "x:2"], "NMR_BINNED", "Bin range(ppm)", ["0.5...1", "1...1.5", "1.5...2"], False)
+    content = workbench(
+        ["x:1", "x:2"], "NMR_BINNED", "Bin range(ppm)", ["0.5...1", "1...1.5", "1.5...2"], False
+    )
     cohort = imported(tmp_path, save(tmp_path, "t.txt", content.replace("\n", "\r\n")))
-    assert (cohort.axis.tolist(), cohort.units, cohort.features) == ([0.75, 1.25, 1.75], "ppm", None)
+    assert (cohort.axis.tolist(), cohort.units, cohort.features) == (
+        [0.75, 1.25, 1.75],
+        "ppm",
+        None,
+    )
 
 
 def test_a_faulty_workbench_file_is_refused_by_its_line(tmp_path):
@@ -169,7 +206,9 @@ def test_names_reach_the_report_and_are_matched_in_predict(tmp_path):
     head = [["Sample", *(f"S{i}" for i in range(20))], ["Label", *classes]]
     rows = [[name, *values] for name, values in zip(names, x.tolist(), strict=True)]
     path, out = save(tmp_path, "t.csv", text(head + rows)), tmp_path / "study"
-    spectrial("run", path, "--methods", "pca", "--sources", "1", "--normalise", "none", "--out", out)
+    spectrial(
+        "run", path, "--methods", "pca", "--sources", "1", "--normalise", "none", "--out", out
+    )
 
     def read(name):
         return list(csv.DictReader((out / f"tables/{name}.csv").read_text().splitlines()))

@@ -43,7 +43,11 @@ FILES = {
     "meas_vb.dat": (struct.pack("<II", 9000, 4) + b"Config" + REST, "twix", "spec2nii twix"),
     "P12345.7": (struct.pack("<f", 26.002) + REST, "P-file", "spec2nii ge"),
     "renamed": (struct.pack(">f", 7) + REST + b"GE_MED_NMR", "P-file", "spec2nii ge"),
-    "run.raw": (b"\x01\xa1" + "Finnigan".encode("utf-16-le") + REST, "Thermo", "ThermoRawFileParser"),
+    "run.raw": (
+        b"\x01\xa1" + "Finnigan".encode("utf-16-le") + REST,
+        "Thermo",
+        "ThermoRawFileParser",
+    ),
     "film.SPC": (b"\0K" + REST, "Galactic SPC", "JCAMP-DX"),
     "film.7": (b"\n\n\xfe\xfe" + REST, "OPUS", "JCAMP-DX"),
     "run.cdf": (andi(), "ANDI-MS", "OpenChrom"),

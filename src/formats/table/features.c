@@ -5,7 +5,7 @@
 #include "formats/file_set.h"
 #include "formats/labels.h"
 
-enum { ROWS_SEARCHED = 16, COLUMNS_SEARCHED = 48 };
+enum { ROWS_SEARCHED = 16, COLUMNS_SEARCHED = 48, MOST_CODES = 64 };
 
 static const char mass_words[] = " mz mzmed rowmz averagemz quantmass mass precursormz ";
 static const char time_words[] = " rt rtmed rtmin rts rtsec retentiontime rowretentiontime "
@@ -137,13 +137,25 @@ static void read_down(const CellTable *grid, const Settings *settings, int label
 
 static bool heads_numbers(const CellTable *grid, int header, int column)
 {
-    for (int row = header + 1; row < MIN(header + ROWS_SEARCHED, cell_table_height(grid)); row++) {
-        Bytes cell = cell_table_cell(grid, row, column);
-        double value;
-        if (cell.size && !cell_is_missing(cell))
-            return cell_table_number(grid, cell, &value);
-    }
+    double value;
+    for (int row = header + 1; row < MIN(header + ROWS_SEARCHED, cell_table_height(grid)); row++)
+        if (cell_table_number(grid, cell_table_cell(grid, row, column), &value))
+            return true;
     return false;
+}
+
+/* The first column, unless another is headed as the ids, or it holds intensities. */
+static int find_name_column(const CellTable *grid, const Layout *layout)
+{
+    int id = find_column(grid, layout->header, " rowid alignmentid ");
+    double value;
+    if (id >= 0)
+        return id + layout->lacks_corner;
+    bool measured =
+        cell_table_number(grid, cell_table_cell(grid, layout->header + 1, layout->left), &value)
+        && (!axis_is_whole(&value, 1)
+            || name_is_of_sample(heads_name(&layout->samples, layout->left)));
+    return measured ? layout->mass : layout->left;
 }
 
 bool features_find_peak_table(const CellTable *grid, const Settings *settings, Layout *layout)
@@ -157,11 +169,16 @@ bool features_find_peak_table(const CellTable *grid, const Settings *settings, L
         found = {.in_columns = true, .has_header = true, .top = header, .header = header};
     layout_read_header(grid, settings, &found, &found.samples);
     int time = find_column(grid, header, time_words);
-    int shift = found.lacks_corner, left = found.axis = found.left;
+    int shift = found.lacks_corner, left = found.left;
     found.mass = mass + shift;
+    found.axis = find_name_column(grid, &found);
     time = time >= 0 && heads_numbers(grid, header, time + shift) ? time + shift : -1;
     bool by_name = name_is_among(heads_name(&found.samples, left), " metabolite compound ");
-    if ((time < 0 && !by_name) || !heads_numbers(grid, header, found.mass)
+    /* Beside a class, "mass" and "RT" may be a patient's weight and radiotherapy. */
+    bool of_patients = found.samples.at[LABEL_CLASS] >= 0
+                       && !name_heads_features(heads_name(&found.samples, left))
+                       && name_is_among(heads_name(&found.samples, found.mass), " mass ");
+    if (of_patients || (time < 0 && !by_name) || !heads_numbers(grid, header, found.mass)
         || (heads_kind(&found.samples) & (EDGE_AXIS | EDGE_STEPPED)))
         return false;
 
@@ -208,20 +225,60 @@ static bool numbers_samples(const CellTable *grid, const Layout *layout)
     return true;
 }
 
-void features_choose(const CellTable *grid, Layout *layout)
+/* Whether the samples have only a few small whole numbers here, as under "relapse". */
+static bool holds_codes(const CellTable *grid, const Layout *layout, int head)
+{
+    enum { LEAST_SAMPLES = 10, HIGHEST_CODE = 4 };
+    int count = 0, above_zero = 0;
+    Cells cells = cell_table_cells(grid, layout->top + (layout->in_columns ? head : 0));
+    int end = layout->in_columns ? grid->width : cell_table_height(grid);
+    for (int i = layout->in_columns ? 0 : layout->first; i < end; i++) {
+        Bytes cell = layout->in_columns ? (Bytes){0} : cell_table_cell(grid, i, head);
+        double value;
+        if (layout->in_columns)
+            cells_next(&cells, &cell);
+        if ((layout->in_columns && i <= layout->axis) || !cell_table_number(grid, cell, &value))
+            continue;
+        if (value < -1 || value > HIGHEST_CODE || !axis_is_whole(&value, 1))
+            return false;
+        count++;
+        above_zero += value > 0;
+    }
+    return count >= LEAST_SAMPLES && above_zero > 0;
+}
+
+/* Taken for a feature, an outcome would give the classes away. */
+static void leave_out_codes(const CellTable *grid, Layout *layout, int step)
+{
+    Heads *heads = &layout->heads;
+    for (int i = step > 0 ? 0 : heads->count - 1, left = MOST_CODES;
+         i >= 0 && i < heads->count && left; i += step) {
+        if (heads->roles[i] != ROLE_POINT)
+            continue;
+        if (!holds_codes(grid, layout, i))
+            return;
+        heads->roles[i] = ROLE_NONE;
+        heads->points--;
+        left--;
+    }
+}
+
+void features_choose(const CellTable *grid, const Settings *settings, Layout *layout)
 {
     Heads *heads = &layout->heads;
     int height = cell_table_height(grid), above = layout->header - layout->top;
     g_autofree Content *content =
         layout->in_columns ? NULL : cell_table_survey(grid, layout->first, height, heads->count);
-    if (!layout->in_columns && heads->at[LABEL_ID] < 0 && heads->roles[layout->left] == ROLE_NONE
-        && numbers_samples(grid, layout))
+    if (!layout->in_columns && heads->at[LABEL_ID] < 0 && layout->left < heads->count
+        && heads->roles[layout->left] == ROLE_NONE && numbers_samples(grid, layout))
         heads_set_role(heads, layout->left, LABEL_ID, CLAIM_WEAK);
     for (int i = layout->in_columns ? above + 1 : 0; i < heads->count; i++) {
         const char *name = heads_name(heads, i);
-        Content holds =
-            content ? content[i] : cell_table_row_content(grid, layout->top + i, layout->axis + 1);
+        Content holds = content ? content[i]
+                                : cell_table_row_content(grid, layout->top + i,
+                                                         (layout->axis + 1) % grid->width);
         if (heads->roles[i] == ROLE_NONE && (*name || !content) && !name_describes_sample(name)
+            && !name_meaning(name, settings).claim
             && (holds == HOLDS_NUMBERS || holds == HOLDS_MISSING)) {
             heads->roles[i] = ROLE_POINT;
             heads->points++;
@@ -229,6 +286,8 @@ void features_choose(const CellTable *grid, Layout *layout)
     }
     if (!layout->in_columns)
         keep_longest_run(heads);
+    for (int step = -1; step <= 1 && layout->mass < 0; step += 2)
+        leave_out_codes(grid, layout, step);
     heads->named = true;
 }
 
@@ -315,6 +374,8 @@ bool features_name(const CellTable *grid, const Layout *layout, const char *path
         cohort->axis.kind = AXIS_PEAKS;
         if (!isnan(settings->bin_width))
             return true; /* bins have no names */
+    } else if (layout->mass >= 0) {
+        cohort_note(cohort, NULL, "Some features have no m/z, so all are known by name alone");
     }
     g_autoptr(GPtrArray) names = unique_names(&layout->heads, cohort);
     axis_set_names(&cohort->axis, (const char *const *)names->pdata);

@@ -45,11 +45,13 @@ void heads_init(Heads *heads, GPtrArray *names, const Settings *settings)
 {
     *heads = (Heads){.names = names, .count = (int)names->len, .units = ""};
     heads->roles = g_new(int, heads->count + 1);
+    heads->numbers = g_new(double, heads->count + 1);
     for (int role = 0; role < ROLE_POINT; role++)
         heads->at[role] = heads->rival[role] = -1;
     for (int i = 0; i < heads->count; i++) {
         Meaning meaning = name_meaning(names->pdata[i], settings);
         heads->roles[i] = ROLE_NONE;
+        heads->numbers[i] = NAN;
         if (meaning.claim && meaning.claim > heads->claims[meaning.role])
             heads_set_role(heads, i, meaning.role, meaning.claim);
         else if (meaning.claim && meaning.claim == heads->claims[meaning.role])
@@ -81,6 +83,7 @@ void heads_free(Heads *heads)
 {
     g_clear_pointer(&heads->names, g_ptr_array_unref);
     g_free(heads->roles);
+    g_free(heads->numbers);
     g_free(heads->axis);
     *heads = (Heads){0};
 }
@@ -118,14 +121,20 @@ static bool has_underscore_for_point(const char *name, size_t stem)
     return stem == 1 && mark && (*name == 'x' || (*name == 'B' && strlen(mark) > 3));
 }
 
-static bool parse_heading(const char *name, const CellTable *grid, Heading *heading)
+/* `*number` remembers a bare number from one call to the next; it starts as NaN. */
+static bool parse_heading(const char *name, const CellTable *grid, double *number, Heading *heading)
 {
-    Bytes whole = {name, strlen(name)};
     heading->marked = heading->positive_mode = false;
     memcpy(heading->family, "|", 2);
-    if (cell_table_number(grid, whole, &heading->value)
-        || number_parse(name, whole.size, '.', &heading->value))
+    heading->value = *number;
+    if (!isnan(*number))
         return true;
+    Bytes whole = {name, strlen(name)};
+    if (cell_table_number(grid, whole, &heading->value)
+        || number_parse(name, whole.size, '.', &heading->value)) {
+        *number = heading->value;
+        return true;
+    }
     g_strlcpy(heading->family, BUCKETS, sizeof heading->family);
     if (parse_bucket(whole, &heading->value))
         return true;
@@ -159,6 +168,9 @@ typedef struct {
 static const char *family_units(const char *family)
 {
     g_auto(GStrv) parts = g_strsplit(family, "|", 2);
+    g_autofree char *example = g_strconcat(parts[0], "1", NULL);
+    if (name_is_of_sample(example))
+        return NULL;
     bool suffixed = *parts[1];
     parts[1][strcspn(parts[1], "-^1")] = '\0';
     const char *units = name_axis_units(parts[suffixed]);
@@ -180,7 +192,8 @@ static HeadSeries largest_family(const Heads *heads, const CellTable *grid, int 
     bool evident = false;
     for (int i = first; i <= last; i++) {
         Heading heading;
-        if (heads->roles[i] != ROLE_NONE || !parse_heading(heads->names->pdata[i], grid, &heading))
+        if (heads->roles[i] != ROLE_NONE
+            || !parse_heading(heads->names->pdata[i], grid, &heads->numbers[i], &heading))
             continue;
         if (!family || strcmp(family->name, heading.family) != 0) {
             evident = family_units(heading.family) != NULL;
@@ -325,7 +338,8 @@ static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *f
     heads->axis = g_new(double, family->members);
     for (int i = first, negatives = 0; i <= last; i++) {
         Heading heading;
-        if (heads->roles[i] != ROLE_NONE || !parse_heading(heads->names->pdata[i], grid, &heading))
+        if (heads->roles[i] != ROLE_NONE
+            || !parse_heading(heads->names->pdata[i], grid, &heads->numbers[i], &heading))
             continue;
         if (strcmp(heading.family, family->name) != 0) {
             /* Beside points, a span such as 1640.0-1660.0 heads an integral. */

@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *names;
     int count;
     int *roles;
+    double *numbers;       /* headings that were found to be bare numbers; NaN otherwise */
     int at[ROLE_POINT];    /* the heading of each label and of ROLE_FILE, or -1 */
     int rival[ROLE_POINT]; /* another with as good a claim, or -1 */
     Claim claims[ROLE_POINT];

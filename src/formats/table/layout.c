@@ -6,7 +6,7 @@
 #include "formats/table/long_table.h"
 #include "formats/table/orientation.h"
 
-enum { MAX_HEADER_ROWS = 12, HUNDRED = 100, LEAST_FEATURES = 3 };
+enum { LEAST_FEATURES = 3 };
 
 /* Finding the table */
 
@@ -155,8 +155,6 @@ void layout_read_header(const CellTable *grid, const Settings *settings, Layout 
     weigh_against_names(grid, layout->header, false, across);
 }
 
-/* The evidence for rows or columns */
-
 /* Where the axis would be if the spectra lay in columns. */
 static int find_axis_column(const Heads *across, int left)
 {
@@ -178,102 +176,6 @@ static int find_axis_column(const Heads *across, int left)
     if (axis >= 0)
         return axis;
     return id == across->count - 1 && !heads_have_label(across, id) ? id : left;
-}
-
-static Corner corner_of(const Layout *layout, const Heads *across, const Heads *down)
-{
-    const char *name = heads_name(across, layout->axis);
-    if (!*name)
-        return CORNER_BLANK;
-    if (name_axis_units(name))
-        return CORNER_AXIS;
-    if (down->roles[0] == ROLE_POINT
-        || (across->evident && across->roles[layout->axis] == ROLE_POINT))
-        return CORNER_POINT;
-    if (down->roles[0] < ROLE_POINT)
-        return down->claims[LABEL_ID] == CLAIM_EXACT ? CORNER_ID : CORNER_LABEL;
-    return name_heads_features(name) ? CORNER_FEATURE : CORNER_OTHER;
-}
-
-/* Over intensities, "tumour" or "plate" is a sample's name, unless an axis stands beside it. */
-static bool has_labels_across(const CellTable *grid, const Layout *layout, const Heads *across)
-{
-    if (name_axis_units(heads_name(across, layout->left)))
-        return false;
-    for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
-        int column = across->at[role];
-        double value;
-        if (column < 0
-            || (column == layout->left && !across->evident && across->claims[role] < CLAIM_SETTING))
-            continue;
-        if (across->claims[role] > CLAIM_WEAK || across->evident
-            || !cell_table_number(
-                grid,
-                cell_table_cell(grid, MIN(layout->top + 1, cell_table_height(grid) - 1), column),
-                &value))
-            return true;
-    }
-    return false;
-}
-
-/* The same down the first column, where among words only the first rows count. */
-static bool has_labels_down(const CellTable *grid, const Layout *layout, const Heads *down)
-{
-    if (down->evident)
-        return heads_have_label(down, 0);
-    for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
-        int head = down->at[role], row = layout->top + head;
-        if (head > 0 && head <= MAX_HEADER_ROWS && !cell_table_has_fraction(grid, row)
-            && (down->claims[role] > CLAIM_WEAK || cell_table_count_numbers(grid, row) == 0))
-            return true;
-    }
-    return false;
-}
-
-static bool is_long_run(const Heads *heads)
-{
-    return heads->evident && heads->points >= LONG_RUN && heads_direction(heads);
-}
-
-static Evidence gather(const CellTable *grid, const Layout *layout, const Heads *across,
-                       const Heads *down)
-{
-    Evidence seen = {corner_of(layout, across, down), heads_kind(across), heads_kind(down), 0};
-    int columns = grid->width - layout->left, id = across->at[LABEL_ID];
-    bool one_point = down->roles[0] < ROLE_POINT && across->points;
-    seen.clues = LABELS_ACROSS * has_labels_across(grid, layout, across)
-                 | LABELS_DOWN * has_labels_down(grid, layout, down)
-                 | ID_ACROSS * (id >= 0 && id != layout->axis)
-                 | TWO_COLUMNS * (columns == 2 && down->points > 1 && !one_point)
-                 | TEXT_ON_TOP * (cell_table_count_numbers(grid, layout->top) < columns)
-                 | LONG_ACROSS * is_long_run(across) | LONG_DOWN * is_long_run(down)
-                 | TALL * (down->points > 4 * (columns - 1))
-                 | HUNDRED_ACROSS * (across->points >= HUNDRED)
-                 | HUNDRED_DOWN * (down->points >= HUNDRED) | WIDE * (columns >= down->count);
-    return seen;
-}
-
-static bool refuse_undecided(Evidence seen, Error *err)
-{
-    if (seen.clues & TWO_COLUMNS)
-        return error_set(err, ERROR_INPUT,
-                         "its first column is not in order, so it may hold the real and imaginary "
-                         "parts of a FID; if it is an axis, set `layout` to columns");
-    if (seen.corner == CORNER_POINT && (seen.down & (EDGE_SHUFFLED | EDGE_SCATTERED)))
-        return error_set(
-            err, ERROR_INPUT,
-            "it has no axis or header that shows which way the spectra lie; set `layout` to rows, "
-            "or to columns with `header` set to no");
-    if (seen.across & (EDGE_WORDS | EDGE_TERMS | EDGE_SAMPLES))
-        return error_set(
-            err, ERROR_INPUT,
-            "holds no spectra that can be told from other numbers, as neither edge has an axis or "
-            "labels; set `layout` to rows if each row is a sample, or to columns if each column "
-            "is; "
-            "or set `point-columns` to the FIRST..LAST of each row's points");
-    return error_set(err, ERROR_INPUT,
-                     "the spectra could lie in its rows or in its columns; set `layout` to rows "
-                     "or columns");
 }
 
 /* Spectra in rows */
@@ -429,19 +331,20 @@ static bool choose_orientation(const CellTable *grid, const Settings *settings, 
     const Heads *across = &layout->heads;
     /* The first rule holds whatever the first column is, which saves reading it. */
     if (settings->layout == LAYOUT_ROWS
-        || (settings->layout < 0 && across->evident && has_labels_across(grid, layout, across)))
+        || (settings->layout < 0 && across->evident
+            && orientation_has_labels_across(grid, layout, across)))
         return true;
     g_auto(Heads) down = {0};
     layout->axis = find_axis_column(across, layout->left);
     read_down(grid, settings, layout, &down);
-    Evidence seen = gather(grid, layout, across, &down);
+    Evidence seen = orientation_evidence(grid, layout, across, &down);
     Orientation verdict = settings->layout >= 0 ? IN_COLUMNS : orientation_of(seen);
     if (!long_table_refuse(grid, layout, across, err))
         return false;
     if (verdict == IN_COLUMNS)
         turn(grid, settings, layout, &down);
     return verdict != UNDECIDED || (settings->point_columns && !(seen.clues & LONG_DOWN))
-           || refuse_undecided(seen, err);
+           || orientation_refuse(seen, err);
 }
 
 static bool refuse_no_table(Error *err)
@@ -490,7 +393,7 @@ bool layout_find(CellTable *grid, const Settings *settings, Layout *layout, Erro
         apply_column_numbers(heads, settings);
     bool by_name = heads->points == 0 && layout->has_header;
     if (by_name)
-        features_choose(grid, layout);
+        features_choose(grid, settings, layout);
     if (!layout->in_columns)
         guess_labels(grid, layout);
     if (heads->points == 0

@@ -3,6 +3,8 @@
 
 #include "formats/table/heads.h"
 
+enum { MAX_HEADER_ROWS = 12 };
+
 /** Starts zeroed. */
 typedef struct {
     bool in_columns;

@@ -84,3 +84,103 @@ Orientation orientation_of(Evidence seen)
     }
     return UNDECIDED;
 }
+
+/* The evidence */
+
+enum { HUNDRED = 100 };
+
+static Corner corner_of(const Layout *layout, const Heads *across, const Heads *down)
+{
+    const char *name = heads_name(across, layout->axis);
+    if (!*name)
+        return CORNER_BLANK;
+    if (name_axis_units(name))
+        return CORNER_AXIS;
+    if (down->roles[0] == ROLE_POINT
+        || (across->evident && across->roles[layout->axis] == ROLE_POINT))
+        return CORNER_POINT;
+    if (down->roles[0] < ROLE_POINT)
+        return down->claims[LABEL_ID] == CLAIM_EXACT ? CORNER_ID : CORNER_LABEL;
+    return name_heads_features(name) ? CORNER_FEATURE : CORNER_OTHER;
+}
+
+/* Over intensities, "tumour" or "plate" is a sample's name, unless an axis stands beside it. */
+bool orientation_has_labels_across(const CellTable *grid, const Layout *layout, const Heads *across)
+{
+    if (name_axis_units(heads_name(across, layout->left)))
+        return false;
+    for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
+        int column = across->at[role];
+        double value;
+        if (column < 0
+            || (column == layout->left && !across->evident && across->claims[role] < CLAIM_SETTING))
+            continue;
+        if (across->claims[role] > CLAIM_WEAK || across->evident
+            || !cell_table_number(
+                grid,
+                cell_table_cell(grid, MIN(layout->top + 1, cell_table_height(grid) - 1), column),
+                &value))
+            return true;
+    }
+    return false;
+}
+
+/* The same down the first column, where among words only the first rows count. */
+static bool has_labels_down(const CellTable *grid, const Layout *layout, const Heads *down)
+{
+    if (down->evident)
+        return heads_have_label(down, 0);
+    for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
+        int head = down->at[role], row = layout->top + head;
+        if (head > 0 && head <= MAX_HEADER_ROWS && !cell_table_has_fraction(grid, row)
+            && (down->claims[role] > CLAIM_WEAK || cell_table_count_numbers(grid, row) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool is_long_run(const Heads *heads)
+{
+    return heads->evident && heads->points >= LONG_RUN && heads_direction(heads);
+}
+
+Evidence orientation_evidence(const CellTable *grid, const Layout *layout, const Heads *across,
+                              const Heads *down)
+{
+    Evidence seen = {corner_of(layout, across, down), heads_kind(across), heads_kind(down), 0};
+    int columns = grid->width - layout->left, id = across->at[LABEL_ID];
+    bool one_point = down->roles[0] < ROLE_POINT && across->points;
+    seen.clues = LABELS_ACROSS * orientation_has_labels_across(grid, layout, across)
+                 | LABELS_DOWN * has_labels_down(grid, layout, down)
+                 | ID_ACROSS * (id >= 0 && id != layout->axis)
+                 | TWO_COLUMNS * (columns == 2 && down->points > 1 && !one_point)
+                 | TEXT_ON_TOP * (cell_table_count_numbers(grid, layout->top) < columns)
+                 | LONG_ACROSS * is_long_run(across) | LONG_DOWN * is_long_run(down)
+                 | TALL * (down->points > 4 * (columns - 1))
+                 | HUNDRED_ACROSS * (across->points >= HUNDRED)
+                 | HUNDRED_DOWN * (down->points >= HUNDRED) | WIDE * (columns >= down->count);
+    return seen;
+}
+
+bool orientation_refuse(Evidence seen, Error *err)
+{
+    if (seen.clues & TWO_COLUMNS)
+        return error_set(err, ERROR_INPUT,
+                         "its first column is not in order, so it may hold the real and imaginary "
+                         "parts of a FID; if it is an axis, set `layout` to columns");
+    if (seen.corner == CORNER_POINT && (seen.down & (EDGE_SHUFFLED | EDGE_SCATTERED)))
+        return error_set(
+            err, ERROR_INPUT,
+            "it has no axis or header that shows which way the spectra lie; set `layout` to rows, "
+            "or to columns with `header` set to no");
+    if (seen.across & (EDGE_WORDS | EDGE_TERMS | EDGE_SAMPLES))
+        return error_set(
+            err, ERROR_INPUT,
+            "holds no spectra that can be told from other numbers, as neither edge has an axis or "
+            "labels; set `layout` to rows if each row is a sample, or to columns if each column "
+            "is; "
+            "or set `point-columns` to the FIRST..LAST of each row's points");
+    return error_set(err, ERROR_INPUT,
+                     "the spectra could lie in its rows or in its columns; set `layout` to rows "
+                     "or columns");
+}

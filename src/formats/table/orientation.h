@@ -1,7 +1,7 @@
 /* The decision table: whether a table's spectra lie in its rows or in its columns. */
 #pragma once
 
-#include "formats/table/heads.h"
+#include "formats/table/layout.h"
 
 /** The cell where the header meets the column that would be the axis. */
 typedef enum {
@@ -36,4 +36,12 @@ typedef struct {
 
 typedef enum { IN_ROWS = LAYOUT_ROWS, IN_COLUMNS = LAYOUT_COLUMNS, UNDECIDED } Orientation;
 
+/** `across` is the header, and `down` the column `layout->axis`. */
+Evidence orientation_evidence(const CellTable *grid, const Layout *layout, const Heads *across,
+                              const Heads *down);
+/** The clue LABELS_ACROSS alone. */
+bool orientation_has_labels_across(const CellTable *grid, const Layout *layout,
+                                   const Heads *across);
 Orientation orientation_of(Evidence seen);
+/** Says which settings decide an undecided table. Returns false. */
+bool orientation_refuse(Evidence seen, Error *err);
