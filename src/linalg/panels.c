@@ -22,22 +22,27 @@ static ptrdiff_t divide_up(ptrdiff_t a, ptrdiff_t b)
     return (a + b - 1) / b;
 }
 
-bool panels_alloc(Workspace *space, ptrdiff_t rows, ptrdiff_t cols, Panels *panels, Error *err)
+Panels panels_cut(Precision precision, ptrdiff_t rows, ptrdiff_t cols)
 {
-    PanelSizes sizes = panel_sizes[space->precision];
+    PanelSizes sizes = panel_sizes[precision];
     bool cached = rows * cols <= sizes.cached_size;
     ptrdiff_t most = cached ? MAX(sizes.panel_size / cols, sizes.least_height)
                             : MAX(sizes.streamed_panel_size / cols, sizes.streamed_least_height);
     ptrdiff_t count = divide_up(rows, MIN(most, sizes.most_height));
-    ptrdiff_t line = precision_line(space->precision), lines = divide_up(rows, count * line);
+    ptrdiff_t line = precision_line(precision), lines = divide_up(rows, count * line);
     /* With an odd number of cache lines to a column, a row's values use every set of the cache. */
     ptrdiff_t height = (lines | 1) * line;
-    *panels = (Panels){.rows = rows,
-                       .cols = cols,
-                       .height = height,
-                       .count = divide_up(rows, height),
-                       .cached = cached};
-    return workspace_padded(space, height, panels->count * cols, &panels->storage, err);
+    return (Panels){.rows = rows,
+                    .cols = cols,
+                    .height = height,
+                    .count = divide_up(rows, height),
+                    .cached = cached};
+}
+
+bool panels_alloc(Workspace *space, ptrdiff_t rows, ptrdiff_t cols, Panels *panels, Error *err)
+{
+    *panels = panels_cut(space->precision, rows, cols);
+    return workspace_padded(space, panels->height, panels->count * cols, &panels->storage, err);
 }
 
 bool panels_copy(Workspace *space, View from, const int *order, Panels *panels, Error *err)

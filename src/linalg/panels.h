@@ -12,6 +12,8 @@ typedef struct {
     bool backwards;
 } Panels;
 
+/** The cut alone, with no storage. */
+Panels panels_cut(Precision precision, ptrdiff_t rows, ptrdiff_t cols);
 /** Zeros. */
 MUST_USE bool panels_alloc(Workspace *space, ptrdiff_t rows, ptrdiff_t cols, Panels *panels,
                            Error *err);
@@ -19,11 +21,16 @@ MUST_USE bool panels_alloc(Workspace *space, ptrdiff_t rows, ptrdiff_t cols, Pan
 MUST_USE bool panels_copy(Workspace *space, View from, const int *order, Panels *panels,
                           Error *err);
 
+static inline ptrdiff_t panels_rows(const Panels *panels, ptrdiff_t p)
+{
+    return MIN(panels->height, panels->rows - p * panels->height);
+}
+
 /** Panel p, which starts at row p * height. */
 static inline Block panels_block(const Panels *panels, ptrdiff_t p)
 {
     Block panel = block_columns(panels->storage, p * panels->cols, panels->cols);
-    panel.rows = MIN(panels->height, panels->rows - p * panels->height);
+    panel.rows = panels_rows(panels, p);
     return panel;
 }
 

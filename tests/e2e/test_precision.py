@@ -47,6 +47,20 @@ def test_floats_follow_doubles_on_every_instruction_set(method, shape):
         np.testing.assert_allclose(found, expected, atol=2e-4)
 
 
+@pytest.mark.parametrize("method", ["nmf", "nmf-hals", "l-nmu"])
+@pytest.mark.parametrize("k", [3, 11])
+def test_spectra_that_are_mostly_zeros_follow_doubles(method, k):
+    rng = np.random.default_rng(1)
+    peaks = rng.exponential(size=(901, 12)) * (rng.random((901, 12)) < 0.06)
+    spectra = peaks @ (rng.exponential(size=(12, 50)) * (rng.random((12, 50)) < 0.15))
+    spectra *= rng.uniform(0.05, 0.1, spectra.shape)
+    assert 0.05 < np.mean(spectra != 0) < 0.15
+    expected = sources(method, spectra, k, single=False, iterations=20)
+    for isa in instruction_sets():
+        found = sources(method, spectra, k, single=True, iterations=20, isa=isa)
+        assert 0 < abs(found - expected).max() < 2e-4
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_any_magnitude_gives_the_same_sources(method):
     x = brain_spectra()

@@ -1,5 +1,7 @@
 #include "methods/factorisation/alternation.h"
 
+#include <string.h>
+
 #include "kernels/skinny.h"
 #include "methods/factorisation/factors.h"
 
@@ -19,13 +21,20 @@ void factor_refresh_gram(HeldFactor *factor)
     skinny_symmetric(factor->values, factor->values, factor->gram);
 }
 
+static bool hold_spectra(Alternation *a, View x, int k, Error *err)
+{
+    if (!a->changes_spectra && !sparse_spectra_init(&a->space, x, k, &a->sparse, err))
+        return false;
+    a->spectra = panels_cut(a->space.precision, x.rows, x.cols);
+    return a->sparse.start || panels_copy(&a->space, x, NULL, &a->spectra, err);
+}
+
 bool alternation_start(Alternation *a, Start *start, const Training *train, int k, Error *err)
 {
     g_auto(Matrix) w = {0}, h = {0};
     a->space.precision = train->precision;
     a->pace.monitor = train->monitor;
-    if (!start(train, k, &w, &h, err)
-        || !panels_copy(&a->space, train->spectra, NULL, &a->spectra, err)
+    if (!start(train, k, &w, &h, err) || !hold_spectra(a, train->spectra, k, err)
         || !factor_prepare(&a->space, view_of(&w), a->spectra.height, &a->w, err)
         || !factor_prepare(&a->space, view_of(&h), a->spectra.cols, &a->h, err))
         return false;
@@ -35,27 +44,42 @@ bool alternation_start(Alternation *a, Start *start, const Training *train, int 
 
 bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err)
 {
-    panels_turn(&a->spectra);
-    for (ptrdiff_t visited = 0; visited < a->spectra.count; visited++) {
-        ptrdiff_t p = panels_visit(&a->spectra, visited);
-        Block x = panels_block(&a->spectra, p);
-        Block w = block_rows(a->w.values, p * a->spectra.height, x.rows);
+    Panels *x = &a->spectra;
+    panels_turn(x);
+    if (a->sparse.start)
+        sparse_pass_begin(&a->sparse, a->h.values);
+    for (ptrdiff_t visited = 0; visited < x->count; visited++) {
+        ptrdiff_t p = panels_visit(x, visited);
+        Block w = block_rows(a->w.values, p * x->height, panels_rows(x, p));
         a->reader = ONLY_PRODUCT;
         if (rule)
             rule(context, p, w);
-        skinny_correlate(x, w, panels_ahead(&a->spectra, p, a->reader),
-                         visited ? ACCUMULATE : OVERWRITE, a->h.target);
-        if (!pace_continue(&a->pace, x, w.cols, err))
+        if (a->sparse.start)
+            sparse_pass_add(&a->sparse, p * x->height, w);
+        else
+            skinny_correlate(panels_block(x, p), w, panels_ahead(x, p, a->reader),
+                             visited ? ACCUMULATE : OVERWRITE, a->h.target);
+        if (!pace_continue(&a->pace, w, x->cols, err))
             return false;
     }
+    if (a->sparse.start)
+        sparse_pass_end(&a->sparse, a->h.target);
     factor_refresh_gram(&a->w);
     return true;
 }
 
 Block alternation_target(Alternation *a, ptrdiff_t p)
 {
-    Block x = panels_block(&a->spectra, p), target = block_rows(a->w.target, 0, x.rows);
-    skinny_combine_panel(x, a->h.values, panels_ahead(&a->spectra, p, FIRST_OF_TWO), target);
+    const Panels *x = &a->spectra;
+    Block target = block_rows(a->w.target, 0, panels_rows(x, p));
+    if (a->sparse.start) {
+        /* A shorter last panel must not find an earlier one's rows as its padding. */
+        memset(target.data, 0, sizeof(float) * target.stride * target.cols);
+        sparse_pass_target(&a->sparse, p * x->height, target);
+    } else {
+        skinny_combine_panel(panels_block(x, p), a->h.values, panels_ahead(x, p, FIRST_OF_TWO),
+                             target);
+    }
     a->reader = SECOND_OF_TWO;
     return target;
 }
@@ -71,6 +95,7 @@ bool alternation_finish(const Alternation *a, const Method *method, const Traini
 
 void alternation_free(Alternation *a)
 {
+    sparse_spectra_free(&a->sparse);
     workspace_free(&a->space);
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernels/updates.h"
 #include "linalg/panels.h"
+#include "methods/factorisation/sparse_spectra.h"
 #include "methods/method.h"
 
 /** W (d by k), or the transpose of H (n by k). */
@@ -15,7 +16,9 @@ typedef struct {
 
 typedef struct {
     Workspace space;
-    Panels spectra;
+    bool changes_spectra; /* so that their zeros do not last */
+    Panels spectra;       /* without storage if `sparse` holds them */
+    SparseSpectra sparse;
     HeldFactor w, h;
     Reader reader; /* which one W'X is, for the current panel */
     Pace pace;
@@ -27,7 +30,8 @@ typedef void PanelRule(void *context, ptrdiff_t p, Block w);
 /** Makes W (d by k) and the transpose of H (n by k), as starts.h does. */
 typedef bool Start(const Training *train, int k, Matrix *w, Matrix *h, Error *err);
 
-/** For an Alternation that is zero. Leaves both Gram matrices and h.target up to date. */
+/** For an Alternation that is zero, but for changes_spectra. Leaves both Gram matrices and h.target
+ * up to date. */
 MUST_USE bool alternation_start(Alternation *a, Start *start, const Training *train, int k,
                                 Error *err);
 /** Runs `rule` on every panel, and refreshes h.target and w.gram. NULL leaves W as it is. */

@@ -100,7 +100,7 @@ static bool descend(Alternation *a, const Panels *x, double step, Error *err)
 bool lagrangian_fit(const Method *method, Start *start, const Training *train, int k, Fit *fit,
                     Error *err)
 {
-    g_auto(Alternation) a = {0};
+    g_auto(Alternation) a = {.changes_spectra = true};
     Panels x = {0};
     g_autofree double *scales = g_new(double, k);
     if (!alternation_start(&a, start, train, k, err)
