@@ -73,7 +73,9 @@ def studies(bench):
 
 
 def check(bench, method, all_studies):
-    """Every study weighs the same. Another seed is run in floats, for half the time."""
+    """Every study weighs the same. The runs that set the bounds are made only where the precisions
+    differ, which makes the bounds harder to meet. Another seed is run in floats, for half the time.
+    """
     agreements, with_rounding, shifts, by_seed, short = [], [], [], [], []
     for name, job, exact, rounded, common in all_studies:
         settings = common | {"methods": method, "precision": "single"}
@@ -81,8 +83,9 @@ def check(bench, method, all_studies):
         double = answer([*job, exact], settings | {"precision": "double"})
         agreements.append(single.agreement(double))
         shifts.append(single.shift(double))
-        by_seed.append(single.shift(answer([*job, exact], settings | {"seed": bench.seed + 1})))
-        with_rounding.append(1)  # which can only make the bound harder to meet
+        reseeded = settings | {"seed": bench.seed + 1}
+        by_seed.append(single.shift(answer([*job, exact], reseeded)) if shifts[-1] else 0)
+        with_rounding.append(1)
         if agreements[-1] < 0.99:
             again = answer([*job, rounded], settings | {"precision": "double"})
             with_rounding[-1] = again.agreement(double)
