@@ -33,8 +33,11 @@ static const double SHIFT_STEP_PPM = 0.015, SPECTRUM_STEP_PPM = 0.008;
 static const double BASELINE_PPM = 1.5;
 /* No model of lines is exact: energies that differ by this share count as one unit of evidence. */
 static const double MISFIT = 0.002;
+/* So does a share of the signal that no reading explains, which shows lines that the model lacks.
+ * It is larger where water can decide instead. */
+static const double UNEXPLAINED = 0.02, UNEXPLAINED_WITH_WATER = 0.25;
 /* Upright lipid and inverted lactate could together take any shape, so they only partly cancel. */
-static const double CANCELLING = 0.8;
+static const double CANCELLING = 0.97;
 /* In units of log likelihood: what the best fit needs over noise, over any other reading, and
  * over one that is upside down. */
 static const double LEAST_EVIDENCE = 30, LEAST_LEAD = 4, LEAST_LEAD_UPRIGHT = 7;
@@ -198,7 +201,7 @@ static double log_prior(const Acquisition *scan, double shift, double water)
     if (isnan(water))
         return -pow(shift / 0.2, 2) / 2;
     double gap = shift - (water - water_ppm(scan));
-    return log(exp(-pow(gap / 0.03, 2) / 2) + 0.005 * exp(-pow((gap + 0.15) / 0.05, 2) / 2) + 1e-5);
+    return log(exp(-pow(gap / 0.03, 2) / 2) + 0.005 * exp(-pow((gap + 0.15) / 0.05, 2) / 2) + 1e-9);
 }
 
 static double energy_at(const Basis *basis, double shift, double phase, double *amounts)
@@ -269,10 +272,32 @@ static double survey(const Basis *basis, Reading *grid)
     return most;
 }
 
-static LineFit choose(const Basis *basis, double noise, double water)
+/* The energy among the metabolites that is surely not noise. What outlasts the narrowest
+ * width is left out, or a phantom's sharp lines would count as unexplained. */
+static double signal_energy(const Basis *basis, const double complex *fid, double noise)
+{
+    Acquisition start = *basis->scan;
+    start.points =
+        (ptrdiff_t)fmin((double)start.points, 2 / (WIDTH_PPM[0] * radians_per_ppm(&start)));
+    g_autofree double complex *spectrum = fid_spectrum(&start, fid, basis->first, 0, basis->size);
+    double energy = 0, points = 0, n = (double)basis->size;
+    for (ptrdiff_t k = 0; k < basis->size; k++) {
+        double ppm = ppm_at(&start, 2 * G_PI * remainder((double)k / n, 1));
+        if (ppm > METABOLITES_LOW_PPM && ppm < 4) {
+            energy += squared_magnitude(spectrum[k]) / n;
+            points += (double)start.points / n;
+        }
+    }
+    return energy - noise * (1.15 * points + 2 * sqrt(points));
+}
+
+static LineFit choose(const Basis *basis, double signal, double noise, double water)
 {
     Reading grid[SHIFTS * PHASES], *end = grid + SHIFTS * PHASES, found[CANDIDATES], *best = found;
-    double most = survey(basis, grid), unit = noise + MISFIT * most;
+    double most = survey(basis, grid),
+           unit = noise + MISFIT * most
+                  + (isnan(water) ? UNEXPLAINED : UNEXPLAINED_WITH_WATER)
+                        * fmax(0, 0.9 * signal - most);
     for (Reading *cell = grid; cell < end; cell++)
         cell->score = cell->energy / unit + log_prior(basis->scan, cell->shift, water);
     int count = 0;
@@ -345,7 +370,7 @@ LineFit known_lines_fit(const Acquisition *scan, const double complex *fid, doub
             basis->overlaps[a][b] = enveloped_spectrum(basis, NULL, WIDTH_PPM[a], WIDTH_PPM[b]);
     }
     basis_fill(basis);
-    LineFit fit = choose(basis, noise, water);
+    LineFit fit = choose(basis, signal_energy(basis, fid, noise), noise, water);
     for (int a = 0; a < WIDTHS; a++) {
         g_free(basis->spectra[a]);
         for (int b = 0; b <= a; b++)

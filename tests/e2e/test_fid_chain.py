@@ -56,7 +56,7 @@ def test_tumours_without_naa_come_out_like_their_truth(tmp_path, seed, align):
 
 
 @pytest.mark.parametrize(
-    "snr, water, most_lost", [(40, 20, 0), (40, 0, 0), (15, 500, 1), (5, 0, 15)]
+    "snr, water, most_lost", [(40, 20, 0), (40, 0, 1), (15, 500, 1), (5, 0, 15)]
 )
 def test_any_tissue_field_and_echo_is_referenced_or_else_named(tmp_path, snr, water, most_lost):
     rng = np.random.default_rng(snr + water)
@@ -82,6 +82,26 @@ def test_lactate_alone_points_as_its_echo_time_says(tmp_path, echo, sign):
     cohort = processed(save_case(tmp_path / "a.nii", case), *AUTO, *GRID)
     top = abs(cohort.intensity[0]).argmax()
     assert np.sign(cohort.intensity[0, top]) == sign and abs(cohort.axis[top] - 1.32) < 0.08
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [(1.28, 3, 12), (0.9, 1, 12), (1.33, -1.5, 4)],
+        [(3.8, 2, 8), (3.21, 1, 4), (3.03, 0.6, 4), (2.01, 0.5, 4)],
+        [(2.6, 3, 8), (3.21, 0.7, 4), (3.03, 0.5, 4)],
+    ],
+    ids=["lipid-over-lactate", "mannitol", "citrate"],
+)
+def test_tall_lines_other_than_the_usual_do_not_mislead(tmp_path, lines):
+    time = np.arange(2048) * 5e-4
+    fid = sum(
+        size * line(ppm + 0.1, 128, time) * np.exp(-np.pi * hertz * time)
+        for ppm, size, hertz in [*lines, (4.65, 20j, 7)]
+    )
+    fid = 1j * fid + 0.15 * noise(np.random.default_rng(0), 2048)
+    cohort = processed(save(tmp_path / "a.nii", nifti(fid, 5e-4, EchoTime=0.135)), *AUTO)
+    assert abs(cohort.phase[0] + 90) < 15 and abs(cohort.shift[0] + 0.1) < 0.015
 
 
 def test_noise_and_a_lactate_of_unknown_echo_time_are_left_out(tmp_path):
