@@ -208,3 +208,15 @@ GPtrArray *finding_cautions(const SavedStudy *study, int problem)
     caution_of_count(study, problem, out);
     return out;
 }
+
+char *finding_scope(const SavedStudy *study)
+{
+    Confounder c = study->centres.count > 1 ? CONFOUNDER_CENTRE : CONFOUNDER_BATCH;
+
+    if (study->by_centre || !total_over(statistic(study, confounders[c].p), PLACE(0), 0, 0).count
+        || !total_over(statistic(study, "beats_chance"), PLACE(0), 0, 0).sum)
+        return NULL;
+    return g_strdup_printf(
+        "These errors hold for the %s that were studied; a new %s can do much worse.",
+        confounders[c].levels, confounders[c].level);
+}

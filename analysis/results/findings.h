@@ -12,6 +12,9 @@ char *finding_rivals(const SavedStudy *study, int problem);
 /** What limits the result, and what to try: an array of sentences, perhaps empty. */
 GPtrArray *finding_cautions(const SavedStudy *study, int problem);
 
+/** For all problems: that the errors hold only for the centres or batches that the folds mix. */
+char *finding_scope(const SavedStudy *study);
+
 /** "c-nmf with 5 sources", or the method alone if it has no count. */
 char *configuration_name(Reader file, int method, int count);
 /** "5 sources", "25 peaks", or "" for a method without a count. */

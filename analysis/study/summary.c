@@ -86,6 +86,10 @@ char *statistics_summary(const Dataset *results)
         g_string_append(out, "The selected BER is the error to expect after picking a winner.\n");
     for (int problem = 0; problem < study.problems; problem++)
         append_findings(&study, problem, out);
+    g_autofree char *scope = finding_scope(&study);
+
+    if (scope)
+        g_string_append_printf(out, "%s\n", scope);
     if (*grouping)
         g_string_append_printf(out, "%s\n", grouping);
     return g_string_free(out, false);

@@ -66,7 +66,7 @@ static Gaps gaps_of(View scores, const int *labels, const int *patients, int pri
 {
     ptrdiff_t size = scores.cols * (scores.rows - 1);
     Gaps gaps = {.rivals = scores.rows - 1,
-                 .terms = {g_new(double, size), g_new(double, size)},
+                 .terms = {g_new0(double, size), g_new0(double, size)},
                  .odds = g_new(double, size),
                  .weights = g_new(double, scores.cols)};
     g_autofree int *sizes = g_new0(int, scores.rows);

@@ -53,6 +53,11 @@ def wrong_when_sure(bench, name, counts):
 def interval(bench, job, design):
     """Returns how often the interval holds the frozen winner's error."""
     new = None if design == "null" else misleading.new_cases(bench.folder, design, bench.seed)
+    if design == "batches-and-signal":
+        # Folds within two batches cannot foresee others, so this figure has no bound.
+        percent(bench, f"{job}, {design}: holds in new batches",
+                misleading.coverage(answers_to(bench, design, JOBS[job], new)))
+        new = misleading.same_batches
     by_centre = design == "centres-and-signal"
     answers = answers_to(bench, design, JOBS[job] + BY_CENTRE * by_centre, new)
     name, claimed = f"{job}, {design}", np.mean([answer.beats_chance for answer in answers])

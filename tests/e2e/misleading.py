@@ -34,6 +34,14 @@ def new_cases(folder, design, seed):
     return table.filter(["class", "centre"]), folder / f"{design}.nc"
 
 
+def same_batches(folder, seed):
+    """New patients in the two batches of batches-and-signal, whose offsets are its first draws."""
+    table = traps.sites("batch", 2, 600, 0.72, effect=3.0)(np.random.default_rng(seed))
+    table = table[100:].reset_index(drop=True)  # those repeat the cohort's own draws
+    table.to_csv(folder / "new.csv", index=False, float_format="%.4g")
+    return table[["class"]], folder / "new.csv"
+
+
 def frozen_predictions(study, cohort, cases):
     """What the study's winner, fitted to all of its cohort, says of other spectra."""
     spectrial("fit", study, cohort, "--out", study / "model.nc", "--threads", 1)
@@ -58,7 +66,10 @@ def read_answer(study):
 
 
 def trial(design, seed, flags, new=None):
-    """One study's answer. With `new`, from new_cases, also the true errors of its frozen winner."""
+    """One study's answer, and the true errors of its frozen winner on `new` cases.
+
+    `new` is what new_cases returns, or a function like same_batches.
+    """
     with tempfile.TemporaryDirectory() as name:
         cohort, study = Path(name, "cohort.csv"), Path(name, "study")
         write_design(cohort, design, seed)
@@ -67,7 +78,7 @@ def trial(design, seed, flags, new=None):
         answer = read_answer(study)
         answer.text, answer.true_ber = done.stdout, 0.5
         if new:
-            labels, cases = new
+            labels, cases = new(Path(name), seed) if callable(new) else new
             predictions = frozen_predictions(study, cohort, cases)
             wrong = predictions.predicted != labels["class"]
             answer.true_ber = wrong.groupby(labels["class"]).mean().mean()

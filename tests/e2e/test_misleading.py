@@ -44,6 +44,7 @@ def test_class_that_goes_with_batch_centre_or_date_does_not_beat_chance(design, 
 def test_a_signal_survives_uneven_batches():
     for answer in trials("batches-and-signal", 4):
         assert answer.beats_chance and "batch alone predicts class (BER 0.280)" in answer.text
+        assert "a new batch can do much worse" in answer.text
 
 
 def test_centres_left_out_give_an_interval_for_the_next(tmp_path):

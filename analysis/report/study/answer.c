@@ -141,8 +141,9 @@ void answer_section(const StudyReport *study)
     EACH_PROBLEM (problem, study)
         say_answer(study, problem);
     const char *grouping = dataset_attribute(study->file.dataset, "patient_grouping");
-    if (*grouping)
-        page_markup(study->page, "<p>%s</p>\n", grouping);
+    g_autofree char *scope = finding_scope(study->saved);
+    if (scope || *grouping)
+        page_markup(study->page, "<p>%s %s</p>\n", scope ? scope : "", grouping);
     add_summary(study);
     page_markup(
         study->page,
