@@ -49,7 +49,8 @@ bool threads_run(ptrdiff_t count, int threads, ThreadJob job, void *user, Error 
     wanted = nested || wanted < 2 || !blas_is_thread_safe() ? 1 : MIN(wanted, cores_alone());
     Work work = {job, user, count, 1};
     g_autofree Worker *workers = g_new0(Worker, wanted);
-    for (int i = 0; i < wanted; i++)
+    workers->work = &work;
+    for (int i = 1; i < wanted; i++)
         workers[i].work = &work;
     /* A thread that cannot be had costs only time. */
     while (started < wanted

@@ -49,7 +49,7 @@ static const struct {
     {"cm-1", " cm wavenumber wavenumbers wn ramanshift "},
     {"nm", " nm "},
     {"Hz", " hz "},
-    {"", " axis xaxis x wavelength wavelengths wl frequency freq shift position "},
+    {"", " axis xaxis x wave wavelength wavelengths wl frequency freq shift position "},
 };
 
 /* Names with digits or in other scripts get a key that matches nothing. */
@@ -164,7 +164,7 @@ static bool has_outer_word(const char *name, const char *list)
 
 bool name_mentions_axis(const char *name)
 {
-    return name_axis_units(name)
+    return name_axis_units(name) || strstr(name, "cm-1") || strstr(name, "1/cm")
            || has_outer_word(name, " ppm wavenumber wavenumbers wavelength wavelengths frequency "
                                    "shift energy ev nm hz axis pixel channel ");
 }

@@ -142,6 +142,22 @@ def test_an_object_inside_a_structure_is_passed_over_unless_it_is_damaged(tmp_pa
     assert "damaged" in refusal(tmp_path, with_note(huge_sizes))
 
 
+def test_an_object_is_refused_with_the_line_that_converts_it(tmp_path):
+    header = mat(tmp_path, "6", y=[1, 2]).read_bytes()[:128]
+    dataset = element(
+        14,
+        element(6, struct.pack("<II", 3, 0))
+        + element(5, struct.pack("<ii", 1, 1))
+        + element(1, b"D")
+        + element(1, b"dataset"),
+    )
+    table = opaque("T").replace(element(1, b"string"), element(1, b"table"))
+    for content, line in ((dataset, "X = D.data; axis = D.axisscale{2}"), (table, "writetable(T")):
+        assert line in refusal(tmp_path, save(tmp_path, "m.mat", header + content))
+    converted = imported(tmp_path, mat(tmp_path, "6", X=X, axis=[3.5, 2.5, 1.5]))
+    assert np.array_equal(converted.x, X) and converted.axis.tolist() == [3.5, 2.5, 1.5]
+
+
 def test_a_lone_vector_is_one_spectrum(tmp_path):
     cohort = imported(tmp_path, mat(tmp_path, "7", signal=X[1], mz=[100.0, 101, 102]))
     assert (cohort.ids, cohort.x.tolist(), cohort.units) == (["m"], [[4, 5, 7]], "m/z")

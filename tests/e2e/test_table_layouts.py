@@ -154,6 +154,10 @@ def test_the_advice_of_a_refusal_works(tmp_path, table, advice, settings, x):
             [1, 2, 3],
         ),
         ("a,b,Sample\nill,well,Label\n5,7,ala\n4,9,cit\n6,8,lac\n", ["a", "b"], [1, 2, 3]),
+        ("Mass,Time,Res.,a,b\n90,2,9,5,7\n91,1,8,4,9\n95,4,7,6,8\n", ["a", "b"], [90, 91, 95]),
+        ("m/z,RT (minutes),a,b\n90,2,5,7\n91,1,4,9\n90,4,6,8\n", ["a", "b"], [90, 91, 90]),
+        ("row ID,row m/z,a,b\n1,90,5,7\n2,91,4,9\n3,90,6,8\n", ["a", "b"], [90, 91, 90]),
+        ("nm,400,500,600\ncm-1,25000,20000,16667\na,5,4,6\nb,7,9,8\n", ["a", "b"], [400, 500, 600]),
         ("compound,1,2\nala,5,7\ncit,4,9\nlac,6,8\nSource: us\n", ["1", "2"], [1, 2, 3]),
         (",S1,S2\n132.1,6,8\n90.05,5,7\n104.2,4,9\n", ["S1", "S2"], [90.05, 104.2, 132.1]),
         ("Proband,score,class,ala,cit,lac\n11,3,x,5,4,6\n12,1,y,7,9,8\n", ["11", "12"], [1, 2, 3]),
@@ -200,6 +204,7 @@ def test_what_stands_beside_the_spectra_is_not_taken_for_them(tmp_path, table, i
         "nm,Dark,Reference,Absorbance\n200.5,1,90,41\n202.5,2,91,38\n204.5,1,95,77\n",
         "#Exposure=\t2\n#Name=\tquartz\n#Gain=\t1\n#Hole\t300\n#Date=\t03.04.2025 11:20\n"
         "200.5\t41\n202.5\t38\n204.5\t77\n",
+        "X,Y,Wave,Intensity\n0,0,200.5,41\n0,0,202.5,38\n0,0,204.5,77\n",
         "#Wave\t\t#Intensity\n200.5\t41\n202.5\t38\n204.5\t77\n",
         b"# lamp at 40 \xb0C\n200.5 41\n202.5 38\n204.5 77\n; 5 \xb5m\n",
         b"Lamp at 40 \xb0C\nnm,y\n200.5,41\n202.5,38\n204.5,77\n",

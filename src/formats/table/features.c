@@ -9,7 +9,7 @@ enum { ROWS_SEARCHED = 16, COLUMNS_SEARCHED = 48, MOST_CODES = 64 };
 
 static const char mass_words[] = " mz mzmed rowmz averagemz quantmass mass precursormz ";
 static const char time_words[] = " rt rtmed rtmin rts rtsec retentiontime rowretentiontime "
-                                 "retentiontimemin retentiontimes averagertmin ";
+                                 "retentiontimemin retentiontimes averagert ";
 
 /* The first column with one of these headings, or -1. */
 static int find_column(const CellTable *grid, int row, const char *words)
@@ -18,6 +18,8 @@ static int find_column(const CellTable *grid, int row, const char *words)
     Bytes cell;
     for (int column = 0; column < COLUMNS_SEARCHED && cells_next(&cells, &cell); column++) {
         g_autofree char *name = g_ascii_isalpha(*cell.data) ? cell_text(cell) : NULL;
+        if (name)
+            name[strcspn(name, "([")] = '\0';
         if (name && name_is_among(name, words))
             return column;
     }
@@ -173,7 +175,7 @@ bool features_find_peak_table(const CellTable *grid, const Settings *settings, L
     found.mass = mass + shift;
     found.axis = find_name_column(grid, &found);
     time = time >= 0 && heads_numbers(grid, header, time + shift) ? time + shift : -1;
-    bool by_name = name_is_among(heads_name(&found.samples, left), " metabolite compound ");
+    bool by_name = name_is_among(heads_name(&found.samples, left), " metabolite compound rowid ");
     /* Beside a class, "mass" and "RT" may be a patient's weight and radiotherapy. */
     bool of_patients = found.samples.at[LABEL_CLASS] >= 0
                        && !name_heads_features(heads_name(&found.samples, left))

@@ -335,7 +335,7 @@ static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *f
     bool minus = mark_is_minus(family);
     heads->evident = units != NULL;
     heads->units = units ? units : "";
-    heads->axis = g_new(double, family->members);
+    heads->axis = g_new0(double, family->members);
     for (int i = first, negatives = 0; i <= last; i++) {
         Heading heading;
         if (heads->roles[i] != ROLE_NONE

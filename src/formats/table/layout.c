@@ -133,7 +133,7 @@ static void weigh_against_names(const CellTable *grid, int top, bool down, Heads
             content = cell_table_survey(grid, top + 1, end, heads->count);
         names += (down ? cell_table_row_content(grid, top + i, 1) : content[i]) == HOLDS_NUMBERS;
     }
-    if (names > 4 * heads->points
+    if (names > 4 * (heads->points - 1)
         || (names > MIN(heads->points, MAX_HEADER_ROWS)
             && !(heads_kind(heads) & (EDGE_AXIS | EDGE_STEPPED | EDGE_COUNT))))
         heads_clear_points(heads);
@@ -166,9 +166,11 @@ static int find_axis_column(const Heads *across, int left)
     int axis = -1;
     for (int column = left; column < across->count && may_head_samples; column++) {
         const char *units = name_axis_units(heads_name(across, column));
-        /* Spectrometers export Hz beside ppm, and only ppm holds between field strengths. */
+        /* Spectrometers export Hz beside ppm, and only ppm holds between field strengths. Beside
+         * another axis, x is a place on a map. */
         if (units
             && (axis < 0
+                || (strlen(heads_name(across, axis)) == 1 && strlen(heads_name(across, column)) > 1)
                 || (strcmp(units, "ppm") == 0
                     && strcmp(name_axis_units(heads_name(across, axis)), "Hz") == 0)))
             axis = column;
@@ -307,7 +309,7 @@ static void read_down(const CellTable *grid, const Settings *settings, const Lay
     if ((settings->header == HEADER_YES || layout->lacks_corner) && down->roles[0] == ROLE_NONE)
         *(char *)down->names->pdata[0] = '\0';
     heads_find_points(down, grid);
-    if (!name_axis_units(heads_name(down, 0)))
+    if (!name_axis_units(heads_name(down, 0)) || down->points < 2)
         weigh_against_names(grid, layout->top, true, down);
 }
 

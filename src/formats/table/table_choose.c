@@ -194,11 +194,13 @@ static bool has_label_below(const Table *table, int column)
 static bool names_no_spectrum(const Table *table, int column, const char *name,
                               const char *previous)
 {
-    static const char words[] = " id index row feature rt retentiontime im imag imaginary relative "
-                                "relativeintensity resolution charge noise sn snr fwhm baseline ";
+    static const char words[] =
+        " id index row feature rt retentiontime im imag imaginary relative "
+        "relativeintensity time res resolution charge noise sn snr fwhm baseline ";
     bool listed = name_is_among(name, words) || names_summary(name, previous)
                   || (name_is_among(name, " no ") && column < table->layout->axis);
-    if (table->layout->heads.named && name_describes_feature(name))
+    if ((table->layout->heads.named || strcmp(table->layout->heads.units, "m/z") == 0)
+        && name_describes_feature(name))
         return !has_label_below(table, column);
     return listed && !(strlen(name) <= 2 && has_label_below(table, column));
 }
