@@ -24,10 +24,11 @@ static void append_counts(GString *text, const Cohort *cohort, Label label, cons
     }
 }
 
-static void note_cause(Cohort *cohort, const Verdict *verdicts, Verdict cause, const char *reason)
+static void note_cause(Cohort *cohort, const Verdict *verdicts, int size, Verdict cause,
+                       const char *reason)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (int i = 0; i < cohort_size(cohort); i++)
+    for (int i = 0; i < size; i++)
         if (verdicts[i] == cause)
             g_ptr_array_add(ids, (gpointer)cohort_label(cohort, LABEL_ID, i));
     if (!ids->len)
@@ -36,8 +37,8 @@ static void note_cause(Cohort *cohort, const Verdict *verdicts, Verdict cause, c
     append_counts(counts, cohort, LABEL_CLASS, verdicts, cause);
     append_counts(counts, cohort, LABEL_CENTRE, verdicts, cause);
     g_autofree char *named = text_list(ids, ids->len);
-    cohort_note(cohort, named, "Left out %u of %d spectra %s%s", ids->len, cohort_size(cohort),
-                reason, counts->str);
+    cohort_note(cohort, named, "Left out %u of %d spectra %s%s", ids->len, size, reason,
+                counts->str);
 }
 
 static bool refuse_empty(const Cohort *cohort, guint first_note, Error *err)
@@ -81,10 +82,10 @@ bool screen_cohort(Cohort *cohort, const Settings *settings, Error *err)
     g_autofree char *noisy = g_strdup_printf("whose SNR is below %g", settings->min_snr);
     g_autofree char *broad =
         g_strdup_printf("with no line as narrow as %g Hz", settings->max_linewidth);
-    note_cause(cohort, verdicts, UNREFERENCED,
+    note_cause(cohort, verdicts, size, UNREFERENCED,
                "whose peaks are too weak or ambiguous to phase and align");
-    note_cause(cohort, verdicts, NOISY, noisy);
-    note_cause(cohort, verdicts, BROAD, broad);
+    note_cause(cohort, verdicts, size, NOISY, noisy);
+    note_cause(cohort, verdicts, size, BROAD, broad);
     if (count == 0)
         return refuse_empty(cohort, first_note, err);
     cohort_keep(cohort, kept, count);
