@@ -6,12 +6,12 @@ typedef enum { UNREFERENCED, NOISY, BROAD, KEPT } Verdict;
 
 /* "; by class, A 2 of 14, B 0 of 9". Groups that lost nothing are listed too, for comparison. */
 static void append_counts(GString *text, const Cohort *cohort, Label label, const Verdict *verdicts,
-                          Verdict cause)
+                          int size, Verdict cause)
 {
     g_auto(Factor) groups = cohort_known_factor(cohort, label);
     g_autofree int *sizes = g_new0(int, groups.count + 1);
     g_autofree int *lost = g_new0(int, groups.count + 1);
-    for (int i = 0; groups.count && i < cohort_size(cohort); i++)
+    for (int i = 0; groups.count && i < size; i++)
         if (groups.codes[i] >= 0) {
             sizes[groups.codes[i]]++;
             lost[groups.codes[i]] += verdicts[i] == cause;
@@ -34,8 +34,8 @@ static void note_cause(Cohort *cohort, const Verdict *verdicts, int size, Verdic
     if (!ids->len)
         return;
     g_autoptr(GString) counts = g_string_new(NULL);
-    append_counts(counts, cohort, LABEL_CLASS, verdicts, cause);
-    append_counts(counts, cohort, LABEL_CENTRE, verdicts, cause);
+    append_counts(counts, cohort, LABEL_CLASS, verdicts, size, cause);
+    append_counts(counts, cohort, LABEL_CENTRE, verdicts, size, cause);
     g_autofree char *named = text_list(ids, ids->len);
     cohort_note(cohort, named, "Left out %u of %d spectra %s%s", ids->len, size, reason,
                 counts->str);

@@ -136,7 +136,8 @@ UNIT_TEST(range_points_and_bin_width_apply_to_wrapped_arrays)
     for (int j = 0; j < SAMPLES; j++) {
         for (ptrdiff_t i = 0; i < 6; i++) {
             cut[j][i] = spectra[j][i + 2];
-            thinned[j][i] = spectra[j][3 * i];
+            const double *x = &spectra[j][3 * i];
+            thinned[j][i] = i == 0 || i == 5 ? *x : (x[-1] + x[0] + x[1]) / 3;
         }
         for (int i = 0; i < POINTS; i++)
             binned[j][i / 2] += spectra[j][i];
