@@ -172,7 +172,7 @@ bool axis_has_gap_after(const double *axis, ptrdiff_t count, ptrdiff_t i)
     enum { REACH = 3 };
     const double far_longer = 2.5;
     int votes = 0;
-    for (ptrdiff_t k = MAX(i - REACH, 0); k <= MIN(i + REACH, count - 2); k++)
+    for (ptrdiff_t k = MAX(i - REACH, 0); k <= MIN(i + REACH, count - 2) && votes > -REACH; k++)
         if (k != i)
             votes += step_after(axis, i) > far_longer * step_after(axis, k) ? 1 : -1;
     return votes > 0;

@@ -46,6 +46,11 @@ bool matrix_alloc(Matrix *m, ptrdiff_t rows, ptrdiff_t cols, Error *err)
     return reserve_zeros(m, rows, cols, rows, err);
 }
 
+bool matrix_alloc_unset(Matrix *m, ptrdiff_t rows, ptrdiff_t cols, Error *err)
+{
+    return reserve(m, rows, cols, rows, err);
+}
+
 bool matrix_alloc_padded(Matrix *m, ptrdiff_t rows, ptrdiff_t cols, Error *err)
 {
     ptrdiff_t stride = (rows + MATRIX_ALIGN - 1) / MATRIX_ALIGN * MATRIX_ALIGN;

@@ -26,7 +26,9 @@ void *aligned_block(size_t bytes);
 
 /** Zeros, aligned to a cache line, with stride == rows. */
 MUST_USE bool matrix_alloc(Matrix *m, ptrdiff_t rows, ptrdiff_t cols, Error *err);
-/** The same, with every column aligned: the stride is rounded up to MATRIX_ALIGN. */
+/** Unset values, which take no memory until they are written. */
+MUST_USE bool matrix_alloc_unset(Matrix *m, ptrdiff_t rows, ptrdiff_t cols, Error *err);
+/** Zeros, with every column aligned: the stride is rounded up to MATRIX_ALIGN. */
 MUST_USE bool matrix_alloc_padded(Matrix *m, ptrdiff_t rows, ptrdiff_t cols, Error *err);
 MUST_USE bool matrix_copy(View from, Matrix *to, Error *err);
 MUST_USE bool matrix_transpose(View from, Matrix *to, Error *err);

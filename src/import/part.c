@@ -218,6 +218,33 @@ bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Err
     return part_shape(part, settings, err);
 }
 
+void part_release(Part *part)
+{
+    if (!part->sample)
+        return;
+    matrix_free(&part->cohort->storage);
+    part->cohort->intensity.data = NULL;
+}
+
+bool part_restore(Part *part, const Settings *settings, Error *err)
+{
+    Cohort *cohort = part->cohort;
+    if (cohort->intensity.data)
+        return true;
+    Part again = {.path = part->path, .name = part->name};
+    bool ok = part_read(&again, settings, NULL, err);
+    bool same = ok && again.cohort->inputs->len == cohort->inputs->len
+                && axis_same_points(&again.cohort->axis, &cohort->axis);
+    for (guint i = 0; same && i < cohort->inputs->len; i++)
+        same = memcmp(&g_array_index(again.cohort->inputs, InputFile, i).sha256,
+                      &g_array_index(cohort->inputs, InputFile, i).sha256, sizeof(Digest))
+               == 0;
+    if (same)
+        cohort_take_intensity(cohort, &again.cohort->storage);
+    part_free(&again);
+    return ok && (same || error_set(err, ERROR_INPUT, "changed while it was being read"));
+}
+
 void part_free(Part *part)
 {
     g_clear_pointer(&part->cohort, cohort_free);

@@ -20,4 +20,8 @@ typedef struct {
 MUST_USE bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err);
 /** Chooses the ion mode, bins, puts the axis in order and records the settings. */
 MUST_USE bool part_shape(Part *part, const Settings *settings, Error *err);
+/** Frees the intensities of a folder's spectrum, which is as large as its own axis and quick to
+ * read again. part_restore reads them again, with the same settings, if they are not there. */
+void part_release(Part *part);
+MUST_USE bool part_restore(Part *part, const Settings *settings, Error *err);
 void part_free(Part *part);

@@ -41,6 +41,8 @@ static bool read_if_small(void *user, ptrdiff_t index, Error *err)
         && (!suits_a_thread(part->path) || part_read(part, work->settings, work->monitor, err));
     if (!ok)
         part_free(part);
+    else if (part->cohort)
+        part_release(part);
     return ok;
 }
 

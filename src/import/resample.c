@@ -1,11 +1,14 @@
 #include "import/resample.h"
 
+#include <malloc.h>
+
 #include "import/averaging.h"
 #include "import/peaks.h"
 
+enum { TRIM_VALUES = 1 << 20 };
 static const double SAME_SHARE_OF_STEP = 0.01;
 
-static bool same_value(const Axis *axis, ptrdiff_t i, double x)
+static inline bool same_value(const Axis *axis, ptrdiff_t i, double x)
 {
     const double *v = axis->values;
     double before = i > 0 ? fabs(v[i] - v[i - 1]) : INFINITY;
@@ -19,8 +22,9 @@ static bool same_value(const Axis *axis, ptrdiff_t i, double x)
 static ptrdiff_t point_before(const Axis *axis, double x, ptrdiff_t hint)
 {
     const double *v = axis->values, sign = v[0] <= v[axis->count - 1] ? 1 : -1;
-    if (hint < axis->count && v[hint] == x)
-        return hint;
+    for (ptrdiff_t i = MAX(hint - 1, 0); i <= hint + 1 && i + 1 < axis->count; i++)
+        if (sign * v[i] <= sign * x && sign * x < sign * v[i + 1])
+            return i;
     ptrdiff_t low = 0, high = axis->count;
     while (high - low > 1) {
         ptrdiff_t middle = low + (high - low) / 2;
@@ -107,13 +111,46 @@ static void resample(View from, const Tap *taps, const Averaging *averaging, Mat
         double *y = matrix_column(to, first + j);
         for (ptrdiff_t k = 0; k < to->rows; k++) {
             Tap tap = taps[k];
-            if (tap.index != NOWHERE)
-                y[k] = tap.weight == 0
-                           ? x[tap.index]
-                           : (1 - tap.weight) * x[tap.index] + tap.weight * x[tap.index + 1];
+            y[k] = tap.index == NOWHERE ? 0
+                   : tap.weight == 0
+                       ? x[tap.index]
+                       : (1 - tap.weight) * x[tap.index] + tap.weight * x[tap.index + 1];
         }
         averaging_apply(averaging, x, y);
     }
+}
+
+/* The parts give up their memory as the result takes it. */
+static bool fill(Part *parts, int count, const Settings *settings, const Axis *target, Matrix *all,
+                 Error *err)
+{
+    g_autofree Tap *taps = NULL;
+    g_auto(Averaging) averaging = {0};
+    for (ptrdiff_t i = 0, first = 0, held = 0; i < count; i++) {
+        Cohort *cohort = parts[i].cohort;
+        Axis *before = i ? &parts[i - 1].cohort->axis : NULL;
+        if (!before || before->kind != cohort->axis.kind || !before->names != !cohort->axis.names
+            || !axis_same_points(before, &cohort->axis)) {
+            g_free(taps);
+            taps = taps_onto(&cohort->axis, settings, target);
+            averaging_free(&averaging);
+            averaging = averaging_plan(&cohort->axis, settings, target, taps);
+        }
+        if (!part_restore(&parts[i], settings, err))
+            return error_wrap(err, "%s", parts[i].path);
+        resample(cohort->intensity, taps, &averaging, all, first);
+        first += cohort_size(cohort);
+        matrix_free(&cohort->storage);
+        if (before)
+            axis_free(before);
+        /* malloc would keep the many small blocks for itself. */
+        held += all->rows * cohort_size(cohort);
+        if (held > TRIM_VALUES) {
+            malloc_trim(0);
+            held = 0;
+        }
+    }
+    return true;
 }
 
 bool resample_parts(Part *parts, int count, const Settings *settings, Cohort *joined, Error *err)
@@ -125,26 +162,12 @@ bool resample_parts(Part *parts, int count, const Settings *settings, Cohort *jo
         samples += cohort_size(parts[i].cohort);
     if (count == 1 && axis_same_points(&parts->cohort->axis, target) && parts->cohort->storage.data)
         all = matrix_steal(&parts->cohort->storage);
-    else if (samples > G_MAXINT || !matrix_alloc(&all, target->count, samples, err))
+    else if (samples > G_MAXINT || !matrix_alloc_unset(&all, target->count, samples, err))
         return error_set(err, ERROR_SYSTEM, "not enough memory for %td spectra of %td points",
                          samples, target->count);
-    g_autofree Tap *taps = NULL;
-    g_auto(Averaging) averaging = {0};
-    for (ptrdiff_t i = 0, first = 0; i < count && parts[i].cohort->intensity.data != all.data;
-         i++) {
-        Cohort *cohort = parts[i].cohort;
-        const Axis *before = i ? &parts[i - 1].cohort->axis : NULL;
-        if (!before || before->kind != cohort->axis.kind || !before->names != !cohort->axis.names
-            || !axis_same_points(before, &cohort->axis)) {
-            g_free(taps);
-            taps = taps_onto(&cohort->axis, settings, target);
-            averaging_free(&averaging);
-            averaging = averaging_plan(&cohort->axis, settings, target, taps);
-        }
-        resample(cohort->intensity, taps, &averaging, &all, first);
-        first += cohort_size(cohort);
-        matrix_free(&cohort->storage);
-    }
+    if (parts->cohort->intensity.data != all.data
+        && !fill(parts, count, settings, target, &all, err))
+        return false;
     for (int i = 0; i < count; i++)
         parts[i].cohort->intensity.data = NULL;
     cohort_take_intensity(joined, &all);

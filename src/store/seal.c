@@ -6,25 +6,25 @@
 #include <string.h>
 
 #define MARK "spectrial crc32 "
-enum { MARK_LENGTH = sizeof MARK - 1, SEAL_LENGTH = MARK_LENGTH + 8 };
+enum { MARK_LENGTH = sizeof MARK - 1, SEAL_LENGTH = MARK_LENGTH + 8, PIECE = 1 << 18 };
 
-static char *seal_of(const char *bytes, size_t size)
+static char *seal_of(uint32_t crc)
 {
-    return g_strdup_printf(MARK "%08x", libdeflate_crc32(0, bytes, size));
+    return g_strdup_printf(MARK "%08x", crc);
 }
 
+/* In pieces, so that saving needs no second copy of the file in memory. */
 bool seal_append(const char *path, Error *err)
 {
-    GError *cause = NULL;
-    g_autoptr(GMappedFile) image = g_mapped_file_new(path, FALSE, &cause);
-    if (!image) {
-        error_take(err, ERROR_SYSTEM, cause);
-        return false;
+    g_autofree char *piece = g_malloc(PIECE);
+    FILE *file = fopen(path, "r+be");
+    uint32_t crc = 0;
+    for (size_t size = PIECE; file && size == PIECE;) {
+        size = fread(piece, 1, PIECE, file);
+        crc = libdeflate_crc32(crc, piece, size);
     }
-    g_autofree char *seal =
-        seal_of(g_mapped_file_get_contents(image), g_mapped_file_get_length(image));
-    FILE *file = fopen(path, "abe");
-    bool written = file && fputs(seal, file) >= 0;
+    g_autofree char *seal = seal_of(crc);
+    bool written = file && !ferror(file) && fseek(file, 0, SEEK_END) == 0 && fputs(seal, file) >= 0;
     return (file && fclose(file) == 0 && written)
            || error_set(err, ERROR_SYSTEM, "%s", g_strerror(errno));
 }
@@ -47,6 +47,6 @@ bool seal_is_broken(const char *bytes, size_t size)
     size_t start = size - SEAL_LENGTH;
     if (hdf5_end(bytes, size) != start && memcmp(bytes + start, MARK, MARK_LENGTH) != 0)
         return false;
-    g_autofree char *seal = seal_of(bytes, start);
+    g_autofree char *seal = seal_of(libdeflate_crc32(0, bytes, start));
     return memcmp(bytes + start, seal, SEAL_LENGTH) != 0;
 }
