@@ -299,3 +299,17 @@ def test_jcamp_peak_tables_are_binned_and_never_interpolated(tmp_path):
     (jcamp("1,2 3,4", 3, "XYPOINTS=(XY..XY)"), "holds 2 pairs")], ids=lambda value: value[-20:])
 def test_jcamp_that_cannot_be_read_says_why(tmp_path, text, cause):
     assert cause in refused(tmp_path, save(tmp_path, "a.jdx", text))
+
+
+def test_a_model_of_spots_scores_them_again(tmp_path):
+    rng = np.random.default_rng(4)
+    for number in range(8):
+        values = rng.integers(900, 1000, 60) + 5000 * (np.arange(60) // 10 == 1 + 2 * (number % 2))
+        flex_spot(tmp_path / "in" / f"S{number}", "0_A1", values, ML2=274 + rng.random())
+    sheet = save(tmp_path, "sheet.csv", "id,class\n" + "".join(
+        f"S{number},{['well', 'ill'][number % 2]}\n" for number in range(8)))
+    model = tmp_path / "model.nc"
+    spectrial("fit", tmp_path / "in", "--samples", sheet, "--methods", "pca", "--sources", 2,
+              "--out", model)
+    rows = spectrial("predict", model, tmp_path / "in").stdout.splitlines()[1:9]
+    assert [",ill," in row for row in rows] == [False, True] * 4
