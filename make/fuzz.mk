@@ -26,7 +26,7 @@ $(FUZZ_NAMES:%=$(BUILD)/fuzz_%): $(BUILD)/%: $(BUILD)/tests/fuzz/%.o $(INTERNAL_
 fuzz: $(FUZZ_RUNS)
 
 fuzzers: $(INTERNAL_LIB)
-	@$(FUZZ_MAKE) $(FUZZ_WANTED:%=$(FUZZ_BUILD)/fuzz_%)
+	+@$(FUZZ_MAKE) $(FUZZ_WANTED:%=$(FUZZ_BUILD)/fuzz_%)
 
 $(FUZZ_RUNS): fuzz/%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
