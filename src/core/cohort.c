@@ -175,6 +175,7 @@ Cohort *cohort_like(const Cohort *from, const int *samples, ptrdiff_t count)
 {
     Cohort *cohort = cohort_new();
     cohort->axis = axis_copy(&from->axis);
+    cohort->patient_grouping = g_strdup(from->patient_grouping);
     cohort->intensity = (View){NULL, from->intensity.rows, count, from->intensity.rows};
     cohort_copy_columns(cohort, 0, from, samples, count);
     for (Label label = 0; label < LABEL_COUNT; label++)
@@ -219,6 +220,7 @@ void cohort_free(Cohort *cohort)
         return;
     matrix_free(&cohort->storage);
     axis_free(&cohort->axis);
+    g_free(cohort->patient_grouping);
     g_array_unref(cohort->columns);
     for (Label label = 0; label < LABEL_COUNT; label++)
         g_clear_pointer(&cohort->labels[label], g_ptr_array_unref);

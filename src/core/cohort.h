@@ -48,6 +48,7 @@ typedef struct spectrial_cohort {
     GArray *notes;                  /* Note */
     GPtrArray *readings;            /* how each table was read, a line each; never saved */
     GArray *inputs;                 /* InputFile */
+    char *patient_grouping;         /* how patients were found, in words without ids; or NULL */
 } Cohort;
 
 /** No spectra and no labels. */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "core/union_find.h"
 #include "formats/labels.h"
 #include "io/faults.h"
 
@@ -34,27 +33,6 @@ bool checks_finite_axis(const Cohort *cohort, Error *err)
             return error_set(err, ERROR_INPUT, "axis value %td is %g", i + 1,
                              cohort->axis.values[i]);
     return true;
-}
-
-void checks_warn_of_shared_patients(Cohort *cohort)
-{
-    if (!cohort->labels[LABEL_PATIENT] || !cohort->labels[LABEL_CENTRE])
-        return;
-    g_auto(Factor) patients = cohort_factor(cohort, LABEL_PATIENT);
-    g_auto(Factor) centres = cohort_factor(cohort, LABEL_CENTRE);
-    g_autofree int *home = g_new0(int, patients.count); /* the centre + 1, or -1 once listed */
-    g_autoptr(GPtrArray) shared = g_ptr_array_new();
-    for (int i = 0; i < cohort_size(cohort); i++) {
-        int *own = &home[patients.codes[i]];
-        *own = *own ? *own : centres.codes[i] + 1;
-        if (*own > 0 && *own != centres.codes[i] + 1) {
-            g_ptr_array_add(shared, patients.names->pdata[patients.codes[i]]);
-            *own = -1;
-        }
-    }
-    labels_note_list(cohort, shared,
-                     "A patient name that occurs at several centres counts as one patient; if each "
-                     "centre numbers its own, put the centre in the name");
 }
 
 /* Duplicates */
@@ -107,15 +85,6 @@ static bool are_copies(View x, const Signature *s, const Signature *t)
     return true;
 }
 
-static void relabel_patients(Cohort *cohort, const Factor *patients, int *parents)
-{
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < cohort_size(cohort); i++)
-        g_ptr_array_add(names,
-                        g_strdup(patients->names->pdata[set_root(parents, patients->codes[i])]));
-    labels_take(cohort, LABEL_PATIENT, names);
-}
-
 static char *describe_pair(const Cohort *cohort, int a, int b)
 {
     bool differ =
@@ -125,14 +94,14 @@ static char *describe_pair(const Cohort *cohort, int a, int b)
                            differ ? " (in different classes)" : "");
 }
 
-void checks_link_duplicates(Cohort *cohort)
+int *checks_find_duplicates(Cohort *cohort)
 {
     g_autoptr(GArray) sorted = sign_spectra(cohort->intensity);
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Factor) patients = {0};
-    g_autofree int *parents = NULL;
+    int *originals = g_new(int, cohort_size(cohort));
+    for (int i = 0; i < cohort_size(cohort); i++)
+        originals[i] = i;
     const Signature *all = (Signature *)(void *)sorted->data;
-    bool linked = false;
     for (int i = 1; i < (int)sorted->len; i++) {
         int k = i - 1, furthest = MAX(i - NEIGHBOURS_COMPARED, 0);
         while (k >= furthest
@@ -141,13 +110,7 @@ void checks_link_duplicates(Cohort *cohort)
             k--;
         if (k < furthest)
             continue;
-        if (!parents) {
-            patients = cohort_factor(cohort, LABEL_PATIENT);
-            parents = g_new0(int, patients.count);
-            for (int code = 0; code < patients.count; code++)
-                parents[code] = code;
-        }
-        linked |= set_unite(parents, patients.codes[all[i].sample], patients.codes[all[k].sample]);
+        originals[all[i].sample] = all[k].sample;
         g_ptr_array_add(pairs, describe_pair(cohort, all[i].sample, all[k].sample));
     }
     g_autofree char *text =
@@ -156,8 +119,7 @@ void checks_link_duplicates(Cohort *cohort)
                         pairs->len, pairs->len == 1 ? "um was" : "a were");
     if (!labels_have_note(cohort, text))
         labels_note_list(cohort, pairs, text);
-    if (linked)
-        relabel_patients(cohort, &patients, parents);
+    return originals;
 }
 
 /* Mirrored axes */

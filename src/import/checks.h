@@ -7,12 +7,10 @@
 /** Refuses infinities and NaNs, naming each spectrum. */
 MUST_USE bool checks_finite(const Cohort *cohort, int first, int count, Error *err);
 MUST_USE bool checks_finite_axis(const Cohort *cohort, Error *err);
-/** Gives copies of a spectrum, even rescaled or rounded ones, one patient, so that no fold tests
- * what it trained on. Adds a note. */
-void checks_link_duplicates(Cohort *cohort);
+/** For each spectrum, one that it is a copy of, even a rescaled one or one rounded to six digits;
+ * or else itself. Adds a note. The caller frees them. */
+int *checks_find_duplicates(Cohort *cohort);
 /** Adds a note if a file's peaks lie where a brain spectrum's would on a mirrored ppm axis. */
 void checks_warn_of_mirrored_peaks(Cohort *cohort, const char *name);
 /** Refuses a ppm cohort in which some group's spectra match the others' only when reversed. */
 MUST_USE bool checks_refuse_mirrored(const Cohort *cohort, const Factor *groups, Error *err);
-/** Centres that each count their patients from 1 look like one patient who travelled. */
-void checks_warn_of_shared_patients(Cohort *cohort);

@@ -7,6 +7,7 @@
 #include "formats/labels.h"
 #include "import/checks.h"
 #include "import/files.h"
+#include "import/patients.h"
 #include "import/protocol.h"
 #include "import/read_ahead.h"
 #include "import/screen.h"
@@ -151,6 +152,13 @@ static void join_label(Reading *reading, Label label)
                                            : part->name;
             cohort_add_label(reading->cohort, label, value ? value : "");
         }
+    for (const Part *part = reading->parts; wanted && part < reading->parts + reading->count;
+         part++)
+        if (label == LABEL_PATIENT && (!given || !part->cohort->labels[label])) {
+            double *basis = patients_basis(part->cohort);
+            for (int i = 0; i < cohort_size(part->cohort); i++)
+                basis[i] = PATIENT_NOT_GIVEN;
+        }
 }
 
 static bool join(Reading *reading, Error *err)
@@ -246,8 +254,6 @@ static bool check_for_study(Reading *reading, Error *err)
         return error_wrap(err, "%s%s", reading->parts->path,
                           reading->count > 1 ? " and the other inputs" : "");
     labels_unify_spellings(cohort);
-    checks_warn_of_shared_patients(cohort);
-    checks_link_duplicates(cohort);
     return reading->settings->allow_mirrored || check_mirrors(reading, err);
 }
 
@@ -289,7 +295,8 @@ Cohort *cohort_read(const Settings *settings, const Monitor *monitor, Error *err
     bool ok = list_files(&reading, err) && read_parts(&reading, monitor, err)
               && apply_sheet(&reading, err) && join(&reading, err) && check_values(&reading, err)
               && check_for_study(&reading, err) && screen_cohort(reading.cohort, settings, err)
-              && protocol_check_cohort(reading.cohort, settings->allow_mixed_echo, err);
+              && protocol_check_cohort(reading.cohort, settings->allow_mixed_echo, err)
+              && patients_find(reading.cohort, settings, monitor, err);
     return ok ? finish(&reading) : NULL;
 }
 

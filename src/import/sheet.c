@@ -7,6 +7,7 @@
 #include "formats/labels.h"
 #include "formats/table/heads.h"
 #include "import/files.h"
+#include "import/patients.h"
 #include "io/dates.h"
 #include "io/faults.h"
 
@@ -230,6 +231,8 @@ static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_fil
                                             cohort_label(cohort, LABEL_ID, sample)));
         if (*value || (sheet->values[label] && !old))
             labels_set(cohort, label, sample, value);
+        if (*value && label == LABEL_PATIENT && cohort_numbers(cohort, "patient_basis"))
+            patients_basis(cohort)[sample] = 0;
     }
     for (int i = 0; i < MIN(sheet->heads.count, MOST_SPARE_COLUMNS); i++) {
         const char *name = heads_name(&sheet->heads, i);

@@ -43,6 +43,8 @@ void provenance_add(Dataset *dataset, const Settings *settings, const Cohort *co
     dataset_set_attribute(dataset, "instruction_set", isa_name(isa_active()));
     dataset_set_attribute(dataset, "simulated", cohort->simulated ? "yes" : "no");
     import_records_write(dataset, cohort, NULL);
+    if (cohort->patient_grouping && *cohort->patient_grouping)
+        dataset_set_attribute(dataset, "patient_grouping", cohort->patient_grouping);
 }
 
 void provenance_add_cohort(Dataset *dataset, const Cohort *cohort, const char *class_variable)

@@ -1,5 +1,5 @@
 /* The cohort that a study or a model starts from. */
-#include "import/checks.h"
+#include "import/patients.h"
 #include "import/read.h"
 #include "steps/preprocess.h"
 #include "study/study.h"
@@ -13,7 +13,8 @@ Cohort *study_cohort(const Settings *settings, const Cohort *given, const Monito
         return NULL;
     if (given) {
         cohort->intensity = given->intensity; /* borrowed until preprocessing copies it */
-        checks_link_duplicates(cohort);
+        if (!patients_find(cohort, settings, monitor, err))
+            return NULL;
     }
     if (!preprocess_cohort(cohort, settings, err))
         return NULL;
