@@ -72,7 +72,7 @@ const double *spectrial_model_axis(const spectrial_model *model)
 
 const double *spectrial_model_source(const spectrial_model *model, size_t index)
 {
-    View sources = model ? fit_part(&model->pipeline.fit, "source") : (View){0};
+    View sources = model ? fit_part(&model->pipeline.fits[STAGE_METHOD], "source") : (View){0};
     return index < (size_t)sources.cols ? view_column(sources, (ptrdiff_t)index) : NULL;
 }
 

@@ -6,7 +6,6 @@
 #include "kernels/columns.h"
 #include "kernels/project.h"
 #include "linalg/dense.h"
-#include "settings/settings.h"
 
 /* The labelled columns in order of class. Returns how many there are. */
 static int sort_by_class(const int *labels, ptrdiff_t count, int class_count, int *sizes,
@@ -110,14 +109,21 @@ bool lda_fit(View features, const int *labels, LdaOptions options, Lda *lda, Err
     return ok;
 }
 
-bool lda_scores(const Lda *lda, View features, Matrix *scores, Error *err)
+static bool score(View weights, const double *centre, const double *offsets, View features,
+                  Matrix *scores, Error *err)
 {
-    if (!project(view_of(&lda->weights), lda->centre.data, features, scores, err))
+    if (!project(weights, centre, features, scores, err))
         return false;
     for (ptrdiff_t j = 0; j < scores->cols; j++)
         for (ptrdiff_t c = 0; c < scores->rows; c++)
-            matrix_column(scores, j)[c] += lda->offsets.data[c];
+            matrix_column(scores, j)[c] += offsets[c];
     return true;
+}
+
+bool lda_scores(const Lda *lda, View features, Matrix *scores, Error *err)
+{
+    return score(view_of(&lda->weights), lda->centre.data, lda->offsets.data, features, scores,
+                 err);
 }
 
 bool lda_plane(const Lda *lda, View features, Matrix *plane, Error *err)
@@ -172,7 +178,52 @@ void scores_to_log_odds(double *scores, int class_count)
                                 : scores[c] - best - log(total - exp(scores[c] - best));
 }
 
-double log_odds_to_probability(double log_odds)
+void log_odds_to_posteriors(const double *log_odds, int class_count, Calibration calibration,
+                            double *posteriors)
 {
-    return 1 / (1 + exp(-log_odds));
+    if (calibration.linear == 1 && calibration.logarithmic == 0) {
+        for (int c = 0; c < class_count; c++)
+            posteriors[c] = 1 / (1 + exp(-log_odds[c]));
+        return;
+    }
+    /* The logarithm of a posterior is its class's score, up to a constant. */
+    for (int c = 0; c < class_count; c++)
+        posteriors[c] = fmin(log_odds[c], 0) - log1p(exp(-fabs(log_odds[c])));
+    calibration_apply(calibration, posteriors, class_count);
+    double total = 0;
+    for (int c = 0; c < class_count; c++)
+        total += posteriors[c] = exp(posteriors[c]);
+    for (int c = 0; c < class_count; c++)
+        posteriors[c] /= total;
 }
+
+static bool lda_stage_fit(const Training *train, G_GNUC_UNUSED int k, Fit *fit, Error *err)
+{
+    g_auto(Lda) lda = {0};
+    if (!lda_fit(train->spectra, train->labels, lda_options(fit->settings, train->class_count),
+                 &lda, err))
+        return false;
+    fit_put(fit, "lda_weights", &lda.weights);
+    fit_put(fit, "lda_centre", &lda.centre);
+    fit_put(fit, "lda_offsets", &lda.offsets);
+    return true;
+}
+
+static bool lda_stage_scores(const Fit *fit, const Cases *cases, G_GNUC_UNUSED int k,
+                             Matrix *scores, Error *err)
+{
+    return score(fit_part(fit, "lda_weights"), fit_part(fit, "lda_centre").data,
+                 fit_part(fit, "lda_offsets").data, cases->spectra, scores, err);
+}
+
+const Stage stage_lda = {
+    .name = "lda",
+    .version = 1,
+    .traits = SUPERVISED | DETERMINISTIC,
+    .fit = lda_stage_fit,
+    .transform = lda_stage_scores,
+    .saved = (const SavedPart[]){{"lda_weights", "per class, the weight of each feature", false},
+                                 {"lda_centre", "subtracted from the features", false},
+                                 {"lda_offsets", "added to each class's score", false},
+                                 {0}},
+};

@@ -1,7 +1,8 @@
 /* Linear discriminant analysis. Features are columns; a negative label leaves a column out. */
 #pragma once
 
-#include "core/matrix.h"
+#include "classify/calibration.h"
+#include "stage/stage.h"
 
 /** Class c scores weights[:, c] . (f - centre) + offsets[c]. */
 typedef struct {
@@ -19,6 +20,14 @@ typedef struct {
     int shrinkage; /* SHRINKAGE_* */
 } LdaOptions;
 
+static inline LdaOptions lda_options(const Settings *settings, int class_count)
+{
+    return (LdaOptions){class_count, settings->priors, settings->shrinkage};
+}
+
+/** The LDA as the last stage of a saved pipeline. Its features are the classes' scores. */
+extern const Stage stage_lda;
+
 /** The pooled covariance divides by spectra minus classes, as MATLAB and R's MASS do. */
 MUST_USE bool lda_fit(View features, const int *labels, LdaOptions options, Lda *lda, Error *err);
 /** Log posteriors up to a constant per column, classes by cases. */
@@ -32,4 +41,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lda, lda_free)
 int scores_winner(const double *scores, int class_count);
 /** Replaces one case's scores by each class's posterior log-odds against the rest. */
 void scores_to_log_odds(double *scores, int class_count);
-double log_odds_to_probability(double log_odds);
+/** `posteriors` may be `log_odds`. */
+void log_odds_to_posteriors(const double *log_odds, int class_count, Calibration calibration,
+                            double *posteriors);

@@ -5,93 +5,32 @@
 
 #include "linalg/dense.h"
 #include "linalg/distributed.h"
-#include "pipeline/pipeline.h"
-
-/* Beyond this many spectra, or with few points, a method does better on its own. */
-enum { MOST_SHARED_GRAM = 4096 };
-
-void embeddings_free(Embedding *embeddings, int count)
-{
-    for (int i = 0; embeddings && i < count; i++) {
-        matrix_free(&embeddings[i].features);
-        matrix_free(&embeddings[i].aligned);
-    }
-    g_free(embeddings);
-}
-
-bool shared_gram(const Exploration *exploration, View *gram, Error *err)
-{
-    ExploreCache *cache = exploration->cache;
-    View spectra = exploration->cohort->intensity;
-
-    *gram = (View){0};
-    if (spectra.cols > MIN(MOST_SHARED_GRAM, 2 * spectra.rows))
-        return true;
-    g_mutex_lock(&cache->gram_lock);
-    bool ok = cache->gram.data || dense_gram(spectra, &cache->gram, err);
-
-    *gram = view_of(&cache->gram);
-    g_mutex_unlock(&cache->gram_lock);
-    return ok;
-}
-
-static Embedding *project(const Pipeline *pipeline, const Selection *all, const ExploreTask *task,
-                          Error *err)
-{
-    g_autofree Matrix *features = g_new0(Matrix, task->count_total);
-    Embedding *embeddings = g_new0(Embedding, task->count_total);
-    bool ok = pipeline_features(pipeline, all, task->counts, task->count_total, features, err);
-
-    for (int i = 0; i < task->count_total; i++) {
-        embeddings[i].features = features[i];
-        memcpy(embeddings[i].diagnostics,
-               matrix_column(&pipeline->fit.diagnostics, task->counts[i] - 1),
-               sizeof embeddings[i].diagnostics);
-    }
-    if (!ok)
-        embeddings_free(embeddings, task->count_total);
-    return ok ? embeddings : NULL;
-}
 
 /** Fits to the spectra outside `fold` (to all, if it is negative), and projects every spectrum. */
-static Embedding *fit_and_project(const Exploration *exploration, const ExploreTask *task, int fold,
-                                  const Distribution *distribution, const Monitor *monitor,
-                                  Error *err)
+static bool fit_and_project(const Exploration *exploration, const ExploreTask *task, int fold,
+                            const Distribution *distribution, const Monitor *monitor,
+                            Decomposition *decomposition, Error *err)
 {
-    int n = cohort_size(exploration->cohort), sources = task->counts[task->count_total - 1];
-    PipelineRequest request = {
-        .settings = exploration->settings,
-        .variant = task->variant,
-        .sources = sources,
-        .rng = rng_named(exploration->settings->seed, "explore/%s/%d/%d", task->variant->label,
-                         task_has(task, NESTED_IN_K) ? 0 : sources, fold),
-        .lends_spectra = true,
-        .distribution = distribution,
-        .monitor = monitor,
-    };
-    Selection all = {.spectra = exploration->cohort->intensity,
-                     .labels = exploration->classes.codes,
-                     .class_count = exploration->classes.count,
-                     .sites = exploration->sites.codes,
-                     .site_count = exploration->sites.count,
-                     .count = n};
-    g_autofree int *members = g_new0(int, n);
-    g_auto(Pipeline) pipeline = {0};
+    int n = cohort_size(exploration->cohort), count = task->configurations[task->total - 1].count;
+    Rng rng = rng_named(exploration->settings->seed, "explore/%s/%d/%d",
+                        task->configurations->variant->label,
+                        task_has(task, NESTED_IN_K) ? 0 : count, fold);
+    Request request = {task->configurations,
+                       task->total,
+                       &exploration->cache->set,
+                       exploration->classes.count,
+                       rng,
+                       .lends_spectra = true,
+                       .distribution = distribution,
+                       .monitor = monitor};
+    g_autofree int *labels = fold < 0 ? NULL : g_new(int, n);
 
-    if (!distribution && pipeline_can_share_gram(exploration->settings, task->variant->method)
-        && !shared_gram(exploration, &all.gram, err))
-        return NULL;
-    Selection training = all;
+    for (int i = 0; labels && i < n; i++)
+        labels[i] = exploration->folds[i] == fold ? -1 : exploration->classes.codes[i];
+    bool ok = decompose(&request, labels, decomposition, err);
 
-    if (fold >= 0) {
-        training.members = members;
-        training.count = 0;
-        for (int i = 0; i < n; i++)
-            if (exploration->folds[i] >= 0 && exploration->folds[i] != fold)
-                members[training.count++] = i;
-    }
-    return pipeline_fit(&request, &training, &pipeline, err) ? project(&pipeline, &all, task, err)
-                                                             : NULL;
+    pipeline_free(&decomposition->pipeline);
+    return ok;
 }
 
 /** Turns `moving` as near to `fixed` as a rotation or reflection can (Procrustes). */
@@ -123,47 +62,46 @@ static void take_fold(const Exploration *exploration, int fold, View from, Matri
 
 /* Every fold's fit has axes of its own. They are turned to match the first fold's, so that one
  * figure can show them all; that changes no cosine within a fold. */
-static bool add_fold(const Exploration *exploration, const ExploreTask *task, int fold,
-                     const Embedding *first, Embedding *held_out, const Monitor *monitor,
-                     Error *err)
+static bool add_fold(const Exploration *exploration, int fold, const Features *first, Features *own,
+                     Features *held_out, Features *aligned, Error *err)
 {
-    Embedding *own = fit_and_project(exploration, task, fold, NULL, monitor, err);
-    bool ok = own != NULL;
-
-    for (int i = 0; ok && i < task->count_total; i++) {
-        take_fold(exploration, fold, view_of(&own[i].features), &held_out[i].features);
-        ok = align(view_of(&first[i].features), &own[i].features, err);
-        take_fold(exploration, fold, view_of(&own[i].features), &held_out[i].aligned);
+    if (held_out->failure || own->failure) {
+        held_out->failure = held_out->failure ? held_out->failure : g_strdup(own->failure);
+        return true;
     }
-    embeddings_free(own, task->count_total);
-    return ok;
+    if (fold == 0) {
+        memcpy(held_out->diagnostics, own->diagnostics, sizeof own->diagnostics);
+        return matrix_copy(view_of(&own->values), &held_out->values, err)
+               && matrix_copy(view_of(&own->values), &aligned->values, err);
+    }
+    take_fold(exploration, fold, view_of(&own->values), &held_out->values);
+    if (!align(view_of(&first->values), &own->values, err))
+        held_out->failure = g_strdup(err->message);
+    take_fold(exploration, fold, view_of(&own->values), &aligned->values);
+    return !held_out->failure || error_is_failed_fit(err);
 }
 
-static Embedding *embed_held_out(const Exploration *exploration, const ExploreTask *task,
-                                 const Monitor *monitor, Error *err)
+bool embed(const Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+           Decomposition *embedded, Decomposition *aligned, Error *err)
 {
-    Embedding *first = fit_and_project(exploration, task, 0, NULL, monitor, err);
-    Embedding *held_out = g_new0(Embedding, task->count_total);
-    bool ok = first != NULL;
+    if (!task_has(task, SUPERVISED))
+        return fit_and_project(exploration, task, -1, NULL, monitor, embedded, err);
+    g_auto(Decomposition) first = {0};
 
-    for (int i = 0; ok && i < task->count_total; i++) {
-        memcpy(held_out[i].diagnostics, first[i].diagnostics, sizeof first[i].diagnostics);
-        ok = matrix_copy(view_of(&first[i].features), &held_out[i].features, err)
-             && matrix_copy(view_of(&first[i].features), &held_out[i].aligned, err);
+    *embedded = (Decomposition){.features = g_new0(Features, task->total), .total = task->total};
+    *aligned = (Decomposition){.features = g_new0(Features, task->total), .total = task->total};
+    for (int fold = 0; fold < exploration->fold_count; fold++) {
+        g_auto(Decomposition) later = {0};
+        Decomposition *own = fold ? &later : &first;
+
+        if (!fit_and_project(exploration, task, fold, NULL, monitor, own, err))
+            return false;
+        for (int c = 0; c < task->total; c++)
+            if (!add_fold(exploration, fold, &first.features[c], &own->features[c],
+                          &embedded->features[c], &aligned->features[c], err))
+                return false;
     }
-    for (int fold = 1; ok && fold < exploration->fold_count; fold++)
-        ok = add_fold(exploration, task, fold, first, held_out, monitor, err);
-    embeddings_free(first, task->count_total);
-    if (!ok)
-        embeddings_free(held_out, task->count_total);
-    return ok ? held_out : NULL;
-}
-
-Embedding *embed(const Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
-                 Error *err)
-{
-    return task_has(task, SUPERVISED) ? embed_held_out(exploration, task, monitor, err)
-                                      : fit_and_project(exploration, task, -1, NULL, monitor, err);
+    return true;
 }
 
 bool embed_early(Exploration *exploration, const Distribution *distribution, const Monitor *monitor,
@@ -172,14 +110,17 @@ bool embed_early(Exploration *exploration, const Distribution *distribution, con
     for (guint t = 0; distribution && t < exploration->tasks->len; t++) {
         ExploreTask *task = exploration_task(exploration, t);
 
-        if (!task_has(task, DISTRIBUTES))
+        if (!task_has(task, DISTRIBUTES)
+            || distributed_finish(
+                distribution,
+                fit_and_project(exploration, task, -1, distribution, monitor, &task->early, err),
+                err))
             continue;
-        task->embeddings = fit_and_project(exploration, task, -1, distribution, monitor, err);
-        if (distributed_finish(distribution, task->embeddings != NULL, err))
-            continue;
-        if (!is_failed_fit(err))
+        if (!error_is_failed_fit(err))
             return false;
-        task->failure = g_strdup(err->message);
+        for (Features *features = task->early.features;
+             features < task->early.features + task->total; features++)
+            features->failure = features->failure ? features->failure : g_strdup(err->message);
     }
     return true;
 }

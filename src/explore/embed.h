@@ -3,20 +3,11 @@
 
 #include "explore/exploration.h"
 
-/** One per count, to be freed with embeddings_free. Safe from many threads. */
-Embedding *embed(const Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
-                 Error *err);
-void embeddings_free(Embedding *embeddings, int count);
-
-/** The inner products of the spectra, found once; data is NULL where sharing them would not pay. */
-MUST_USE bool shared_gram(const Exploration *exploration, View *gram, Error *err);
+/** For a supervised method, each spectrum's features come from the fit that held it out, and
+ * `aligned` gets the same with every fold's axes turned to match. Safe from many threads. */
+MUST_USE bool embed(const Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+                    Decomposition *embedded, Decomposition *aligned, Error *err);
 
 /** Collective: fits the methods that spread over ranks, and keeps the outcome in their tasks. */
 MUST_USE bool embed_early(Exploration *exploration, const Distribution *distribution,
                           const Monitor *monitor, Error *err);
-
-/** Whether the error is one fit's own, and need not end the exploration. */
-static inline bool is_failed_fit(const Error *err)
-{
-    return err->code != ERROR_STOPPED && err->code != ERROR_SYSTEM;
-}

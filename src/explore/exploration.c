@@ -1,9 +1,7 @@
 #include "explore/exploration.h"
 
 #include "design/folds.h"
-#include "explore/embed.h"
-#include "pipeline/pipeline.h"
-#include "study/study.h"
+#include "steps/harmonise.h"
 
 /* The study of Zhvansky et al. (2021). */
 #define UNSUPERVISED "top-n,pca,nmf-hals,isomap,umap,diffusion-map"
@@ -11,6 +9,8 @@
 static const int USUAL_COUNTS[] = {3, 5, 7};
 
 enum { FOLDS = 5 };
+/* Beyond this many spectra, a method does better without a shared Gram matrix. */
+enum { MOST_SHARED_GRAM = 4096 };
 
 /* Roughly, for the separations and similarity matrices of one embedding. */
 #define MEASURING_SECONDS 0.03
@@ -39,7 +39,7 @@ static bool read_labels(Exploration *exploration, const Monitor *monitor, Error 
     int blank = 0;
 
     if (!choose_batch_label(exploration, err)
-        || !pipeline_site_label(exploration->settings, cohort, &site, err))
+        || !harmonise_label(exploration->settings, cohort, &site, err))
         return false;
     exploration->patients = cohort_factor(cohort, LABEL_PATIENT);
     exploration->classes = cohort_known_factor(cohort, LABEL_CLASS);
@@ -86,82 +86,51 @@ static int deal_folds(Exploration *exploration)
     return least;
 }
 
-/** Leaves the variant with its counts. Defaults shrink to `most`; the user's must fit. */
-static bool choose_counts(const Exploration *exploration, Variant *variant, int most, Error *err)
+static void add_task(Exploration *exploration, const GArray *group)
 {
-    const Settings *settings = exploration->settings;
-    bool follows_job = settings->sources && !variant->counts_given
-                       && (!variant->counts || variants_all_count_peaks(exploration->variants));
-
-    if (follows_job) {
-        g_clear_pointer(&variant->counts, g_array_unref);
-        variant->counts = counts_parse(settings->sources, err);
-        if (!variant->counts)
-            return false;
-    } else if (!variant->counts) {
-        variant->counts = g_array_new(false, false, sizeof(int));
-        g_array_append_vals(variant->counts, USUAL_COUNTS, G_N_ELEMENTS(USUAL_COUNTS));
-    }
-    for (guint i = 0; i < variant->counts->len; i++) {
-        int *count = &g_array_index(variant->counts, int, i);
-
-        if (*count > most && (follows_job || variant->counts_given))
-            return error_set(err, ERROR_INPUT, "%s: %d sources are more than the %d %s",
-                             follows_job ? settings_place(settings, "sources") : variant->place,
-                             *count, most,
-                             most == exploration->cohort->intensity.rows ? "points of a spectrum"
-                                                                         : "spectra to fit");
-        *count = MIN(*count, most);
-    }
-    counts_tidy(variant->counts);
-    return true;
-}
-
-static void add_tasks(Exploration *exploration, int method)
-{
-    const Variant *variant = &g_array_index(exploration->variants, Variant, method);
     View spectra = exploration->cohort->intensity;
-    guint together = variant->method->traits & NESTED_IN_K ? variant->counts->len : 1;
+    ExploreTask task = {&g_array_index(group, Configuration, 0), .total = (int)group->len};
+    const Variant *variant = task.configurations->variant;
 
-    for (guint i = 0; i < variant->counts->len; i += together) {
-        ExploreTask task = {.variant = variant,
-                            .method = method,
-                            .counts = &g_array_index(variant->counts, int, i),
-                            .count_total = (int)together};
-
-        task.cost = variant->method->cost((double)spectra.rows, (double)spectra.cols,
-                                          task.counts[together - 1], variant->iterations)
-                    * (task_has(&task, SUPERVISED) ? FOLDS : 1);
-        task.cost += MEASURING_SECONDS * together;
-        g_array_append_val(exploration->tasks, task);
-    }
+    task.cost =
+        variant->method->cost((double)spectra.rows, (double)spectra.cols,
+                              task.configurations[task.total - 1].count, variant->iterations)
+            * (task_has(&task, SUPERVISED) ? FOLDS : 1)
+        + MEASURING_SECONDS * task.total;
+    g_array_append_val(exploration->tasks, task);
 }
 
 static bool lay_out_tasks(Exploration *exploration, Error *err)
 {
-    const Cohort *cohort = exploration->cohort;
-    int points = (int)cohort->intensity.rows, training = deal_folds(exploration);
-    ExploreTask raw = {.count_total = 1, .cost = MEASURING_SECONDS * (1 + points / 1000.0)};
+    int points = (int)exploration->cohort->intensity.rows, training = deal_folds(exploration);
+    ExploreTask raw = {.cost = MEASURING_SECONDS * (1 + points / 1000.0)};
+    g_autoptr(GArray) usual = g_array_append_vals(g_array_new(false, false, sizeof(int)),
+                                                  USUAL_COUNTS, G_N_ELEMENTS(USUAL_COUNTS));
 
     exploration->variants =
         variants_resolve(exploration->settings, training > 0 ? WITH_CLASSES : UNSUPERVISED, err);
-    g_array_append_val(exploration->tasks, raw);
     for (guint v = 0; exploration->variants && v < exploration->variants->len; v++) {
-        Variant *variant = &g_array_index(exploration->variants, Variant, v);
-        unsigned traits = variant->method->traits;
-        int spectra = traits & SUPERVISED ? training : cohort_size(cohort);
+        const Variant *variant = &g_array_index(exploration->variants, Variant, v);
+        int spectra =
+            variant->method->traits & SUPERVISED ? training : cohort_size(exploration->cohort);
+        CountRules rules = {
+            exploration->settings,  exploration->variants, NULL, NULL, usual, points, spectra,
+            "points of a spectrum", "spectra to fit"};
 
         if (spectra == 0)
             return error_set(
                 err, ERROR_INPUT,
                 "%s: %s learns from classes, and needs two that have two patients each",
                 variant->place, variant->label);
-        if (!study_check_signs(exploration->settings, cohort, variant->method, err)
-            || !choose_counts(exploration, variant,
-                              traits & COUNTS_PEAKS ? points : MIN(points, spectra), err))
+        g_autoptr(GArray) counts = counts_choose(variant, &rules, err);
+
+        if (!counts)
             return false;
-        add_tasks(exploration, (int)v);
+        configurations_group(variant, counts, exploration->groups);
     }
+    g_array_append_val(exploration->tasks, raw);
+    for (guint g = 0; g < exploration->groups->len; g++)
+        add_task(exploration, exploration->groups->pdata[g]);
     return exploration->variants != NULL;
 }
 
@@ -177,10 +146,13 @@ Exploration *exploration_new(const Settings *settings, const Cohort *cohort, con
         settings->similarity == SIMILARITY_COSINE ? MEASURE_COSINE : MEASURE_CORRELATION;
     exploration->orders = orders_new(cohort, settings->similarity_size);
     exploration->cache = g_new0(ExploreCache, 1);
-    g_mutex_init(&exploration->cache->gram_lock);
-    if (!read_labels(exploration, monitor, err) || !lay_out_tasks(exploration, err))
+    exploration->groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    if (!read_labels(exploration, monitor, err) || !lay_out_tasks(exploration, err)
+        || !pipeline_check_signs(settings, cohort, exploration->variants, monitor, err))
         return NULL;
-    study_tell_signs(settings, cohort, exploration->variants, monitor);
+    exploration->cache->set =
+        spectrum_set(settings, cohort, NULL, cohort_size(cohort), &exploration->sites);
+    exploration->cache->set.shares_gram &= cohort_size(cohort) <= MOST_SHARED_GRAM;
     return g_steal_pointer(&exploration);
 }
 
@@ -188,12 +160,9 @@ void exploration_free(Exploration *exploration)
 {
     if (!exploration)
         return;
-    for (guint t = 0; t < exploration->tasks->len; t++) {
-        ExploreTask *task = exploration_task(exploration, t);
-
-        embeddings_free(task->embeddings, task->count_total);
-        g_free(task->failure);
-    }
+    for (guint t = 0; t < exploration->tasks->len; t++)
+        decomposition_free(&exploration_task(exploration, t)->early);
+    g_ptr_array_unref(exploration->groups);
     g_array_unref(exploration->tasks);
     g_clear_pointer(&exploration->variants, g_array_unref);
     factor_free(&exploration->classes);
@@ -202,8 +171,7 @@ void exploration_free(Exploration *exploration)
     factor_free(&exploration->sites);
     g_free(exploration->folds);
     orders_free(&exploration->orders);
-    g_mutex_clear(&exploration->cache->gram_lock);
-    matrix_free(&exploration->cache->gram);
+    spectrum_set_free(&exploration->cache->set);
     separation_design_free(exploration->cache->designs[0]);
     separation_design_free(exploration->cache->designs[1]);
     g_free(exploration->cache);

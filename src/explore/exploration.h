@@ -2,38 +2,28 @@
 #pragma once
 
 #include "explore/orders.h"
-#include "pipeline/variants.h"
+#include "pipeline/pipeline.h"
 
-/** The cohort under one method and count, a column per spectrum. */
-typedef struct {
-    Matrix features; /* for a supervised method, each from the fit that held the spectrum out */
-    Matrix aligned;  /* those, with every fold's axes turned to match; otherwise empty */
-    double diagnostics[DIAGNOSTIC_COUNT];
-} Embedding;
-
-/** One fit, and the counts that it serves. The first task has no variant: it is about the spectra
+/** One fit, and the configurations that it serves. The first task has none: it is about the spectra
  * themselves. */
 typedef struct {
-    const Variant *variant;
-    int method;        /* the variant's index */
-    const int *counts; /* ascending */
-    int count_total;
-    double cost;           /* rough seconds */
-    Embedding *embeddings; /* one per count, if embed_early has found them */
-    char *failure;         /* or why it could not */
+    const Configuration *configurations;
+    int total;
+    double cost;         /* rough seconds */
+    Decomposition early; /* if the ranks have fitted it together */
 } ExploreTask;
 
 /** What tasks share, each part made by the first thread to need it. */
 typedef struct {
-    GMutex gram_lock;
-    Matrix gram;
+    SpectrumSet set;
     SeparationDesign *designs[2]; /* over all pairs; over those within a fold */
 } ExploreCache;
 
 typedef struct {
     const Settings *settings;
     const Cohort *cohort;
-    GArray *variants;  /* Variant, each with its counts */
+    GArray *variants;  /* Variant */
+    GPtrArray *groups; /* per task after the first: a GArray of Configuration */
     GArray *tasks;     /* ExploreTask */
     Label batch_label; /* LABEL_ID if there is none */
     Factor classes, patients, batches, sites;
@@ -57,5 +47,5 @@ static inline ExploreTask *exploration_task(const Exploration *exploration, ptrd
 
 static inline bool task_has(const ExploreTask *task, Trait trait)
 {
-    return task->variant && task->variant->method->traits & trait;
+    return task->total && task->configurations->variant->method->traits & trait;
 }

@@ -2,65 +2,35 @@
 
 #include <string.h>
 
-#include "explore/finding.h"
 #include "store/provenance.h"
 #include "study/class_spectra.h"
+#include "study/outcome.h"
 
 #define CONFIGURATION "method source_count"
+/* Starts the name of a variable about the spectra themselves. */
+#define RAW "raw_"
 
 /* An outcome travels in a GByteArray, which counts in 32 bits. */
 #define MOST_OUTCOME_BYTES 2e9
 
-static const struct {
-    const char *name, *meaning;
-} diagnostics[] = {
-#define DIAGNOSTIC(id, name, meaning) {name, meaning},
-#include "methods/diagnostics.def"
-#undef DIAGNOSTIC
-};
-
-/** The variable of one separation: "raw_", "class", "separation_p". */
-static char *separation_name(bool raw, const char *role, const char *ending)
-{
-    return g_strconcat(raw ? "raw_" : "", role, "_", ending, NULL);
-}
-
-static const struct {
-    const char *ending, *meaning;
-    size_t offset;
-} separation_numbers[] = {
-    {"separation", "AUC with which similarity tells pairs that share the label; 0.5 is none",
-     offsetof(SeparationFinding, auc)},
-    {"separation_p", "p of that AUC, from permuting patients", offsetof(SeparationFinding, p)},
-    {"difference", "mean similarity of pairs that share the label, less that of the others",
-     offsetof(SeparationFinding, difference)},
-};
-
 static void add_separation(Dataset *file, bool raw, const char *role)
 {
-    const char *dimensions = raw ? "" : CONFIGURATION;
-    g_autofree char *reason = separation_name(raw, role, "reason");
+    static const struct {
+        const char *ending, *meaning;
+        ValueType type;
+    } parts[] = {
+        {"separation", "AUC with which similarity tells pairs that share the label; 0.5 is none",
+         TYPE_DOUBLE},
+        {"separation_p", "p of that AUC, from permuting patients", TYPE_DOUBLE},
+        {"difference", "mean similarity of pairs that share the label, less that of the others",
+         TYPE_DOUBLE},
+        {"reason", "why separation is undefined", TYPE_TEXT}};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(separation_numbers); i++) {
-        g_autofree char *name = separation_name(raw, role, separation_numbers[i].ending);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *name = g_strconcat(raw ? RAW : "", role, "_", parts[i].ending, NULL);
 
-        dataset_add(file, name, TYPE_DOUBLE, dimensions, separation_numbers[i].meaning, NULL);
+        dataset_add(file, name, parts[i].type, raw ? "" : CONFIGURATION, parts[i].meaning, NULL);
     }
-    dataset_add(file, reason, TYPE_TEXT, dimensions, "why separation is undefined", NULL);
-}
-
-static void put_separation(Dataset *file, bool raw, const char *role, ptrdiff_t cell,
-                           const SeparationFinding *finding)
-{
-    g_autofree char *reason = separation_name(raw, role, "reason");
-
-    for (size_t i = 0; i < G_N_ELEMENTS(separation_numbers); i++) {
-        g_autofree char *name = separation_name(raw, role, separation_numbers[i].ending);
-
-        memcpy(dataset_find(file, name)->doubles + cell,
-               (const char *)finding + separation_numbers[i].offset, sizeof(double));
-    }
-    variable_set_text(dataset_find(file, reason), cell, finding->reason);
 }
 
 static void add_orders(Dataset *file, const Exploration *exploration)
@@ -137,9 +107,9 @@ static void add_findings(Dataset *file)
     dataset_add(file, "failure", TYPE_TEXT, CONFIGURATION, "why the fit failed", NULL);
     dataset_add(file, "feature_count", TYPE_DOUBLE, CONFIGURATION, "dimensions, or bins left",
                 NULL);
-    for (int d = 0; d < DIAGNOSTIC_COUNT; d++)
-        dataset_add(file, diagnostics[d].name, TYPE_DOUBLE, CONFIGURATION, diagnostics[d].meaning,
-                    NULL);
+#define DIAGNOSTIC(id, name, meaning)                                                              \
+    dataset_add(file, name, TYPE_DOUBLE, CONFIGURATION, meaning, NULL);
+#include "stage/diagnostics.def"
     dataset_add(file, "similarity", TYPE_FLOAT, CONFIGURATION " order row column",
                 "mean similarity of two blocks' embeddings", NULL);
     dataset_add(file, "raw_similarity", TYPE_FLOAT, "order row column",
@@ -176,9 +146,11 @@ Dataset *explore_file_new(const Exploration *exploration, Error *err)
     for (guint t = 1; t < exploration->tasks->len; t++) {
         const ExploreTask *task = exploration_task(exploration, t);
 
-        g_array_append_vals(counts, task->counts, task->count_total);
-        if (!task_has(task, COUNTS_PEAKS))
-            components = MAX(components, task->counts[task->count_total - 1]);
+        for (const Configuration *at = task->configurations;
+             at < task->configurations + task->total; at++) {
+            g_array_append_val(counts, at->count);
+            components = MAX(components, at->variant->method->count_noun ? 0 : at->count);
+        }
     }
     if (!check_size(exploration, counts_tidy(counts)->len, components, err))
         return NULL;
@@ -192,57 +164,47 @@ Dataset *explore_file_new(const Exploration *exploration, Error *err)
     return file;
 }
 
-static ptrdiff_t cell_of(const Dataset *file, const ExploreTask *task, int i)
+/** Fills block `cell` of `cells` in each variable whose name, after `prefix`, is that of a part. */
+static void put_parts(Dataset *file, const char *prefix, ptrdiff_t cell, ptrdiff_t cells,
+                      Outcome outcome)
 {
+    for (guint v = 0; v < file->variables->len; v++) {
+        Variable *variable = file->variables->pdata[v];
+        Outcome part = g_str_has_prefix(variable->name, prefix)
+                           ? outcome_part(outcome, variable->name + strlen(prefix))
+                           : (Outcome){0};
+        g_autofree char *text =
+            variable->type == TYPE_TEXT ? g_strndup(part.bytes, part.size) : NULL;
+
+        if (text)
+            variable_set_text(variable, cell, text);
+        else if (part.bytes && part.size * cells == variable->size * value_size(variable->type))
+            memcpy((char *)variable->data + cell * part.size, part.bytes, part.size);
+    }
+}
+
+void explore_file_record(Dataset *file, const ExploreTask *task, const void *outcome, size_t size)
+{
+    g_autofree void *aligned = g_memdup2(outcome, size);
+    Outcome rest = {aligned, size};
     const Variable *counts = dataset_find(file, "source_count");
-    ptrdiff_t k = 0;
+    Variable *failed = dataset_find(file, "failed"), *embedding = dataset_find(file, "embedding");
+    ptrdiff_t n = dataset_length(file, "sample"), k = 0;
 
-    while (counts->ints[k] != task->counts[i])
-        k++;
-    return task->method * counts->size + k;
-}
+    if (!task->total)
+        put_parts(file, RAW, 0, 1, rest);
+    for (const Configuration *at = task->configurations; at < task->configurations + task->total;
+         at++) {
+        Outcome cell = outcome_take(&rest, PART_CELL),
+                coordinates = outcome_part(cell, "coordinates");
 
-/** Returns the bytes that follow the coordinates. */
-static const char *put_fit(Dataset *file, ptrdiff_t cell, const Finding *finding, const char *bytes)
-{
-    ptrdiff_t n = dataset_length(file, "sample"), components = dataset_length(file, "component");
-    double *embedding = dataset_find(file, "embedding")->doubles + cell * n * components;
-    g_autofree char *failure = g_utf8_make_valid(finding->failure, -1);
-    size_t size = finding->dimensions * sizeof(double);
-
-    dataset_find(file, "failed")->shorts[cell] = (int16_t)(*failure != '\0');
-    variable_set_text(dataset_find(file, "failure"), cell, failure);
-    if (*failure)
-        return bytes;
-    dataset_find(file, "feature_count")->doubles[cell] = finding->feature_count;
-    for (int d = 0; d < DIAGNOSTIC_COUNT; d++)
-        dataset_find(file, diagnostics[d].name)->doubles[cell] = finding->diagnostics[d];
-    for (ptrdiff_t j = 0; j < n; j++, bytes += size)
-        memcpy(embedding + j * components, bytes, size);
-    return bytes;
-}
-
-void explore_file_record(Dataset *file, const Exploration *exploration, const ExploreTask *task,
-                         const void *outcome)
-{
-    const char *bytes = outcome;
-    bool raw = !task->variant;
-    size_t size = (size_t)similarity_bytes(&exploration->orders);
-    char *similarity = dataset_find(file, raw ? "raw_similarity" : "similarity")->data;
-
-    for (int i = 0; i < task->count_total; i++) {
-        ptrdiff_t cell = raw ? 0 : cell_of(file, task, i);
-        Finding finding;
-
-        memcpy(&finding, bytes, sizeof finding);
-        bytes += sizeof finding;
-        if (!raw)
-            bytes = put_fit(file, cell, &finding, bytes);
-        if (*finding.failure)
-            continue;
-        put_separation(file, raw, "class", cell, &finding.of_class);
-        put_separation(file, raw, "batch", cell, &finding.of_batch);
-        memcpy(similarity + cell * size, bytes, size);
-        bytes += size;
+        while (counts->ints[k] != at->count)
+            k++;
+        put_parts(file, "", AT(failed, at->variant->index, k), failed->size, cell);
+        failed->shorts[AT(failed, at->variant->index, k)] =
+            outcome_part(cell, PART_FAILURE).bytes != NULL;
+        for (ptrdiff_t j = 0; coordinates.bytes && j < n; j++)
+            memcpy(embedding->doubles + AT(embedding, at->variant->index, k, j),
+                   (const double *)coordinates.bytes + j * at->count, sizeof(double) * at->count);
     }
 }

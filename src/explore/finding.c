@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "explore/embed.h"
+#include "study/outcome.h"
 
 static const SeparationDesign *design_for(const Exploration *exploration, bool held_out)
 {
@@ -25,11 +26,26 @@ static const SeparationDesign *design_for(const Exploration *exploration, bool h
     return *slot;
 }
 
-static void describe(Separation separation, SeparationFinding *finding)
+#define ADD_SEPARATION(cell, role, found)                                                          \
+    add_separation(cell,                                                                           \
+                   (const char *[]){role "_separation", role "_separation_p", role "_difference",  \
+                                    role "_reason"},                                               \
+                   found)
+
+static void add_separation(GByteArray *cell, const char *const *names, Separation found)
 {
-    *finding = (SeparationFinding){separation.auc, separation.difference, separation.p, ""};
-    if (separation.reason)
-        g_strlcpy(finding->reason, separation.reason, sizeof finding->reason);
+    outcome_add_number(cell, names[0], found.auc);
+    outcome_add_number(cell, names[1], found.p);
+    outcome_add_number(cell, names[2], found.difference);
+    if (found.reason)
+        outcome_add(cell, names[3], found.reason, strlen(found.reason));
+}
+
+static void add_measures(GByteArray *cell, const Separations *found, const GByteArray *similarity)
+{
+    ADD_SEPARATION(cell, "class", found->of_class);
+    ADD_SEPARATION(cell, "batch", found->of_batch);
+    outcome_add(cell, "similarity", similarity->data, similarity->len);
 }
 
 static bool centre_copy(View from, Matrix *to, Error *err)
@@ -47,34 +63,26 @@ static bool centre_copy(View from, Matrix *to, Error *err)
     return true;
 }
 
-/** Separation is measured on `vectors`; the file and its matrices get `shown`. */
-static bool append_finding(const Exploration *exploration, const ExploreTask *task, View vectors,
-                           View shown, const double *diagnostics, GByteArray *outcome, Error *err)
+/** Separation is measured on `vectors`; the similarity matrices are of `shown`. */
+static bool measure(const Exploration *exploration, const ExploreTask *task, View vectors,
+                    View shown, GByteArray *cell, Error *err)
 {
-    bool saved = task->variant && !task_has(task, COUNTS_PEAKS);
-    Finding finding = {.dimensions = saved ? (int)shown.rows : 0,
-                       .feature_count = (double)shown.rows};
+    g_autoptr(GByteArray) similarity = g_byte_array_new();
     g_auto(Matrix) centred = {0};
     Separations found;
 
     if (task_has(task, FREE_ORIGIN)) {
         if (!centre_copy(vectors, &centred, err))
             return false;
-        vectors = view_of(&centred);
+        shown = vectors = view_of(&centred);
     }
     if (!separation_measure(design_for(exploration, task_has(task, SUPERVISED)), vectors,
-                            exploration->measure, &found, err))
+                            exploration->measure, &found, err)
+        || !orders_append_similarity(&exploration->orders, shown, exploration->measure, similarity,
+                                     err))
         return false;
-    describe(found.of_class, &finding.of_class);
-    describe(found.of_batch, &finding.of_batch);
-    if (diagnostics)
-        memcpy(finding.diagnostics, diagnostics, sizeof finding.diagnostics);
-    g_byte_array_append(outcome, (const guint8 *)&finding, sizeof finding);
-    for (ptrdiff_t j = 0; saved && j < shown.cols; j++)
-        g_byte_array_append(outcome, (const guint8 *)view_column(shown, j),
-                            shown.rows * sizeof(double));
-    return orders_append_similarity(&exploration->orders, centred.data ? vectors : shown,
-                                    exploration->measure, outcome, err);
+    add_measures(cell, &found, similarity);
+    return true;
 }
 
 static bool cosines_of(View gram, Matrix *cosines, Error *err)
@@ -92,65 +100,50 @@ static bool cosines_of(View gram, Matrix *cosines, Error *err)
 }
 
 /* A cohort small enough to have all its pairs compared gets its cosines from the Gram matrix. */
-static bool append_spectra(const Exploration *exploration, const ExploreTask *task,
-                           GByteArray *outcome, Error *err)
+static bool measure_spectra(const Exploration *exploration, const ExploreTask *task,
+                            GByteArray *cell, Error *err)
 {
-    View spectra = exploration->cohort->intensity, gram = {0};
+    SpectrumSet *set = &exploration->cache->set;
+    g_autoptr(GByteArray) similarity = g_byte_array_new();
     g_auto(Matrix) cosines = {0};
-    Finding finding = {0};
+    View gram;
     Separations found;
 
-    if (exploration->measure == MEASURE_COSINE && spectra.cols <= SEPARATION_ALL_PAIRS_MOST
-        && !shared_gram(exploration, &gram, err))
-        return false;
-    if (!gram.data)
-        return append_finding(exploration, task, spectra, spectra, NULL, outcome, err);
-    if (!cosines_of(gram, &cosines, err)
+    if (exploration->measure != MEASURE_COSINE || set->size > SEPARATION_ALL_PAIRS_MOST
+        || !set->shares_gram)
+        return measure(exploration, task, set->spectra, set->spectra, cell, err);
+    if (!spectrum_set_gram(set, NULL, &gram, err) || !cosines_of(gram, &cosines, err)
         || !separation_of_matrix(design_for(exploration, false), view_of(&cosines), &found, err))
         return false;
-    describe(found.of_class, &finding.of_class);
-    describe(found.of_batch, &finding.of_batch);
-    g_byte_array_append(outcome, (const guint8 *)&finding, sizeof finding);
-    orders_append_matrix(&exploration->orders, view_of(&cosines), outcome);
+    orders_append_matrix(&exploration->orders, view_of(&cosines), similarity);
+    add_measures(cell, &found, similarity);
     return true;
-}
-
-static bool append_failure(const char *cause, GByteArray *outcome)
-{
-    Finding finding = {0};
-
-    g_strlcpy(finding.failure, cause, sizeof finding.failure);
-    g_byte_array_append(outcome, (const guint8 *)&finding, sizeof finding);
-    return true;
-}
-
-static bool append_embedding(const Exploration *exploration, const ExploreTask *task,
-                             const Embedding *embedding, GByteArray *outcome, Error *err)
-{
-    const Matrix *shown = embedding->aligned.data ? &embedding->aligned : &embedding->features;
-    guint start = outcome->len;
-
-    if (append_finding(exploration, task, view_of(&embedding->features), view_of(shown),
-                       embedding->diagnostics, outcome, err))
-        return true;
-    g_byte_array_set_size(outcome, start);
-    return is_failed_fit(err) && append_failure(err->message, outcome);
 }
 
 bool exploration_task_run(const Exploration *exploration, const ExploreTask *task,
                           const Monitor *monitor, GByteArray *outcome, Error *err)
 {
-    if (!task->variant)
-        return append_spectra(exploration, task, outcome, err);
-    bool early = task->embeddings || task->failure;
-    Embedding *own = early ? NULL : embed(exploration, task, monitor, err);
-    const Embedding *embeddings = task->failure ? NULL : early ? task->embeddings : own;
-    bool ok = early || own || is_failed_fit(err);
+    g_autoptr(GByteArray) cell = g_byte_array_new();
+    g_auto(Decomposition) own = {0}, aligned = {0};
 
-    for (int i = 0; ok && i < task->count_total; i++)
-        ok = embeddings ? monitor_continue(monitor, err)
-                              && append_embedding(exploration, task, &embeddings[i], outcome, err)
-                        : append_failure(early ? task->failure : err->message, outcome);
-    embeddings_free(own, task->count_total);
-    return ok;
+    if (!task->total)
+        return measure_spectra(exploration, task, outcome, err);
+    if (!task->early.total && !embed(exploration, task, monitor, &own, &aligned, err))
+        return false;
+    for (int c = 0; c < task->total; c++) {
+        const Features *features = &(own.total ? &own : &task->early)->features[c];
+        View shown = view_of(aligned.total ? &aligned.features[c].values : &features->values);
+        bool ok = features->failure
+                  || (monitor_continue(monitor, err)
+                      && measure(exploration, task, view_of(&features->values), shown, cell, err));
+
+        if (!ok && !error_is_failed_fit(err))
+            return false;
+        outcome_add_number(cell, "feature_count", (double)shown.rows);
+        outcome_add_diagnostics(cell, features->diagnostics);
+        if (!task->configurations->variant->method->count_noun)
+            outcome_add(cell, "coordinates", shown.data, sizeof(double) * shown.rows * shown.cols);
+        outcome_add_cell(outcome, cell, ok ? features->failure : err->message);
+    }
+    return true;
 }

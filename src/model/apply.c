@@ -5,7 +5,6 @@
 #include "core/text.h"
 #include "linalg/nnls.h"
 #include "model/model.h"
-#include "steps/preprocess.h"
 
 enum { BLOCK_VALUES = 1 << 16, LEAST_BLOCK = 128 };
 
@@ -13,7 +12,7 @@ typedef struct {
     const Model *model;
     const spectrial_predictions *into;
     ptrdiff_t first; /* among all the cases */
-    Matrix spectra;
+    Subset subset;
     bool *filled;
 } CaseBlock;
 
@@ -29,7 +28,9 @@ static bool put_classes(const CaseBlock *block, View features, Error *err)
 {
     int classes = (int)block->model->classes->len, *predicted = block->into->predicted;
     g_auto(Matrix) scores = {0};
-    if (classes && !lda_scores(&block->model->lda, features, &scores, err))
+    if (classes
+        && !stage_lda.transform(&block->model->pipeline.fits[STAGE_LDA],
+                                &(Cases){.spectra = features}, 0, &scores, err))
         return false;
     for (ptrdiff_t j = 0; predicted && j < features.cols; j++)
         predicted[block->first + j] =
@@ -37,8 +38,7 @@ static bool put_classes(const CaseBlock *block, View features, Error *err)
     for (ptrdiff_t j = 0; j < scores.cols; j++) {
         double *column = matrix_column(&scores, j);
         scores_to_log_odds(column, classes);
-        for (int c = 0; c < classes; c++)
-            column[c] = log_odds_to_probability(column[c]);
+        log_odds_to_posteriors(column, classes, block->model->calibration, column);
     }
     put_columns(block, view_of(&scores), block->into->posteriors);
     return true;
@@ -50,8 +50,8 @@ static bool put_proportions(const CaseBlock *block, Error *err)
     if (!block->into->proportions || !model_mixes(block->model))
         return true;
     g_auto(Matrix) weights = {0};
-    if (!nnls_solve(fit_part(&block->model->pipeline.fit, "source"), view_of(&block->spectra),
-                    &weights, err))
+    if (!nnls_solve(fit_part(&block->model->pipeline.fits[STAGE_METHOD], "source"),
+                    block->subset.cases.spectra, &weights, err))
         return false;
     for (ptrdiff_t j = 0; j < weights.cols; j++) {
         double *column = matrix_column(&weights, j), sum = 0;
@@ -69,27 +69,28 @@ static bool put_novelty(const CaseBlock *block, Error *err)
     if (!block->into->novelty)
         return true;
     double *novelty = block->into->novelty + block->first;
-    if (!novelty_distances(&block->model->novelty, view_of(&block->spectra), novelty, err))
+    if (!novelty_distances(&block->model->novelty, block->subset.cases.spectra, novelty, err))
         return false;
-    for (ptrdiff_t j = 0; j < block->spectra.cols; j++)
+    for (ptrdiff_t j = 0; j < block->subset.copy.cols; j++)
         novelty[j] = block->filled[j] ? novelty[j] / block->model->novelty_threshold : NAN;
     return true;
 }
 
-static bool apply_block(CaseBlock *block, const int *sites, Error *err)
+static bool apply_block(CaseBlock *block, Error *err)
 {
     const Model *model = block->model;
     const Pipeline *pipeline = &model->pipeline;
-    if (!preprocess_spectra(&block->spectra, &model->frame->axis, model->settings, block->filled,
-                            err))
-        return false;
-    if (model->site_label != LABEL_COUNT)
-        harmoniser_apply(&pipeline->harmoniser, &block->spectra, sites);
+    const Fit *fit = &pipeline->fits[STAGE_METHOD];
+    Subset *subset = &block->subset;
+    int learnt = steps_first_learning(fit->settings, 0);
     g_auto(Matrix) features = {0};
-    if (!put_novelty(block, err) || !sign_rule_apply(&pipeline->sign, &block->spectra, err)
-        || !pipeline->method->transform(&pipeline->fit,
-                                        &(Cases){.spectra = view_of(&block->spectra)},
-                                        pipeline->fit.components, &features, err))
+    subset->cases.spectra = view_of(&subset->copy);
+    if (!steps_treat(fit->settings, 0, learnt, subset->cases.axis, block->first, &subset->copy,
+                     block->filled, err)
+        || !pipeline_treat(pipeline, learnt, NOVELTY_STEP, subset, err) || !put_novelty(block, err)
+        || !pipeline_treat(pipeline, NOVELTY_STEP, STEP_COUNT, subset, err)
+        || !pipeline->stages[STAGE_METHOD]->transform(fit, &subset->cases, fit->components,
+                                                      &features, err))
         return false;
     put_columns(block, view_of(&features), block->into->features);
     return put_classes(block, view_of(&features), err) && put_proportions(block, err);
@@ -123,11 +124,12 @@ bool model_apply(const Model *model, const Cohort *cases, const spectrial_predic
     ptrdiff_t step = MAX(LEAST_BLOCK, BLOCK_VALUES / cases->intensity.rows);
     for (ptrdiff_t first = 0; first < n; first += step) {
         g_autofree bool *filled = g_new0(bool, step);
-        CaseBlock block = {model, into, first, .filled = filled};
+        Cases known = {.axis = &model->frame->axis, .sites = sites + first, .first = first};
+        CaseBlock block = {model, into, first, {.cases = known}, filled};
         bool ok = matrix_copy(view_columns(cases->intensity, first, MIN(step, n - first)),
-                              &block.spectra, err)
-                  && apply_block(&block, sites + first, err);
-        matrix_free(&block.spectra);
+                              &block.subset.copy, err)
+                  && apply_block(&block, err);
+        subset_free(&block.subset);
         if (!ok)
             return false;
     }

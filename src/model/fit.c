@@ -6,17 +6,20 @@
 #include "design/problems.h"
 #include "import/protocol.h"
 #include "model/model.h"
+#include "pipeline/classify.h"
+#include "steps/harmonise.h"
 #include "store/provenance.h"
 #include "study/study.h"
 
-enum { NOVELTY_FOLDS = 5 };
+/* Of the cross-validations behind the novelty threshold and the calibration. */
+enum { FOLDS = 5 };
 
 typedef struct {
     const Settings *settings;
     const Monitor *monitor;
     const Cohort *labelled; /* the labels of the training spectra */
     const Problem *problem; /* NULL without classes */
-    Selection training;     /* its columns are those of `labelled` */
+    SpectrumSet *set;
 } Fitting;
 
 /* The first that names a single count, in the order that a study follows. */
@@ -36,54 +39,37 @@ static bool choose_count(const Fitting *fitting, const Variant *variant, int *co
     return error_set(err, ERROR_INPUT, "a model has one source count: give it with --sources");
 }
 
-/* Harmonises the listed training spectra as `harmoniser` says or, with `learn`, as they teach it.
- */
-static bool harmonised(const Fitting *fitting, const int *columns, int count, bool learn,
-                       Harmoniser *harmoniser, Matrix *spectra, Error *err)
-{
-    const Selection *training = &fitting->training;
-    if (!matrix_gather(training->spectra, columns, count, spectra, err))
-        return false;
-    if (!training->sites)
-        return true;
-    g_autofree int *sites = g_new(int, count);
-    for (int j = 0; j < count; j++)
-        sites[j] = training->sites[columns[j]];
-    if (learn
-        && !harmoniser_learn(fitting->settings->harmonise, view_of(spectra), sites,
-                             training->site_count, harmoniser, err))
-        return false;
-    harmoniser_apply(harmoniser, spectra, sites);
-    return true;
-}
-
 /* Learns from the spectra outside `fold`, and appends the distances of those inside it. */
 static bool learn_novelty(const Fitting *fitting, const int *fold_of, int fold, Novelty *novelty,
                           GArray *held_out, Error *err)
 {
-    int n = cohort_size(fitting->labelled), kept = 0, first_out = n;
-    g_autofree int *columns = g_new(int, n);
-    for (int i = 0; i < n; i++)
-        columns[fold_of[i] == fold ? --first_out : kept++] = i;
-    g_auto(Harmoniser) harmoniser = {0};
-    g_auto(Matrix) learnt = {0}, tested = {0};
+    const SpectrumSet *set = fitting->set;
+    g_autofree int *outside = g_new(int, set->size), *inside = g_new(int, set->size);
+    for (int i = 0; i < set->size; i++) {
+        inside[i] = fold_of[i] == fold ? 0 : -1;
+        outside[i] = fold_of[i] == fold ? -1 : 0;
+    }
+    g_auto(Subset) learnt = subset_of(set, outside), tested = subset_of(set, inside);
+    g_auto(Pipeline) pipeline = pipeline_of(fitting->settings, NULL);
     guint known = held_out->len;
-    g_array_set_size(held_out, known + n - kept);
-    return harmonised(fitting, columns, kept, true, &harmoniser, &learnt, err)
-           && novelty_learn(&learnt, fitting->monitor, novelty, err)
-           && (kept == n
-               || (harmonised(fitting, columns + kept, n - kept, false, &harmoniser, &tested, err)
-                   && novelty_distances(novelty, view_of(&tested),
+    g_array_set_size(held_out, known + tested.count);
+    return pipeline_learn_steps(&pipeline, set, NOVELTY_STEP, &learnt, err)
+           && (learnt.copy.data || matrix_copy(learnt.cases.spectra, &learnt.copy, err))
+           && novelty_learn(&learnt.copy, fitting->monitor, novelty, err)
+           && (tested.count == 0
+               || (subset_fetch(set, &tested, err)
+                   && pipeline_treat(&pipeline, set->treated, NOVELTY_STEP, &tested, err)
+                   && novelty_distances(novelty, tested.cases.spectra,
                                         &g_array_index(held_out, double, known), err)));
 }
 
 static bool calibrate_novelty(const Fitting *fitting, Model *model, Error *err)
 {
-    int n = cohort_size(fitting->labelled);
+    int n = fitting->set->size;
     g_auto(Factor) patients = cohort_factor(fitting->labelled, LABEL_PATIENT);
     g_autofree int *one_class = g_new0(int, n), *fold_of = g_new(int, n);
     g_autoptr(GArray) held_out = g_array_new(FALSE, FALSE, sizeof(double));
-    int folds = MIN(NOVELTY_FOLDS, patients.count);
+    int folds = MIN(FOLDS, patients.count);
     Rng rng = rng_named(fitting->settings->seed, "novelty");
     folds_deal(&(Population){n, 1, one_class, patients.codes}, folds, &rng, fold_of);
     for (int fold = 0; folds > 1 && fold < folds; fold++) {
@@ -96,70 +82,87 @@ static bool calibrate_novelty(const Fitting *fitting, Model *model, Error *err)
     return learn_novelty(fitting, fold_of, folds, &model->novelty, held_out, err);
 }
 
-static bool fit_classifier(const Fitting *fitting, int count, Model *model, Error *err)
+static bool fit_classifier(const Fitting *fitting, const Request *request,
+                           Decomposition *decomposition, Model *model, Error *err)
 {
-    g_auto(Matrix) features = {0};
-    if (!pipeline_features(&model->pipeline, &fitting->training, &count, 1, &features, err))
-        return false;
-    model->feature_count = (int)features.rows;
-    if (!fitting->problem)
-        return true;
-    for (guint c = 0; c < fitting->problem->classes->len; c++)
+    Population population = problem_population(fitting->problem);
+    Training train = {.spectra = view_of(&decomposition->features->values),
+                      .labels = population.labels,
+                      .class_count = population.class_count};
+    for (int c = 0; c < population.class_count; c++)
         g_ptr_array_add(model->classes, g_strdup(fitting->problem->classes->pdata[c]));
-    LdaOptions options = {fitting->training.class_count, fitting->settings->priors,
-                          fitting->settings->shrinkage};
-    return lda_fit(view_of(&features), fitting->problem->labels, options, &model->lda, err);
+    decomposition->pipeline.stages[STAGE_LDA] = &stage_lda;
+    if (!pipeline_fit_stage(&decomposition->pipeline, STAGE_LDA, &train, err))
+        return false;
+    if (!fitting->settings->calibrate)
+        return true;
+    g_autofree int *fold_of = g_new(int, population.count);
+    Rng rng = rng_named(fitting->settings->seed, "calibration");
+    Validated found;
+    folds_deal(&population, FOLDS, &rng, fold_of);
+    if (!cross_validate(request, decomposition, model_variant(model)->method->traits & SUPERVISED,
+                        &population, fold_of, FOLDS, &found, err))
+        return false;
+    model->calibration = found.calibration;
+    return true;
 }
 
 /* A site with too few spectra to learn from is as unknown to the model as a new one. */
-static void keep_seen_sites(const Factor *sites, Model *model)
+static Factor known_sites(const Cohort *labelled, Model *model)
 {
-    Harmoniser *harmoniser = &model->pipeline.harmoniser;
-    size_t bytes = sizeof(double) * harmoniser->scale.rows;
-    int kept = 0;
-    for (int s = 0; s < sites->count; s++) {
-        if (!harmoniser->seen[s])
-            continue;
-        memmove(matrix_column(&harmoniser->scale, kept), matrix_column(&harmoniser->scale, s),
-                bytes);
-        memmove(matrix_column(&harmoniser->offset, kept), matrix_column(&harmoniser->offset, s),
-                bytes);
-        harmoniser->seen[kept++] = true;
-        g_ptr_array_add(model->sites, g_strdup(sites->names->pdata[s]));
+    if (model->site_label == LABEL_COUNT)
+        return (Factor){0};
+    Factor sites = cohort_factor(labelled, model->site_label);
+    g_autofree int *sizes = g_new0(int, sites.count), *codes = g_new(int, sites.count);
+    for (int i = 0; i < cohort_size(labelled); i++)
+        sizes[sites.codes[i]]++;
+    for (int s = 0; s < sites.count; s++) {
+        codes[s] = sizes[s] < SITE_LEAST_SPECTRA ? -1 : (int)model->sites->len;
+        if (codes[s] >= 0)
+            g_ptr_array_add(model->sites, g_strdup(sites.names->pdata[s]));
     }
-    harmoniser->scale.cols = harmoniser->offset.cols = kept;
+    for (int i = 0; i < cohort_size(labelled); i++)
+        sites.codes[i] = codes[sites.codes[i]];
+    sites.count = (int)model->sites->len;
+    return sites;
 }
 
-static bool fit_variant(Fitting fitting, const Variant *variant, const Distribution *distribution,
+static bool fit_variant(Fitting fitting, const Cohort *cohort, const Distribution *distribution,
                         Model *model, Error *err)
 {
-    PipelineRequest request = {.settings = fitting.settings,
-                               .variant = variant,
-                               .rng = rng_named(fitting.settings->seed, "model"),
-                               .distribution =
-                                   variant->method->traits & DISTRIBUTES ? distribution : NULL,
-                               .monitor = fitting.monitor};
-    if (!fitting.problem && variant->method->traits & SUPERVISED)
+    const Problem *problem = fitting.problem;
+    const Variant *variant = model_variant(model);
+    Configuration configuration = {.variant = variant};
+    if (!problem && variant->method->traits & SUPERVISED)
         return error_set(err, ERROR_INPUT, "%s: %s learns from classes, and the spectra have none",
                          variant->place, variant->label);
-    if (!choose_count(&fitting, variant, &request.sources, err)
-        || !pipeline_site_label(fitting.settings, fitting.labelled, &model->site_label, err))
+    if (!choose_count(&fitting, variant, &configuration.count, err)
+        || !harmonise_label(fitting.settings, fitting.labelled, &model->site_label, err)
+        || (problem && model->site_label != LABEL_COUNT
+            && !harmonise_check_classes(fitting.labelled, model->site_label, problem->labels, err)))
         return false;
-    if (fitting.problem && model->site_label != LABEL_COUNT
-        && !harmoniser_check_classes(fitting.labelled, model->site_label, fitting.problem->labels,
-                                     err))
+    model->training_count = problem ? problem->size : cohort_size(cohort);
+    g_auto(Factor) sites = known_sites(fitting.labelled, model);
+    g_auto(SpectrumSet) set = spectrum_set(
+        model->settings, cohort, problem ? problem->members : NULL, model->training_count, &sites);
+    set.shares_gram = false; /* a model stands alone */
+    fitting.set = &set;
+    Request request = {&configuration,
+                       1,
+                       &set,
+                       problem ? (int)problem->classes->len : 0,
+                       rng_named(fitting.settings->seed, "model"),
+                       .distribution = variant->method->traits & DISTRIBUTES ? distribution : NULL,
+                       .monitor = fitting.monitor};
+    g_auto(Decomposition) decomposition = {0};
+    /* A failed fit leaves its cause in `err`. */
+    if (!decompose(&request, problem ? problem->labels : NULL, &decomposition, err)
+        || decomposition.features->failure
+        || (problem && !fit_classifier(&fitting, &request, &decomposition, model, err)))
         return false;
-    g_auto(Factor) sites = {0};
-    if (model->site_label != LABEL_COUNT)
-        sites = cohort_factor(fitting.labelled, model->site_label);
-    fitting.training.sites = sites.codes;
-    fitting.training.site_count = sites.count;
-    model->label = g_strdup(variant->label);
-    model->training_count = cohort_size(fitting.labelled);
-    if (!pipeline_fit(&request, &fitting.training, &model->pipeline, err)
-        || !fit_classifier(&fitting, request.sources, model, err))
-        return false;
-    keep_seen_sites(&sites, model);
+    model->feature_count = (int)decomposition.features->values.rows;
+    model->pipeline = decomposition.pipeline;
+    decomposition.pipeline = (Pipeline){0};
     return calibrate_novelty(&fitting, model, err);
 }
 
@@ -186,45 +189,33 @@ static GPtrArray *only_problem(const Settings *settings, const Cohort *cohort, E
     return g_steal_pointer(&problems);
 }
 
-static bool fit_cohort(const Settings *settings, const Cohort *cohort,
-                       const Distribution *distribution, const Monitor *monitor, Model *model,
-                       Error *err)
+static bool fit_cohort(const Cohort *cohort, const Distribution *distribution,
+                       const Monitor *monitor, Model *model, Error *err)
 {
-    g_autoptr(GArray) variants = variants_resolve(settings, STUDY_USUAL_METHODS, err);
-    if (!variants)
+    model->variants = variants_resolve(model->settings, STUDY_USUAL_METHODS, err);
+    if (!model->variants)
         return false;
-    if (variants->len > 1)
+    if (model->variants->len > 1)
         return error_set(err, ERROR_INPUT,
                          "a model has one method: give it with --methods, or give the folder of a "
                          "finished study to take its winner");
-    const Variant *variant = &g_array_index(variants, Variant, 0);
-    Fitting fitting = {settings, monitor, cohort, .training = {.spectra = cohort->intensity}};
+    Fitting fitting = {model_variant(model)->settings, monitor, .labelled = cohort};
     g_autoptr(GPtrArray) problems = NULL;
-    g_auto(Matrix) members = {0};
-    if (cohort->labels[LABEL_CLASS] || settings->problems) {
-        problems = only_problem(settings, cohort, err);
+    if (cohort->labels[LABEL_CLASS] || model->settings->problems) {
+        problems = only_problem(model->settings, cohort, err);
         if (!problems)
             return false;
-        const Problem *problem = fitting.problem = problems->pdata[0];
-        if (problem->size < cohort_size(cohort)) {
-            if (!matrix_gather(cohort->intensity, problem->members, problem->size, &members, err))
-                return false;
-            fitting.training.spectra = view_of(&members);
-        }
-        fitting.labelled = problem->cohort;
-        fitting.training.labels = problem->labels;
-        fitting.training.class_count = (int)problem->classes->len;
+        fitting.problem = problems->pdata[0];
+        fitting.labelled = fitting.problem->cohort;
     }
-    return study_check_signs(settings, cohort, variant->method, err)
-           && fit_variant(fitting, variant, distribution, model, err);
+    return pipeline_check_signs(model->settings, cohort, model->variants, NULL, err)
+           && fit_variant(fitting, cohort, distribution, model, err);
 }
 
 Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribution *distribution,
                  const Monitor *monitor, Error *err)
 {
     g_autoptr(Model) model = model_new();
-    if (!fit_cohort(settings, cohort, distribution, monitor, model, err))
-        return NULL;
     remember_cohort(settings, cohort, model);
-    return g_steal_pointer(&model);
+    return fit_cohort(cohort, distribution, monitor, model, err) ? g_steal_pointer(&model) : NULL;
 }

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "import/protocol.h"
 #include "import/read.h"
+#include "steps/negatives.h"
 #include "store/import_record.h"
 
 Model *model_new(void)
@@ -14,6 +15,7 @@ Model *model_new(void)
                      .frame = cohort_new(),
                      .provenance = dataset_new("model"),
                      .classes = g_ptr_array_new_with_free_func(g_free),
+                     .calibration = CALIBRATION_NONE,
                      .site_label = LABEL_COUNT,
                      .sites = g_ptr_array_new_with_free_func(g_free),
                      .novelty_threshold = NAN};
@@ -27,10 +29,9 @@ void model_free(Model *model)
     settings_free(model->settings);
     cohort_free(model->frame);
     dataset_free(model->provenance);
-    g_free(model->label);
+    g_clear_pointer(&model->variants, g_array_unref);
     pipeline_free(&model->pipeline);
     g_ptr_array_unref(model->classes);
-    lda_free(&model->lda);
     g_ptr_array_unref(model->sites);
     novelty_free(&model->novelty);
     g_free(model);
@@ -72,17 +73,19 @@ Cohort *model_reshape(const Model *model, const Cohort *cases, Error *err)
 
 int model_mixes(const Model *model)
 {
-    return model->pipeline.method->traits & MIXES ? model->pipeline.fit.components : 0;
+    return model_variant(model)->method->traits & MIXES
+               ? model->pipeline.fits[STAGE_METHOD].components
+               : 0;
 }
 
 char *model_describe(const Model *model)
 {
     GString *out = g_string_new(NULL);
-    const Pipeline *pipeline = &model->pipeline;
-    g_string_printf(out, "%s with %d %s%s, fitted to %d %sspectra of %td points\n", model->label,
-                    pipeline->fit.components,
-                    pipeline->method->traits & COUNTS_PEAKS ? "peak" : "source",
-                    text_plural(pipeline->fit.components), model->training_count,
+    const Method *method = model_variant(model)->method;
+    int count = model->pipeline.fits[STAGE_METHOD].components;
+    g_string_printf(out, "%s with %d %s%s, fitted to %d %sspectra of %td points\n",
+                    model_variant(model)->label, count, method_count_noun(method),
+                    text_plural(count), model->training_count,
                     model->frame->simulated ? "simulated " : "", model->frame->intensity.rows);
     g_autofree char *classes = text_list(model->classes, 30);
     g_autofree char *sites = text_list(model->sites, 30);
@@ -91,13 +94,13 @@ char *model_describe(const Model *model)
     if (model->site_label != LABEL_COUNT)
         g_string_append_printf(out, "Harmonised by %s: %s\n", label_names[model->site_label],
                                *sites ? sites : "none has two training spectra");
-    g_autofree char *signs = sign_rule_describe(&pipeline->sign);
+    g_autofree char *signs = negatives_describe(&model->pipeline.fits[STEP_AT_negatives]);
     if (signs)
         g_string_append_printf(out, "%s\n", signs);
-    if (pipeline->method->traits & KEEPS_SPECTRA)
+    if (method->traits & KEEPS_SPECTRA)
         g_string_append_printf(out,
                                "%s needs the training spectra to place new ones, so the model "
                                "holds them, without ids: share it as you would share them\n",
-                               pipeline->method->name);
+                               method->name);
     return g_string_free(out, FALSE);
 }

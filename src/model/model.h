@@ -6,20 +6,28 @@
 #include "measures/novelty.h"
 #include "pipeline/pipeline.h"
 
+/** Novelty is measured before this step, so that it does not depend on the method. */
+enum { NOVELTY_STEP = STEP_AT_negatives };
+
 typedef struct spectrial_model {
     Settings *settings;
     Cohort *frame;       /* the axis and the inputs' hashes, with no spectra or labels */
     Dataset *provenance; /* the attributes of the run that fitted it */
-    char *label;         /* of the method's variant */
+    GArray *variants;    /* just one */
     Pipeline pipeline;
     int training_count, feature_count;
     GPtrArray *classes; /* names; empty without an LDA */
-    Lda lda;
+    Calibration calibration;
     Label site_label; /* LABEL_COUNT without harmonisation */
     GPtrArray *sites;
     Novelty novelty;
     double novelty_threshold; /* NaN if there was no patient to hold out */
 } Model;
+
+static inline const Variant *model_variant(const Model *model)
+{
+    return &g_array_index(model->variants, Variant, 0);
+}
 
 Model *model_new(void);
 void model_free(Model *model);
@@ -34,11 +42,11 @@ Cohort *model_reshape(const Model *model, const Cohort *cases, Error *err);
 int model_mixes(const Model *model);
 char *model_describe(const Model *model);
 
-/** Fits to a study_cohort. With a `spread`, every rank makes the call. */
+/** Fits to a study_cohort. With a `distribution`, every rank makes the call. */
 Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribution *distribution,
                  const Monitor *monitor, Error *err);
 
-/** `cases` are raw and on the predictor's axis. */
+/** `cases` are raw and on the model's axis. */
 MUST_USE bool model_apply(const Model *model, const Cohort *cases,
                           const spectrial_predictions *into, Error *err);
 

@@ -6,30 +6,33 @@
 
 #define PART_PREFIX "method_"
 
-/* The matrices that every model has, though some may be empty. */
 static const struct {
     const char *name, *meaning;
     size_t offset;
 } matrices[] = {
-    {"lda_weights", "per class, the weight of each feature", offsetof(Model, lda.weights)},
-    {"lda_centre", "subtracted from the features", offsetof(Model, lda.centre)},
-    {"lda_offsets", "added to each class's score", offsetof(Model, lda.offsets)},
-    {"site_scale", "per site, each point's factor", offsetof(Model, pipeline.harmoniser.scale)},
-    {"site_offset", "per site, added to each point", offsetof(Model, pipeline.harmoniser.offset)},
     {"novelty_mean", "mean training spectrum", offsetof(Model, novelty.mean)},
     {"novelty_axes", "principal axes of the training spectra", offsetof(Model, novelty.axes)},
     {"novelty_variances", "along each axis, then outside them", offsetof(Model, novelty.variances)},
 };
 
-enum { COMPONENTS, TRAINING_COUNT, FEATURE_COUNT, THRESHOLD, SHIFT, CHANGED, VERSION, SCALARS };
+enum {
+    COMPONENTS,
+    TRAINING_COUNT,
+    FEATURE_COUNT,
+    THRESHOLD,
+    VERSION,
+    LINEAR,
+    LOGARITHMIC,
+    SCALARS
+};
 static const char *const scalars[SCALARS][2] = {
     [COMPONENTS] = {"source_count", "number of sources"},
     [TRAINING_COUNT] = {"training_count", "training spectra"},
     [FEATURE_COUNT] = {"feature_count", "features given to the LDA"},
     [THRESHOLD] = {"novelty_threshold", "distance that 1% of held-out spectra exceed"},
-    [SHIFT] = {"negatives_shift", "pedestal of negatives: shift"},
-    [CHANGED] = {"negatives_changed", "share of training values that the sign rule changed"},
-    [VERSION] = {"fit_version", "version of the method's fit"}};
+    [VERSION] = {"fit_version", "version of the method's fit"},
+    [LINEAR] = {"calibration_linear", "factor of a score's gap g below the winner's"},
+    [LOGARITHMIC] = {"calibration_logarithmic", "factor of ln(1 + g)"}};
 
 /* Of the values, and of the attributes that decide a prediction. HDF5 has no checksum on either. */
 static char *content_hash(const Dataset *file)
@@ -40,6 +43,8 @@ static char *content_hash(const Dataset *file)
         hasher_add_text(hasher, dataset_attribute(file, attributes[i]));
     if (*dataset_attribute(file, "imports")) /* which format version 1 lacks */
         hasher_add_text(hasher, dataset_attribute(file, "imports"));
+    if (*dataset_attribute(file, "options"))
+        hasher_add_text(hasher, dataset_attribute(file, "options"));
     for (guint v = 0; v < file->variables->len; v++) {
         const Variable *variable = file->variables->pdata[v];
         hasher_add_text(hasher, variable->name);
@@ -71,32 +76,50 @@ static void put_own_matrix(Dataset *file, const char *name, const char *meaning,
     put_matrix(file, name, both, meaning, values);
 }
 
-static void put_pipeline(const Model *model, Dataset *file)
+static void put_part(Dataset *file, const SavedPart *saved, View values)
 {
-    const Pipeline *pipeline = &model->pipeline;
-    double values[SCALARS] = {
-        [COMPONENTS] = pipeline->fit.components, [TRAINING_COUNT] = model->training_count,
-        [FEATURE_COUNT] = model->feature_count,  [THRESHOLD] = model->novelty_threshold,
-        [SHIFT] = pipeline->sign.shift,          [CHANGED] = pipeline->sign.changed_share,
-        [VERSION] = pipeline->method->version};
-    for (int i = 0; i < SCALARS; i++)
-        *dataset_add(file, scalars[i][0], TYPE_DOUBLE, "", scalars[i][1], NULL)->doubles =
-            values[i];
-    dataset_add_int_coordinate(file, "split_point", pipeline->sign.split_points,
-                               pipeline->sign.split_count,
-                               "point, from 0, whose negative part has a row of its own");
-    put_own_matrix(file, "options", "the method's options",
-                   (View){pipeline->fit.options, METHOD_MAX_OPTIONS, 1, METHOD_MAX_OPTIONS});
-    for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++) {
-        const Matrix *matrix = (const Matrix *)((const char *)model + matrices[i].offset);
-        if (matrix->data)
-            put_own_matrix(file, matrices[i].name, matrices[i].meaning, view_of(matrix));
+    if (saved->indices) {
+        dataset_add_dimension(file, saved->name, values.rows);
+        Variable *variable =
+            dataset_add(file, saved->name, TYPE_INT, saved->name, saved->meaning, NULL);
+        for (ptrdiff_t i = 0; i < values.rows; i++)
+            variable_put(variable, i, values.data[i]);
+    } else if (values.rows == 1 && values.cols == 1) {
+        put_matrix(file, saved->name, "", saved->meaning, values);
+    } else {
+        put_own_matrix(file, saved->name, saved->meaning, values);
     }
-    for (guint p = 0; p < pipeline->fit.parts->len; p++) {
-        const FitPart *part = &g_array_index(pipeline->fit.parts, FitPart, p);
+}
+
+static void put_stage(const Stage *stage, const Fit *fit, Dataset *file)
+{
+    for (const SavedPart *saved = stage->saved; fit->parts && saved && saved->name; saved++)
+        put_part(file, saved, fit_part(fit, saved->name));
+    for (guint p = 0; fit->parts && !stage->saved && p < fit->parts->len; p++) {
+        const FitPart *part = &g_array_index(fit->parts, FitPart, p);
         g_autofree char *name = g_strconcat(PART_PREFIX, part->name, NULL);
         put_own_matrix(file, name, "part of the fitted method", view_of(&part->values));
     }
+}
+
+static void put_pipeline(const Model *model, Dataset *file)
+{
+    const Pipeline *pipeline = &model->pipeline;
+    double values[SCALARS] = {[COMPONENTS] = pipeline->fits[STAGE_METHOD].components,
+                              [TRAINING_COUNT] = model->training_count,
+                              [FEATURE_COUNT] = model->feature_count,
+                              [THRESHOLD] = model->novelty_threshold,
+                              [VERSION] = pipeline->stages[STAGE_METHOD]->version,
+                              [LINEAR] = model->calibration.linear,
+                              [LOGARITHMIC] = model->calibration.logarithmic};
+    for (int i = 0; i < SCALARS; i++)
+        put_matrix(file, scalars[i][0], "", scalars[i][1], (View){values + i, 1, 1, 1});
+    for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
+        put_own_matrix(file, matrices[i].name, matrices[i].meaning,
+                       view_of((const Matrix *)((const char *)model + matrices[i].offset)));
+    for (int s = 0; s < STAGE_COUNT; s++)
+        if (pipeline->stages[s])
+            put_stage(pipeline->stages[s], &pipeline->fits[s], file);
 }
 
 bool model_save(const Model *model, const char *path, Error *err)
@@ -104,11 +127,13 @@ bool model_save(const Model *model, const char *path, Error *err)
     const Pipeline *pipeline = &model->pipeline;
     g_autoptr(Dataset) file = dataset_new("model");
     g_auto(Matrix) sources = {0};
-    if (!pipeline_sources(pipeline, pipeline->fit.components, &sources, err))
+    if (!pipeline_sources(pipeline, pipeline->fits[STAGE_METHOD].components, &sources, err))
         return false;
     dataset_inherit_attributes(file, model->provenance);
-    dataset_set_attribute(file, "method", pipeline->method->name);
-    dataset_set_attribute(file, "variant", model->label);
+    dataset_set_attribute(file, "method", model_variant(model)->method->name);
+    dataset_set_attribute(file, "variant", model_variant(model)->label);
+    g_autofree char *options = variant_full_label(model_variant(model));
+    dataset_set_attribute(file, "options", options);
     if (model->site_label != LABEL_COUNT)
         dataset_set_attribute(file, "harmonised_by", label_names[model->site_label]);
     axis_store(file, &model->frame->axis);
@@ -126,13 +151,20 @@ bool model_save(const Model *model, const char *path, Error *err)
     return dataset_save(file, path, err);
 }
 
-/* Hands the variable's values over to a matrix. */
-static Matrix take_matrix(Variable *variable)
+/* A variable of at most two dimensions; a large one hands its values over. */
+static bool take_matrix(Variable *variable, const char *name, Matrix *matrix, Error *err)
 {
-    if (!variable || variable->type != TYPE_DOUBLE || variable->rank != 2)
-        return (Matrix){0};
-    return (Matrix){g_steal_pointer(&variable->doubles), variable->shape[1], variable->shape[0],
-                    variable->shape[1]};
+    if (!variable || variable->type == TYPE_TEXT || variable->rank > 2)
+        return error_set(err, ERROR_INPUT, "the variable %s is missing", name);
+    if (variable->type == TYPE_DOUBLE && variable->rank == 2) {
+        *matrix = (Matrix){g_steal_pointer(&variable->doubles), variable->shape[1],
+                           variable->shape[0], variable->shape[1]};
+        return true;
+    }
+    bool ok = matrix_alloc(matrix, variable->size, 1, err);
+    for (ptrdiff_t i = 0; ok && i < variable->size; i++)
+        matrix->data[i] = variable_get(variable, i);
+    return ok;
 }
 
 static bool take_names(const Dataset *file, const char *name, GPtrArray *names, Error *err)
@@ -153,7 +185,6 @@ static bool take_frame(const Dataset *file, Model *model, Error *err)
     for (Label label = 0; label < LABEL_COUNT; label++)
         if (strcmp(dataset_attribute(file, "harmonised_by"), label_names[label]) == 0)
             model->site_label = label;
-    model->label = g_strdup(dataset_attribute(file, "variant"));
     dataset_inherit_attributes(model->provenance, file);
     const char *job = dataset_attribute(file, "settings");
     return settings_parse(model->settings, job, strlen(job), "its settings", err)
@@ -161,54 +192,78 @@ static bool take_frame(const Dataset *file, Model *model, Error *err)
            && take_names(file, "site", model->sites, err);
 }
 
-static bool take_numbers(const Dataset *file, Model *model, Error *err)
+/* Format 1 has no `options`, and names in `variant` those that differ from their defaults. */
+static bool take_variant(const Dataset *file, int count, Model *model, Error *err)
 {
-    double values[SCALARS];
-    for (int i = 0; i < SCALARS; i++) {
+    const char *options = dataset_attribute(file, "options");
+    g_autofree char *methods_setting =
+        variant_label_to_setting(*options ? options : dataset_attribute(file, "variant"), count);
+    if (!settings_set(model->settings, "methods", methods_setting, err)
+        || !(model->variants = variants_resolve(model->settings, "", err)))
+        return false;
+    Variant *variant = &g_array_index(model->variants, Variant, 0);
+    g_free(variant->label);
+    variant->label = g_strdup(dataset_attribute(file, "variant"));
+    model->pipeline = pipeline_of(variant->settings, variant->method);
+    model->pipeline.stages[STAGE_LDA] = model->classes->len ? &stage_lda : NULL;
+    Fit *fit = &model->pipeline.fits[STAGE_METHOD];
+    memcpy(fit->options, variant->options, sizeof fit->options);
+    fit->non_negative = variant->settings->projection == PROJECTION_NON_NEGATIVE;
+    return true;
+}
+
+static bool take_part(Variable *variable, const char *name, Fit *fit, Error *err)
+{
+    Matrix values = {0};
+    bool ok = take_matrix(variable, name, &values, err);
+    fit_put(fit, name, &values);
+    return ok;
+}
+
+static bool take_stage(Dataset *file, const Stage *stage, int count, Fit *fit, Error *err)
+{
+    if (stage->use && stage->use(fit->settings) != STEP_LEARNS)
+        return true;
+    bool ok = fit_init(fit, count, err);
+    for (const SavedPart *saved = stage->saved; ok && saved && saved->name; saved++)
+        ok = take_part(dataset_find(file, saved->name), saved->name, fit, err);
+    for (guint v = 0; ok && !stage->saved && v < file->variables->len; v++) {
+        Variable *variable = file->variables->pdata[v];
+        if (g_str_has_prefix(variable->name, PART_PREFIX))
+            ok = take_part(variable, variable->name + strlen(PART_PREFIX), fit, err);
+    }
+    return ok;
+}
+
+static bool take_pipeline(Dataset *file, Model *model, Error *err)
+{
+    double values[SCALARS] = {[LINEAR] = 1}; /* format 1 has no calibration */
+    for (int i = 0; i < SCALARS && (i < LINEAR || dataset_find(file, scalars[i][0])); i++) {
         const Variable *variable = dataset_need(file, scalars[i][0], TYPE_DOUBLE, "", err);
         if (!variable)
             return false;
         values[i] = *variable->doubles;
     }
-    const Variable *split = dataset_need(file, "split_point", TYPE_INT, "split_point", err);
-    Pipeline *pipeline = &model->pipeline;
-    if (values[VERSION] > pipeline->method->version)
-        return error_set(err, ERROR_INPUT, "its %s was fitted by a newer spectrial; please upgrade",
-                         pipeline->method->name);
-    if (!split || !fit_init(&pipeline->fit, (int)values[COMPONENTS], err))
-        return false;
     model->training_count = (int)values[TRAINING_COUNT];
     model->feature_count = (int)values[FEATURE_COUNT];
     model->novelty_threshold = values[THRESHOLD];
-    pipeline->fit.non_negative = model->settings->projection == PROJECTION_NON_NEGATIVE;
-    pipeline->sign = (SignRule){
-        .rule = pipeline->method->traits & SIGNED ? NEGATIVES_RAW : model->settings->negatives,
-        .shift = values[SHIFT],
-        .split_points = g_memdup2(split->ints, sizeof(int) * split->size),
-        .split_count = (int)split->size,
-        .changed_share = values[CHANGED]};
-    return true;
-}
-
-static void take_matrices(Dataset *file, Model *model)
-{
+    model->calibration = (Calibration){values[LINEAR], values[LOGARITHMIC]};
+    if (!take_variant(file, (int)values[COMPONENTS], model, err))
+        return false;
     Pipeline *pipeline = &model->pipeline;
-    g_auto(Matrix) options = take_matrix(dataset_find(file, "options"));
-    for (ptrdiff_t i = 0; i < MIN(options.rows, METHOD_MAX_OPTIONS); i++)
-        pipeline->fit.options[i] = options.data[i];
+    if (values[VERSION] > pipeline->stages[STAGE_METHOD]->version)
+        return error_set(err, ERROR_INPUT, "its %s was fitted by a newer spectrial; please upgrade",
+                         pipeline->stages[STAGE_METHOD]->name);
+    for (int s = 0; s < STAGE_COUNT; s++)
+        if (pipeline->stages[s]
+            && !take_stage(file, pipeline->stages[s], (int)values[COMPONENTS], &pipeline->fits[s],
+                           err))
+            return false;
     for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
-        *(Matrix *)((char *)model + matrices[i].offset) =
-            take_matrix(dataset_find(file, matrices[i].name));
-    for (guint v = 0; v < file->variables->len; v++) {
-        Variable *variable = file->variables->pdata[v];
-        if (!g_str_has_prefix(variable->name, PART_PREFIX))
-            continue;
-        Matrix part = take_matrix(variable);
-        fit_put(&pipeline->fit, variable->name + strlen(PART_PREFIX), &part);
-    }
-    pipeline->harmoniser.seen = g_new(bool, model->sites->len);
-    for (guint s = 0; s < model->sites->len; s++)
-        pipeline->harmoniser.seen[s] = true;
+        if (!take_matrix(dataset_find(file, matrices[i].name), matrices[i].name,
+                         (Matrix *)((char *)model + matrices[i].offset), err))
+            return false;
+    return true;
 }
 
 static bool take_model(Dataset *file, Model *model, Error *err)
@@ -218,11 +273,7 @@ static bool take_model(Dataset *file, Model *model, Error *err)
         return error_set(
             err, ERROR_INPUT,
             "the model is damaged or was edited: its contents do not match their hash");
-    model->pipeline.method = method_find(dataset_attribute(file, "method"), err);
-    if (!model->pipeline.method || !take_frame(file, model, err) || !take_numbers(file, model, err))
-        return false;
-    take_matrices(file, model);
-    return true;
+    return take_frame(file, model, err) && take_pipeline(file, model, err);
 }
 
 Model *model_load(const char *path, Error *err)

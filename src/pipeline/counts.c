@@ -53,3 +53,43 @@ char *counts_text(const GArray *counts)
         g_string_append_printf(text, "%s%d", i ? "," : "", k[i]);
     return g_string_free(text, FALSE);
 }
+
+/* A count of sources is no count of peaks, unless nothing else is meant. */
+static bool follows_job(const Variant *variant, const GArray *variants)
+{
+    bool any_sources = false;
+    for (guint v = 0; v < variants->len; v++)
+        any_sources |= !g_array_index(variants, Variant, v).method->count_noun;
+    return !variant->counts_given && (!variant->counts || !any_sources);
+}
+
+GArray *counts_choose(const Variant *variant, const CountRules *rules, Error *err)
+{
+    const Node *of_job = rules->settings->sources;
+    bool follows = follows_job(variant, rules->variants) && (rules->given || of_job);
+    const GArray *from = follows ? rules->given : variant->counts ? variant->counts : rules->usual;
+    const char *place = !follows ? variant->place : from ? rules->given_place : of_job->place;
+    g_autoptr(GArray) counts = from ? g_array_copy((GArray *)from) : counts_parse(of_job, err);
+    if (!counts)
+        return NULL;
+    int most = method_largest_count(variant->method, rules->points, rules->spectra);
+    int largest = g_array_index(counts, int, counts->len - 1);
+    if (largest > most && (follows || variant->counts_given)) {
+        error_record(err, ERROR_INPUT, "%s: %d sources are more than the %d %s", place, largest,
+                     most, most == rules->points ? rules->points_are : rules->spectra_are);
+        return NULL;
+    }
+    for (guint i = 0; i < counts->len; i++)
+        g_array_index(counts, int, i) = MIN(g_array_index(counts, int, i), most);
+    return counts_tidy(g_steal_pointer(&counts));
+}
+
+void configurations_group(const Variant *variant, const GArray *counts, GPtrArray *groups)
+{
+    for (guint i = 0; i < counts->len; i++) {
+        if (i == 0 || !(variant->method->traits & NESTED_IN_K))
+            g_ptr_array_add(groups, g_array_new(FALSE, FALSE, sizeof(Configuration)));
+        Configuration configuration = {variant, g_array_index(counts, int, i)};
+        g_array_append_val(groups->pdata[groups->len - 1], configuration);
+    }
+}

@@ -1,195 +1,201 @@
 #include "pipeline/pipeline.h"
 
-bool pipeline_site_label(const Settings *settings, const Cohort *cohort, Label *label, Error *err)
-{
-    *label = LABEL_COUNT;
-    if (settings->harmonise == HARMONISE_NONE)
-        return true;
-    bool by_batch = settings->harmonise_by == HARMONISE_BY_BATCH
-                    || (settings->harmonise_by < 0 && !cohort->labels[LABEL_CENTRE]);
-    *label = by_batch ? LABEL_BATCH : LABEL_CENTRE;
-    const char *place = settings_place(settings, "harmonise");
-    if (!cohort->labels[*label])
-        return error_set(err, ERROR_INPUT,
-                         "%s: harmonise needs a %s column, and the cohort has none", place,
-                         settings->harmonise_by < 0 ? "centre or batch" : label_names[*label]);
-    for (int i = 0; i < cohort_size(cohort); i++)
-        if (!*cohort_label(cohort, *label, i))
-            return error_set(err, ERROR_INPUT, "%s: spectrum %s has no %s to harmonise by", place,
-                             cohort_label(cohort, LABEL_ID, i), label_names[*label]);
-    return true;
-}
+#include <string.h>
 
-static int member_count(const Selection *selection)
-{
-    return selection->members ? selection->count : (int)selection->spectra.cols;
-}
+#include "steps/negatives.h"
 
-/* The members' entries of a per-column array; NULL stands for the column numbers. */
-static int *member_values(const Selection *selection, const int *per_column)
+Pipeline pipeline_of(const Settings *settings, const Method *method)
 {
-    int count = member_count(selection), *values = g_new(int, count);
-    for (int j = 0; j < count; j++) {
-        int column = selection->members ? selection->members[j] : j;
-        values[j] = per_column ? per_column[column] : column;
+    Pipeline pipeline = {.stages[STAGE_METHOD] = method};
+    bool is_signed = !method || method->traits & SIGNED;
+    for (int s = 0; s < STAGE_COUNT; s++) {
+        pipeline.fits[s].settings = settings;
+        if (s < STEP_COUNT && steps[s]->use(settings) != STEP_OFF
+            && !(is_signed && steps[s]->traits & FOR_UNSIGNED))
+            pipeline.stages[s] = steps[s];
     }
-    return values;
+    return pipeline;
 }
 
-/* The members' spectra, in `copy` if they must be gathered or will be changed. */
-static bool member_spectra(const Selection *selection, bool will_change, Matrix *copy,
-                           View *spectra, Error *err)
+void pipeline_free(Pipeline *pipeline)
 {
-    *spectra = selection->spectra;
-    if (!selection->members && !will_change)
-        return true;
-    if (selection->members
-            ? !matrix_gather(selection->spectra, selection->members, selection->count, copy, err)
-            : !matrix_copy(selection->spectra, copy, err))
-        return false;
-    *spectra = view_of(copy);
-    return true;
+    for (int s = 0; s < STAGE_COUNT; s++)
+        fit_free(&pipeline->fits[s]);
+    g_clear_pointer(&pipeline->gram_members, g_free);
 }
 
-static bool gram_block(View gram, const int *rows, int row_count, const int *columns,
-                       int column_count, Matrix *block, Error *err)
+bool pipeline_shares_gram(const Pipeline *pipeline, const SpectrumSet *set)
 {
-    if (!matrix_alloc(block, row_count, column_count, err))
-        return false;
-    for (int j = 0; j < column_count; j++) {
-        const double *from = view_column(gram, columns[j]);
-        double *to = matrix_column(block, j);
-        for (int i = 0; i < row_count; i++)
-            to[i] = from[rows[i]];
-    }
-    return true;
-}
-
-/* Learns and applies harmonisation, then the sign rule. */
-static bool learn_corrections(const Settings *settings, const Selection *training,
-                              Pipeline *pipeline, Matrix *copy, View *spectra, Error *err)
-{
-    int rule = pipeline->method->traits & SIGNED ? NEGATIVES_RAW : settings->negatives;
-    bool harmonises = settings->harmonise != HARMONISE_NONE;
-    if (!member_spectra(training, harmonises || rule != NEGATIVES_RAW, copy, spectra, err))
-        return false;
-    if (harmonises) {
-        g_autofree int *sites = member_values(training, training->sites);
-        if (!harmoniser_learn(settings->harmonise, *spectra, sites, training->site_count,
-                              &pipeline->harmoniser, err))
+    unsigned traits = pipeline->stages[STAGE_METHOD]->traits;
+    for (int s = set->treated; s < STEP_COUNT; s++)
+        if (pipeline->stages[s])
             return false;
-        harmoniser_apply(&pipeline->harmoniser, copy, sites);
-    }
-    sign_rule_learn(rule, *spectra, &pipeline->sign);
-    if (!sign_rule_apply(&pipeline->sign, copy, err))
+    return set->shares_gram && traits & USES_GRAM && traits & SIGNED;
+}
+
+bool pipeline_fit_stage(Pipeline *pipeline, int stage, const Training *train, Error *err)
+{
+    Fit *fit = &pipeline->fits[stage];
+    return fit_init(fit, 0, err) && pipeline->stages[stage]->fit(train, 0, fit, err);
+}
+
+bool pipeline_learn_steps(Pipeline *pipeline, const SpectrumSet *set, int end, Subset *training,
+                          Error *err)
+{
+    if (!subset_fetch(set, training, err))
         return false;
-    if (copy->data)
-        *spectra = view_of(copy);
+    for (int s = set->treated; s < end; s++) {
+        Training train = {.spectra = training->cases.spectra,
+                          .sites = training->sites,
+                          .site_count = set->site_count};
+        bool learns =
+            pipeline->stages[s] && steps[s]->use(pipeline->fits[s].settings) == STEP_LEARNS;
+        if ((learns && !pipeline_fit_stage(pipeline, s, &train, err))
+            || !pipeline_treat(pipeline, s, s + 1, training, err))
+            return false;
+    }
     return true;
 }
 
-bool pipeline_can_share_gram(const Settings *settings, const Method *method)
+bool pipeline_treat(const Pipeline *pipeline, int first, int end, Subset *subset, Error *err)
 {
-    return method->traits & USES_GRAM && method->traits & SIGNED
-           && settings->harmonise == HARMONISE_NONE;
-}
-
-bool pipeline_fit(const PipelineRequest *request, const Selection *training, Pipeline *pipeline,
-                  Error *err)
-{
-    const Method *method = request->variant->method;
-    int n = member_count(training);
-    *pipeline = (Pipeline){.method = method, .sign = {.rule = NEGATIVES_RAW}};
-    g_autofree int *labels =
-        method->traits & SUPERVISED ? member_values(training, training->labels) : NULL;
-    Rng rng = request->rng;
-    Training train = {.spectra = {NULL, training->spectra.rows, n, 0},
-                      .labels = labels,
-                      .class_count = labels ? training->class_count : 0,
-                      .options = request->variant->options,
-                      .iterations = request->variant->iterations,
-                      .precision = request->variant->precision,
-                      .rng = &rng,
-                      .distribution = request->distribution,
-                      .monitor = request->monitor};
-    g_auto(Matrix) gram = {0}, copy = {0};
-    if (training->gram.data && pipeline_can_share_gram(request->settings, method)) {
-        g_autofree int *rows = member_values(training, training->gram_rows);
-        if (!gram_block(training->gram, rows, n, rows, n, &gram, err))
+    for (int s = first; s < end; s++) {
+        if (!pipeline->stages[s])
+            continue;
+        if ((!subset->copy.data && !matrix_copy(subset->cases.spectra, &subset->copy, err))
+            || !steps[s]->treat(&pipeline->fits[s], &subset->cases, &subset->copy, err))
             return false;
-        train.gram = view_of(&gram);
-        if (method->traits & GRAM_SUFFICES) {
-            pipeline->gram_members = g_steal_pointer(&rows);
-            pipeline->gram_count = n;
-            pipeline->gram_only = !request->needs_sources;
-        }
+        subset->cases.spectra = view_of(&subset->copy);
     }
-    bool ok =
-        pipeline->gram_only
-        || learn_corrections(request->settings, training, pipeline, &copy, &train.spectra, err);
-    train.lent = request->lends_spectra && !copy.data;
-    ok = ok && method_fit(method, &train, request->sources, &pipeline->fit, err);
-    pipeline->fit.non_negative = request->settings->projection == PROJECTION_NON_NEGATIVE;
-    if (!ok)
-        pipeline_free(pipeline);
-    return ok;
-}
-
-/* The members' spectra as the method receives them; `copy` holds them if they had to change. */
-static bool apply_corrections(const Pipeline *pipeline, const Selection *cases, Matrix *copy,
-                              View *spectra, Error *err)
-{
-    bool harmonises = pipeline->harmoniser.seen && cases->sites;
-    if (!member_spectra(cases, harmonises || pipeline->sign.rule != NEGATIVES_RAW, copy, spectra,
-                        err))
-        return false;
-    if (harmonises) {
-        g_autofree int *sites = member_values(cases, cases->sites);
-        harmoniser_apply(&pipeline->harmoniser, copy, sites);
-    }
-    if (!sign_rule_apply(&pipeline->sign, copy, err))
-        return false;
-    if (copy->data)
-        *spectra = view_of(copy);
-    return true;
-}
-
-bool pipeline_features(const Pipeline *pipeline, const Selection *cases, const int *counts,
-                       int count_total, Matrix *features, Error *err)
-{
-    int m = member_count(cases);
-    Cases given = {.spectra = {NULL, cases->spectra.rows, m, 0}};
-    g_auto(Matrix) cross = {0}, copy = {0};
-    g_autofree double *squares = NULL;
-    if (pipeline->gram_members) {
-        g_autofree int *rows = member_values(cases, cases->gram_rows);
-        if (!gram_block(cases->gram, pipeline->gram_members, pipeline->gram_count, rows, m, &cross,
-                        err))
-            return false;
-        squares = g_new(double, m);
-        for (int j = 0; j < m; j++)
-            squares[j] = view_column(cases->gram, rows[j])[rows[j]];
-        given.cross = view_of(&cross);
-        given.squares = squares;
-    }
-    if (!pipeline->gram_only && !apply_corrections(pipeline, cases, &copy, &given.spectra, err))
-        return false;
-    for (int i = 0; i < count_total; i++)
-        if (!pipeline->method->transform(&pipeline->fit, &given, counts[i], &features[i], err))
-            return false;
     return true;
 }
 
 bool pipeline_sources(const Pipeline *pipeline, int k, Matrix *sources, Error *err)
 {
-    View all = fit_part(&pipeline->fit, "source");
-    return !all.data || sign_rule_display(&pipeline->sign, view_columns(all, 0, k), sources, err);
+    View all = fit_part(&pipeline->fits[STAGE_METHOD], "source");
+    return !all.data
+           || negatives_display(&pipeline->fits[STEP_AT_negatives], view_columns(all, 0, k),
+                                sources, err);
 }
 
-void pipeline_free(Pipeline *pipeline)
+static bool pipeline_fit(const Request *request, const int *labels, int count, Pipeline *pipeline,
+                         Error *err)
 {
-    harmoniser_free(&pipeline->harmoniser);
-    sign_rule_free(&pipeline->sign);
-    fit_free(&pipeline->fit);
-    g_clear_pointer(&pipeline->gram_members, g_free);
+    const Variant *variant = request->configurations->variant;
+    const Method *method = variant->method;
+    g_auto(Subset) training = subset_of(request->set, labels);
+    int n = training.count;
+    bool supervised = method->traits & SUPERVISED;
+    Rng rng = request->rng;
+    Training train = {.labels = supervised ? training.labels : NULL,
+                      .class_count = supervised ? request->class_count : 0,
+                      .options = variant->options,
+                      .iterations = variant->iterations && request->iterations
+                                        ? request->iterations
+                                        : variant->iterations,
+                      .precision = variant->precision,
+                      .rng = &rng,
+                      .distribution = request->distribution,
+                      .monitor = request->monitor};
+    g_auto(Matrix) gram = {0};
+    pipeline_free(pipeline);
+    *pipeline = pipeline_of(variant->settings, method);
+    if (!request->distribution && pipeline_shares_gram(pipeline, request->set)) {
+        if (!spectrum_set_gram(request->set, request->monitor, &train.gram, err)
+            || !gram_block(train.gram, training.members, n, training.members, n, &gram, err))
+            return false;
+        train.gram = view_of(&gram);
+        if (method->traits & GRAM_SUFFICES) {
+            pipeline->gram_members = g_memdup2(training.members, sizeof(int) * n);
+            pipeline->gram_count = n;
+            pipeline->gram_only = !request->needs_sources;
+        }
+    }
+    if (!pipeline->gram_only
+        && !pipeline_learn_steps(pipeline, request->set, STEP_COUNT, &training, err))
+        return false;
+    train.spectra = training.cases.spectra;
+    train.lent = request->lends_spectra && !training.copy.data;
+    Fit *fit = &pipeline->fits[STAGE_METHOD];
+    bool ok = method_fit(method, &train, count, fit, err);
+    fit->settings = variant->settings;
+    fit->non_negative = variant->settings->projection == PROJECTION_NON_NEGATIVE;
+    return ok;
+}
+
+/* Keeps the error as the configuration's own; false if it must end the run instead. */
+static bool note_failure(Features *features, const Error *err)
+{
+    matrix_free(&features->values);
+    features->failure = g_strdup(err->message);
+    return error_is_failed_fit(err);
+}
+
+/* A spectrum's features never depend on its companions, so both sides go at once. */
+static bool project_all(const Request *request, const int *counts, int total,
+                        Decomposition *decomposition, Error *err)
+{
+    const Pipeline *pipeline = &decomposition->pipeline;
+    const Fit *fit = &pipeline->fits[STAGE_METHOD];
+    SpectrumSet *set = request->set;
+    g_auto(Subset) all = subset_of(set, NULL);
+    g_auto(Matrix) cross = {0};
+    g_autofree double *squares = g_new(double, set->size);
+    if (pipeline->gram_members) {
+        if (!gram_block(view_of(&set->gram), pipeline->gram_members, pipeline->gram_count,
+                        all.members, all.count, &cross, err))
+            return false;
+        for (int j = 0; j < set->size; j++)
+            squares[j] = matrix_column(&set->gram, j)[j];
+        all.cases.cross = view_of(&cross);
+        all.cases.squares = squares;
+    }
+    if (!pipeline->gram_only
+        && !(subset_fetch(set, &all, err)
+             && pipeline_treat(pipeline, set->treated, STEP_COUNT, &all, err)))
+        return false;
+    for (int c = 0; c < total; c++) {
+        Features *features = &decomposition->features[c];
+        memcpy(features->diagnostics, matrix_column(&fit->diagnostics, counts[c] - 1),
+               sizeof features->diagnostics);
+        if (!pipeline->stages[STAGE_METHOD]->transform(fit, &all.cases, counts[c],
+                                                       &features->values, err)
+            && !note_failure(features, err))
+            return false;
+    }
+    return true;
+}
+
+bool decompose(const Request *request, const int *labels, Decomposition *decomposition, Error *err)
+{
+    const Method *method = request->configurations->variant->method;
+    int total = request->total, training = 0;
+    *decomposition = (Decomposition){.features = g_new0(Features, total), .total = total};
+    for (int i = 0; i < request->set->size; i++)
+        training += !labels || labels[i] >= 0;
+    /* Only an inner fold can have fewer spectra than sources. */
+    int most =
+        training < request->set->size ? method_largest_count(method, G_MAXINT, training) : G_MAXINT;
+    g_autofree int *counts = g_new(int, total);
+    for (int c = 0; c < total; c++)
+        counts[c] = MIN(request->configurations[c].count, most);
+    /* Ranks that share a fit cannot go on to a smaller one, since not all of them may know. */
+    while (!pipeline_fit(request, labels, counts[total - 1], &decomposition->pipeline, err)) {
+        if (request->distribution || !note_failure(&decomposition->features[--total], err))
+            return false;
+        if (total == 0)
+            return true;
+    }
+    return project_all(request, counts, total, decomposition, err);
+}
+
+void decomposition_free(Decomposition *decomposition)
+{
+    pipeline_free(&decomposition->pipeline);
+    for (int c = 0; c < decomposition->total; c++) {
+        matrix_free(&decomposition->features[c].values);
+        g_free(decomposition->features[c].failure);
+    }
+    g_free(decomposition->features);
+    *decomposition = (Decomposition){0};
 }

@@ -1,66 +1,82 @@
-/* All that is learnt between preprocessed spectra and features: harmonisation, the sign rule and
- * the method. Studies, exploration and saved models share it. */
+/* The stages between a spectrum and its class: the steps, one method and the LDA. Studies,
+ * explorations and saved models all go through it. */
 #pragma once
 
-#include "core/cohort.h"
+#include "pipeline/spectrum_set.h"
 #include "pipeline/variants.h"
-#include "steps/harmonise.h"
-#include "steps/sign_rule.h"
+#include "steps/steps.h"
 
-/** Some columns of a preprocessed cohort, and what is known about every column. */
-typedef struct {
-    View spectra;
-    View gram;            /* optional: the inner products of all of `spectra` */
-    const int *gram_rows; /* per column: its row, if `gram` covers only some columns */
-    const int *labels;    /* per column; read for training members of SUPERVISED methods only */
-    int class_count;
-    const int *sites; /* per column: the centre or batch to harmonise by; -1 if unknown */
-    int site_count;
-    const int *members; /* the columns meant; NULL for all */
-    int count;
-} Selection;
+enum { STAGE_METHOD = STEP_COUNT, STAGE_LDA, STAGE_COUNT };
 
 typedef struct {
-    const Method *method;
-    Harmoniser harmoniser;
-    SignRule sign;
-    Fit fit;
-    int *gram_members; /* the training rows of Selection.gram, if projections use it */
+    const Stage *stages[STAGE_COUNT]; /* NULL where one is off */
+    Fit fits[STAGE_COUNT];
+    int *gram_members; /* the training spectra, if projections use the set's Gram matrix */
     int gram_count;
     bool gram_only; /* the fit saw no spectra */
 } Pipeline;
 
-typedef struct {
-    const Settings *settings;
-    const Variant *variant;
-    int sources;
-    Rng rng;
-    bool needs_sources;               /* even where the Gram matrix would do for features */
-    bool lends_spectra;               /* they outlive the pipeline, which then need not copy them */
-    const Distribution *distribution; /* optional */
-    const Monitor *monitor;
-} PipelineRequest;
+/** Nothing is learnt yet, and there is no LDA. Without a method it has the steps of a SIGNED one.
+ * Borrows the settings. */
+Pipeline pipeline_of(const Settings *settings, const Method *method);
+void pipeline_free(Pipeline *pipeline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pipeline, pipeline_free)
 
-/** The label that `harmonise` goes by, LABEL_CENTRE or LABEL_BATCH; LABEL_COUNT without
- * harmonisation. Refuses a cohort that lacks the label. */
-MUST_USE bool pipeline_site_label(const Settings *settings, const Cohort *cohort, Label *label,
-                                  Error *err);
+/** Whether its fits would use the set's Gram matrix: no step may still change the spectra. */
+bool pipeline_shares_gram(const Pipeline *pipeline, const SpectrumSet *set);
 
-/** Whether a fit would use Selection.gram: nothing learnt may have changed the spectra. */
-bool pipeline_can_share_gram(const Settings *settings, const Method *method);
-
-/** Learns from the members of `training` alone. If it has a `gram`, the pipeline may serve only
- * selections of the same spectra; without one it stands alone. */
-MUST_USE bool pipeline_fit(const PipelineRequest *request, const Selection *training,
-                           Pipeline *pipeline, Error *err);
-
-/** The members' features at each count, one column per member. A count below the fitted one needs
- * a method that is NESTED_IN_K. The caller frees each of the `count_total` matrices. */
-MUST_USE bool pipeline_features(const Pipeline *pipeline, const Selection *cases, const int *counts,
-                                int count_total, Matrix *features, Error *err);
-
+/** Fits one stage other than the method. */
+MUST_USE bool pipeline_fit_stage(Pipeline *pipeline, int stage, const Training *train, Error *err);
+/** Fetches the subset, and fits and applies the steps that the set still lacks, up to `end`. */
+MUST_USE bool pipeline_learn_steps(Pipeline *pipeline, const SpectrumSet *set, int end,
+                                   Subset *training, Error *err);
+/** Applies the fitted steps from `first` up to `end`. */
+MUST_USE bool pipeline_treat(const Pipeline *pipeline, int first, int end, Subset *subset,
+                             Error *err);
 /** The first k sources on the cohort's own axis; empty if the method has none. */
 MUST_USE bool pipeline_sources(const Pipeline *pipeline, int k, Matrix *sources, Error *err);
 
-void pipeline_free(Pipeline *pipeline);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pipeline, pipeline_free)
+/** Whether the error is one fit's own, and need not end the run. */
+static inline bool error_is_failed_fit(const Error *err)
+{
+    return err->code != ERROR_STOPPED && err->code != ERROR_SYSTEM;
+}
+
+/** Configurations that one fit serves, and how to make it. */
+typedef struct {
+    const Configuration *configurations; /* in ascending counts */
+    int total;
+    SpectrumSet *set;
+    int class_count;
+    Rng rng;
+    int iterations;     /* if positive, replaces the variant's */
+    bool needs_sources; /* even where the Gram matrix would do for features */
+    bool lends_spectra; /* the set outlives the pipeline, which then need not copy its spectra */
+    const Distribution *distribution; /* optional */
+    const Monitor *monitor;
+} Request;
+
+/** Every member of the set under one configuration. */
+typedef struct {
+    Matrix values; /* a column per member */
+    double diagnostics[DIAGNOSTIC_COUNT];
+    char *failure; /* why there are no values */
+} Features;
+
+typedef struct {
+    Pipeline pipeline;
+    Features *features; /* per configuration */
+    int total;
+} Decomposition;
+
+/** Learns from the members that `labels` marks (all, if it is NULL), and projects every member. A
+ * count that cannot be fitted fails only itself; false means that the run must end. */
+MUST_USE bool decompose(const Request *request, const int *labels, Decomposition *decomposition,
+                        Error *err);
+void decomposition_free(Decomposition *decomposition);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decomposition, decomposition_free)
+
+/** Refuses `negatives: raw` where a method would meet a negative value that it cannot take. Then
+ * tells what the sign rule does to the study_cohort, and for which of the Variants. */
+MUST_USE bool pipeline_check_signs(const Settings *settings, const Cohort *cohort,
+                                   const GArray *variants, const Monitor *monitor, Error *err);

@@ -126,6 +126,7 @@ static bool expand_family(const MethodEntry *family, const Node *where, GArray *
         return node_error(where, err, "a job may have at most %d method variants", MAX_VARIANTS);
     for (guint combination = 0; combination < size; combination++) {
         Variant variant = family_member(family, combination);
+        variant.index = (int)variants->len;
         g_array_append_val(variants, variant);
         if (variant.method->check && !variant.method->check(variant.options, err))
             return node_error(where, err, "%s: %s", variant.label, err->message);
@@ -152,7 +153,8 @@ static bool add_method(const Settings *settings, const char *name, const Node *w
     const Method *method = method_find(name, err);
     if (!method)
         return error_wrap(err, "%s", where->place);
-    g_auto(MethodEntry) family = {.common = {.method = method, .iterations = method->iterations}};
+    g_auto(MethodEntry) family = {
+        .common = {.method = method, .settings = settings, .iterations = method->iterations}};
     family.common.place = g_intern_string(where->place);
     family.common.precision = precision_for(settings, method);
     if (method->iterations && settings->iterations)
@@ -200,12 +202,11 @@ GArray *variants_resolve(const Settings *settings, const char *fallback, Error *
     return variants->len ? g_steal_pointer(&variants) : NULL;
 }
 
-bool variants_all_count_peaks(const GArray *variants)
+char *variant_full_label(const Variant *variant)
 {
-    for (guint v = 0; v < variants->len; v++)
-        if (!(g_array_index(variants, Variant, v).method->traits & COUNTS_PEAKS))
-            return false;
-    return true;
+    g_autoptr(GString) options = option_text(variant, true);
+    return options->len ? g_strdup_printf("%s(%s)", variant->method->name, options->str)
+                        : g_strdup(variant->method->name);
 }
 
 char *variant_label_to_setting(const char *label, int count)
@@ -228,8 +229,7 @@ void variants_describe(const GArray *variants, Dataset *dataset)
     } traits[] = {{"method_signed", "1 if it takes negative values", SIGNED},
                   {"method_supervised", "1 if it learns from the classes", SUPERVISED},
                   {"method_deterministic", "1 if it has no random start", DETERMINISTIC},
-                  {"method_mixes", "1 if it is a factorisation", MIXES},
-                  {"method_counts_peaks", "1 if its count is of peaks kept", COUNTS_PEAKS}};
+                  {"method_mixes", "1 if it is a factorisation", MIXES}};
     dataset_add_dimension(dataset, "method", variants->len);
     Variable *label = dataset_add(dataset, "method", TYPE_TEXT, "method", "method variant", NULL);
     Variable *title = dataset_add(dataset, "method_title", TYPE_TEXT, "method", "full name", NULL);
@@ -241,6 +241,10 @@ void variants_describe(const GArray *variants, Dataset *dataset)
                                        "iterations; 0 if it does not iterate", NULL);
     Variable *single = dataset_add(dataset, "method_single", TYPE_INT, "method",
                                    "1 if it iterated in single precision", NULL);
+    Variable *noun = dataset_add(dataset, "method_count_noun", TYPE_TEXT, "method",
+                                 "what its count is of", NULL);
+    Variable *peaks = dataset_add(dataset, "method_counts_peaks", TYPE_INT, "method",
+                                  "1 if its count is of peaks kept", NULL);
     for (guint v = 0; v < variants->len; v++) {
         const Variant *variant = &g_array_index(variants, Variant, v);
         g_autoptr(GString) values = option_text(variant, true);
@@ -248,6 +252,8 @@ void variants_describe(const GArray *variants, Dataset *dataset)
         variable_set_text(title, v, variant->method->title);
         variable_set_text(reference, v, variant->method->reference);
         variable_set_text(options, v, values->str);
+        variable_set_text(noun, v, method_count_noun(variant->method));
+        peaks->ints[v] = g_str_equal(noun->texts[v], "peak");
         iterations->ints[v] = variant->iterations;
         single->ints[v] = variant->precision == PRECISION_SINGLE;
     }

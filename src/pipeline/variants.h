@@ -8,6 +8,8 @@
 /** A method with one value for each of its options. */
 typedef struct {
     const Method *method;
+    const Settings *settings; /* of its steps and its LDA */
+    int index;                /* among the job's variants */
     char *label; /* "s-nmu", or "s-nmu(sparsity=0.1)" where an option differs from its default */
     double options[METHOD_MAX_OPTIONS];
     int iterations;
@@ -20,9 +22,33 @@ typedef struct {
 /** An array of Variant. `fallback` lists the methods to use if the settings name none. */
 GArray *variants_resolve(const Settings *settings, const char *fallback, Error *err);
 
-/** Then the job's `sources` can only be meant as counts of peaks. */
-bool variants_all_count_peaks(const GArray *variants);
+/** A variant at one count. */
+typedef struct {
+    const Variant *variant;
+    int count;
+} Configuration;
 
+/** What a variant's counts are chosen from. */
+typedef struct {
+    const Settings *settings;
+    const GArray *variants;
+    GArray *given; /* outranks the job's `sources`, or NULL */
+    const char *given_place;
+    const GArray *usual;                  /* where nothing else names any */
+    int points, spectra;                  /* the fewest that a fit may see */
+    const char *points_are, *spectra_are; /* for messages */
+} CountRules;
+
+/** The variant's own counts, or else the given ones, the job's or the usual ones. The user's must
+ * fit the spectra, and defaults shrink to do so. */
+GArray *counts_choose(const Variant *variant, const CountRules *rules, Error *err);
+
+/** Adds to `groups` one GArray of Configuration for each fit that the variant needs: a nested
+ * method takes all its counts in one, and any other one each. */
+void configurations_group(const Variant *variant, const GArray *counts, GPtrArray *groups);
+
+/** "s-nmu(sparsity=0.1,...)", with every option. The caller frees it. */
+char *variant_full_label(const Variant *variant);
 /** The value of `methods` that gives just the variant of this label, at `count` sources. The caller
  * frees it. */
 char *variant_label_to_setting(const char *label, int count);

@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     const char *key; /* NULL ends the table */
-    SettingGroup group;
+    unsigned group;  /* a SettingGroup, with any marks */
     SettingKind kind;
     size_t offset; /* of its field in Settings */
     const char *fallback, *allowed, *help;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "settings/rows.h"
 
 enum { JOB_MAX_BYTES = 8 << 20 };
@@ -239,6 +240,15 @@ bool settings_set_list(Settings *settings, const char *key, const char *const *v
 bool settings_given(const Settings *settings, const char *key)
 {
     return settings->given[setting_row(key) - setting_rows] != NULL;
+}
+
+char *settings_changed_value(const Settings *settings, const char *key)
+{
+    const SettingRow *row = setting_row(key);
+    const Node *given = settings->given[row - setting_rows];
+    if (!given || (given->text && text_same_name(given->text, row->fallback)))
+        return NULL;
+    return given->text ? g_strdup(given->text) : node_to_yaml(given, false);
 }
 
 const char *settings_place(const Settings *settings, const char *key)

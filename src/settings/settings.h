@@ -26,7 +26,11 @@ typedef enum {
     SHAPES_ANY = 1 << 18,
     GROUP_FID = GROUP_INPUT | SHAPES_FIDS,
     GROUP_SCANS = GROUP_INPUT | SHAPES_SCANS,
-    GROUP_AXIS = GROUP_INPUT | SHAPES_ANY
+    GROUP_AXIS = GROUP_INPUT | SHAPES_ANY,
+
+    /* Marks a setting that only chooses which tasks there are, or how their outcomes are shown. Any
+     * other row of the groups that shape a study enters the key of its tasks. */
+    UNKEYED = 1 << 24
 } SettingGroup;
 
 /* The type of each kind of setting, and its value when there is no default. */
@@ -74,6 +78,8 @@ MUST_USE bool settings_set_list(Settings *settings, const char *key, const char 
                                 Error *err);
 /** Whether the user set the key, rather than leaving its default. */
 bool settings_given(const Settings *settings, const char *key);
+/** The value as it was written, for the caller to free; NULL if that is the default. */
+char *settings_changed_value(const Settings *settings, const char *key);
 /** Where the key was set, for messages: "job.yaml, line 4" or "--folds". */
 const char *settings_place(const Settings *settings, const char *key);
 

@@ -4,10 +4,15 @@
 
 #include "core/text.h"
 #include "kernels/scaling.h"
-#include "settings/settings.h"
+#include "steps/steps.h"
 
-enum { COMBAT_MAX_STEPS = 1000, LEAST_SPECTRA = 2, SITES_NAMED = 20 };
+enum { COMBAT_MAX_STEPS = 1000, SITES_NAMED = 20 };
 static const double COMBAT_TOLERANCE = 1e-12;
+
+/* A spectrum x of site s becomes x * scale[:, s] + offset[:, s]. */
+typedef struct {
+    Matrix scale, offset; /* points by sites; the identity for a site not seen in training */
+} Harmoniser;
 
 /* All that either method needs of the training spectra, over the sites that were seen. */
 typedef struct {
@@ -47,8 +52,6 @@ static void measure_site(View training, const int *sites, int site, SiteMoments 
     }
 }
 
-/* One spectrum cannot tell its site from its patient, and centring it would erase it, so a site
- * needs two to count as seen. */
 static bool measure(View training, const int *sites, int site_count, bool *seen,
                     SiteMoments *moments, Error *err)
 {
@@ -61,7 +64,7 @@ static bool measure(View training, const int *sites, int site_count, bool *seen,
         if (sites[j] >= 0)
             moments->sizes[sites[j]]++;
     for (int site = 0; site < site_count; site++) {
-        seen[site] = moments->sizes[site] >= LEAST_SPECTRA;
+        seen[site] = moments->sizes[site] >= SITE_LEAST_SPECTRA;
         moments->total += seen[site] ? moments->sizes[site] : 0;
         moments->seen_count += seen[site];
     }
@@ -174,32 +177,99 @@ static void combat_site(const SiteMoments *moments, int site, const double *sigm
     }
 }
 
-static bool learn(int method, View training, const int *sites, int site_count,
-                  Harmoniser *harmoniser, Error *err)
+static bool learn(int method, const Training *train, Harmoniser *harmoniser, Error *err)
 {
+    View x = train->spectra;
     g_auto(SiteMoments) moments = {0};
-    g_autofree double *sigma = g_new0(double, training.rows);
-    harmoniser->seen = g_new0(bool, site_count);
-    if (!matrix_alloc(&harmoniser->scale, training.rows, site_count, err)
-        || !matrix_alloc(&harmoniser->offset, training.rows, site_count, err)
-        || !measure(training, sites, site_count, harmoniser->seen, &moments, err)
-        || (method == HARMONISE_COMBAT && !pool_deviations(&moments, harmoniser->seen, sigma, err)))
+    g_autofree double *sigma = g_new0(double, x.rows);
+    g_autofree bool *seen = g_new0(bool, train->site_count);
+    if (!matrix_alloc(&harmoniser->scale, x.rows, train->site_count, err)
+        || !matrix_alloc(&harmoniser->offset, x.rows, train->site_count, err)
+        || !measure(x, train->sites, train->site_count, seen, &moments, err)
+        || (method == HARMONISE_COMBAT && !pool_deviations(&moments, seen, sigma, err)))
         return false;
-    for (ptrdiff_t i = 0; i < training.rows * site_count; i++)
+    for (ptrdiff_t i = 0; i < x.rows * train->site_count; i++)
         harmoniser->scale.data[i] = 1;
-    for (int site = 0; moments.seen_count > 1 && site < site_count; site++) {
-        if (!harmoniser->seen[site])
-            continue;
-        if (method == HARMONISE_COMBAT)
+    for (int site = 0; moments.seen_count > 1 && site < train->site_count; site++) {
+        if (seen[site] && method == HARMONISE_COMBAT)
             combat_site(&moments, site, sigma, harmoniser);
-        else
+        else if (seen[site])
             centre_site(&moments, site, harmoniser);
     }
     return true;
 }
 
-bool harmoniser_check_classes(const Cohort *cohort, Label site_label, const int *classes,
-                              Error *err)
+static bool harmonise_fit(const Training *train, G_GNUC_UNUSED int k, Fit *fit, Error *err)
+{
+    Harmoniser harmoniser = {0};
+    bool ok = learn(fit->settings->harmonise, train, &harmoniser, err);
+    fit_put(fit, "site_scale", &harmoniser.scale);
+    fit_put(fit, "site_offset", &harmoniser.offset);
+    return ok;
+}
+
+static bool harmonise_treat(const Fit *fit, const Cases *cases, Matrix *spectra,
+                            G_GNUC_UNUSED Error *err)
+{
+    View scale = fit_part(fit, "site_scale"), offset = fit_part(fit, "site_offset");
+    for (ptrdiff_t j = 0; j < spectra->cols; j++)
+        if (cases->sites[j] >= 0)
+            DISPATCH(scale_and_offset)
+    (matrix_column(spectra, j), view_column(scale, cases->sites[j]),
+     view_column(offset, cases->sites[j]), spectra->rows);
+    return true;
+}
+
+static StepUse harmonise_use(const Settings *settings)
+{
+    return settings->harmonise == HARMONISE_NONE ? STEP_OFF : STEP_LEARNS;
+}
+
+static Phrase harmonise_phrase(const Settings *settings)
+{
+    bool combat = settings->harmonise == HARMONISE_COMBAT;
+    return (Phrase){
+        g_strdup_printf("harmonised by %s with %s",
+                        settings->harmonise_by == HARMONISE_BY_BATCH ? "batch" : "centre",
+                        combat ? "ComBat" : "aligning the groups’ means"),
+        combat ? "Johnson WE, Li C, Rabinovic A (2007). Adjusting batch effects in microarray "
+                 "expression data using empirical Bayes methods. Biostatistics 8(1):118-127."
+               : NULL};
+}
+
+const Stage step_harmonise = {
+    .name = "harmonise",
+    .version = 1,
+    .use = harmonise_use,
+    .fit = harmonise_fit,
+    .treat = harmonise_treat,
+    .phrase = harmonise_phrase,
+    .saved = (const SavedPart[]){{"site_scale", "per site, each point's factor", false},
+                                 {"site_offset", "per site, added to each point", false},
+                                 {0}},
+};
+
+bool harmonise_label(const Settings *settings, const Cohort *cohort, Label *label, Error *err)
+{
+    *label = LABEL_COUNT;
+    if (settings->harmonise == HARMONISE_NONE)
+        return true;
+    bool by_batch = settings->harmonise_by == HARMONISE_BY_BATCH
+                    || (settings->harmonise_by < 0 && !cohort->labels[LABEL_CENTRE]);
+    *label = by_batch ? LABEL_BATCH : LABEL_CENTRE;
+    const char *place = settings_place(settings, "harmonise");
+    if (!cohort->labels[*label])
+        return error_set(err, ERROR_INPUT,
+                         "%s: harmonise needs a %s column, and the cohort has none", place,
+                         settings->harmonise_by < 0 ? "centre or batch" : label_names[*label]);
+    for (int i = 0; i < cohort_size(cohort); i++)
+        if (!*cohort_label(cohort, *label, i))
+            return error_set(err, ERROR_INPUT, "%s: spectrum %s has no %s to harmonise by", place,
+                             cohort_label(cohort, LABEL_ID, i), label_names[*label]);
+    return true;
+}
+
+bool harmonise_check_classes(const Cohort *cohort, Label site_label, const int *classes, Error *err)
 {
     g_auto(Factor) sites = cohort_factor(cohort, site_label);
     g_autofree int *sizes = g_new0(int, sites.count);
@@ -210,7 +280,7 @@ bool harmoniser_check_classes(const Cohort *cohort, Label site_label, const int 
         only[site] = sizes[site]++ == 0 || only[site] == classes[i] ? classes[i] : -1;
     }
     for (int site = 0; site < sites.count; site++)
-        if (only[site] >= 0 && sizes[site] >= LEAST_SPECTRA)
+        if (only[site] >= 0 && sizes[site] >= SITE_LEAST_SPECTRA)
             g_ptr_array_add(names, sites.names->pdata[site]);
     g_autofree char *list = text_list(names, SITES_NAMED);
     return names->len == 0
@@ -219,33 +289,4 @@ bool harmoniser_check_classes(const Cohort *cohort, Label site_label, const int 
                "harmonising would erase the diagnosis at a %s that has only one class: %s; "
                "leave those spectra out, or set `harmonise` to none",
                label_names[site_label], list);
-}
-
-bool harmoniser_learn(int method, View training, const int *sites, int site_count,
-                      Harmoniser *harmoniser, Error *err)
-{
-    *harmoniser = (Harmoniser){0};
-    if (method == HARMONISE_NONE || learn(method, training, sites, site_count, harmoniser, err))
-        return true;
-    harmoniser_free(harmoniser);
-    return false;
-}
-
-void harmoniser_apply(const Harmoniser *harmoniser, Matrix *spectra, const int *sites)
-{
-    for (ptrdiff_t j = 0; harmoniser->scale.data && j < spectra->cols; j++) {
-        int site = sites[j];
-        if (site < 0 || site >= harmoniser->scale.cols || !harmoniser->seen[site])
-            continue;
-        const double *scale = matrix_column(&harmoniser->scale, site);
-        const double *offset = matrix_column(&harmoniser->offset, site);
-        DISPATCH(scale_and_offset)(matrix_column(spectra, j), scale, offset, spectra->rows);
-    }
-}
-
-void harmoniser_free(Harmoniser *harmoniser)
-{
-    matrix_free(&harmoniser->scale);
-    matrix_free(&harmoniser->offset);
-    g_clear_pointer(&harmoniser->seen, g_free);
 }

@@ -44,7 +44,7 @@ typedef struct Dataset {
 } Dataset;
 
 /** The layout of every kind of file. A reader refuses a higher one. */
-enum { DATASET_FORMAT_VERSION = 1 };
+enum { DATASET_FORMAT_VERSION = 2 };
 
 /** Bytes of one element. */
 size_t value_size(ValueType type);

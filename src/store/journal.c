@@ -8,7 +8,7 @@
 
 #define SIGNATURE "spectrial journal\n\0"
 #define RECORD_MARK "\xf5TSK"
-enum { FORMAT_VERSION = 1, SYNC_EVERY_US = 2 * G_USEC_PER_SEC };
+enum { FORMAT_VERSION = 2, SYNC_EVERY_US = 2 * G_USEC_PER_SEC };
 
 /* Numbers are little-endian. Each structure ends in the CRC-32 of its other bytes. */
 typedef struct {

@@ -8,10 +8,10 @@ static const double LDA_SECONDS = 2e-8, TASK_SECONDS = 1e-4;
 TaskInfo study_task_info(const Study *study, ptrdiff_t index)
 {
     const StudyTask *task = study_task(study, index);
-    const Variant *variant = study_variant(study, task->variant);
+    const Variant *variant = task->configurations->variant;
     const Design *design = &study->designs[task->problem];
     bool whole = task->fold == WHOLE_PROBLEM;
-    int k = task_counts(study, task)[task->count_total - 1];
+    int k = task->configurations[task->total - 1].count;
     double size = design->problem->size, points = (double)study->cohort->intensity.rows;
     double training = whole || study->settings->fit_on == FIT_ON_ALL
                           ? size
@@ -20,8 +20,8 @@ TaskInfo study_task_info(const Study *study, ptrdiff_t index)
     double fits = variant->method->traits & SUPERVISED ? classifiers : 1;
     double cost = TASK_SECONDS
                   + fits * variant->method->cost(points, training, k, variant->iterations)
-                  + classifiers * task->count_total * size * k * LDA_SECONDS;
-    return (TaskInfo){task->variant, k, variant->iterations, cost};
+                  + classifiers * task->total * size * k * LDA_SECONDS;
+    return (TaskInfo){variant->index, k, variant->iterations, cost};
 }
 
 StudyMemory study_memory(const Study *study)
@@ -34,12 +34,14 @@ StudyMemory study_memory(const Study *study)
         const Design *design = &study->designs[p];
         double n = design->problem->size, shared_gram = 0;
         for (guint v = 0; v < study->variants->len; v++) {
-            unsigned traits = study_variant(study, (int)v)->method->traits;
+            const Variant *variant = study_variant(study, (int)v);
+            Pipeline pipeline = pipeline_of(variant->settings, variant->method);
+            unsigned traits = variant->method->traits;
             bool splits = !(traits & SIGNED) && study->settings->negatives == NEGATIVES_SPLIT;
             double squares = traits & USES_GRAM ? 3 * n * n : 0;
             memory.thread =
                 MAX(memory.thread, sizeof(double) * (3 * (splits ? 2 : 1) * points * n + squares));
-            if (design_shares_gram(study, design, (int)v))
+            if (pipeline_shares_gram(&pipeline, &design->set))
                 shared_gram = sizeof(double) * n * n;
         }
         memory.process += shared_gram + sizeof(int) * n * study->repeats;
@@ -108,8 +110,8 @@ char *study_describe(const Study *study)
     describe_cohort(study->cohort, out);
     describe_problems(study, out);
     g_string_append_printf(out, "\nGrid: %d repeat%s of %d %s, %u tasks\n", study->repeats,
-                           text_plural(study->repeats), study->folds,
-                           study->by_centre ? "held-out centres" : "folds", study->tasks->len);
+                           text_plural(study->repeats), study->folds, study->validation->folds_are,
+                           study->tasks->len);
     if (study->settings->fit_on == FIT_ON_ALL)
         g_string_append(out, STUDY_LEAK_WARNING "\n");
     return g_string_free(out, FALSE);

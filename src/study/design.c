@@ -53,77 +53,47 @@ static bool deal_folds(const Study *study, Design *design, Error *err)
     return true;
 }
 
-static bool fold_by_centre(const Study *study, Design *design, Error *err)
+static bool fold_by_label(const Study *study, Design *design, Error *err)
 {
     const Problem *problem = design->problem;
     const char *place = settings_place(study->settings, "validation");
+    Label label = study->validation->label;
     design->fold_of = g_new(int, problem->size);
     for (int i = 0; i < problem->size; i++) {
-        design->fold_of[i] = study->centres.codes[problem->members[i]];
-        if (!*cohort_label(problem->cohort, LABEL_CENTRE, i))
-            return error_set(err, ERROR_INPUT, "%s: spectrum %s has no centre", place,
-                             cohort_label(problem->cohort, LABEL_ID, i));
+        design->fold_of[i] = study->fold_groups.codes[problem->members[i]];
+        if (!*cohort_label(problem->cohort, label, i))
+            return error_set(err, ERROR_INPUT, "%s: spectrum %s has no %s", place,
+                             cohort_label(problem->cohort, LABEL_ID, i), label_names[label]);
     }
     int fold = 0, missing = check_folds(study, design, design->fold_of, &fold);
     return missing < 0
            || error_set(err, ERROR_INPUT,
-                        "%s: problem %s: without centre %s no patient of class %s is left to train "
-                        "on (a patient seen there is held out at every centre); merge the class, "
+                        "%s: problem %s: without %s %s no patient of class %s is left to train "
+                        "on (a patient seen there is held out at every %s); merge the class, "
                         "or leave it out with problems",
-                        place, problem->name, (char *)study->centres.names->pdata[fold],
-                        (char *)problem->classes->pdata[missing]);
-}
-
-/* The counts that the user gave for this variant, or NULL; `place` says where. */
-static GArray *given_counts(const Study *study, const Design *design, const Variant *variant,
-                            GArray *of_job, const char **place)
-{
-    /* A count of sources is no count of peaks, unless nothing else is meant. */
-    if (variant->counts_given || (variant->counts && !variants_all_count_peaks(study->variants))) {
-        *place = variant->place;
-        return variant->counts_given ? variant->counts : NULL;
-    }
-    *place = design->problem->counts ? design->problem->place
-                                     : settings_place(study->settings, "sources");
-    return design->problem->counts ? design->problem->counts : of_job;
-}
-
-/* Defaults shrink to fit a small cohort. */
-static GArray *usual_counts(const Design *design, const Variant *variant, int most)
-{
-    GArray *counts = g_array_new(FALSE, FALSE, sizeof(int));
-    int classes = (int)design->problem->classes->len;
-    if (variant->counts)
-        g_array_append_vals(counts, variant->counts->data, variant->counts->len);
-    for (int k = classes; !variant->counts && k <= MAX(classes, USUAL_MOST_SOURCES); k++)
-        g_array_append_val(counts, k);
-    for (guint i = 0; i < counts->len; i++)
-        g_array_index(counts, int, i) = MIN(g_array_index(counts, int, i), most);
-    return counts_tidy(counts);
+                        place, problem->name, label_names[label],
+                        (char *)study->fold_groups.names->pdata[fold],
+                        (char *)problem->classes->pdata[missing], label_names[label]);
 }
 
 static bool choose_counts(const Study *study, Design *design, Error *err)
 {
-    const Node *setting = study->settings->sources;
-    g_autoptr(GArray) of_job = setting ? counts_parse(setting, err) : NULL;
-    if (setting && !of_job)
-        return false;
-    int points = (int)study->cohort->intensity.rows;
+    const Problem *problem = design->problem;
+    g_autoptr(GArray) usual = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int k = (int)problem->classes->len; k <= USUAL_MOST_SOURCES || !usual->len; k++)
+        g_array_append_val(usual, k);
+    g_autofree char *points = g_strconcat("points of a spectrum in problem ", problem->name, NULL);
+    g_autofree char *spectra =
+        g_strconcat("training spectra of a fold of problem ", problem->name, NULL);
+    CountRules rules = {study->settings,        study->variants, problem->counts,
+                        problem->place,         usual,           (int)study->cohort->intensity.rows,
+                        design->least_training, points,          spectra};
     for (guint v = 0; v < study->variants->len; v++) {
-        const Variant *variant = study_variant(study, (int)v);
-        bool peaks = variant->method->traits & COUNTS_PEAKS;
-        int most = peaks ? points : MIN(points, design->least_training);
-        const char *place = NULL;
-        GArray *counts = given_counts(study, design, variant, of_job, &place);
-        counts = counts ? g_array_ref(counts) : usual_counts(design, variant, most);
+        GArray *counts = counts_choose(study_variant(study, (int)v), &rules, err);
+        if (!counts)
+            return false;
         g_ptr_array_add(design->counts, counts);
-        int largest = g_array_index(counts, int, counts->len - 1);
-        if (largest > most)
-            return error_set(err, ERROR_INPUT, "%s: %d sources are more than the %d %s problem %s",
-                             place, largest, most,
-                             most == points ? "points of a spectrum in"
-                                            : "training spectra of a fold of",
-                             design->problem->name);
+        configurations_group(study_variant(study, (int)v), counts, design->groups);
     }
     return true;
 }
@@ -133,31 +103,19 @@ bool design_init(const Study *study, const Problem *problem, Design *design, Err
     design->problem = problem;
     design->least_training = problem->size;
     design->counts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_mutex_init(&design->gram_lock);
+    design->groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     design->class_index = g_new(int, problem->classes->len);
     for (guint c = 0, index = 0; c < problem->classes->len; c++) {
         g_ptr_array_find_with_equal_func(study->classes, problem->classes->pdata[c], g_str_equal,
                                          &index);
         design->class_index[c] = (int)index;
     }
-    design->column_rows = g_new0(int, cohort_size(study->cohort));
-    for (int i = 0; i < problem->size; i++)
-        design->column_rows[problem->members[i]] = i;
-    if (study->site_label != LABEL_COUNT) {
+    if (study->site_label != LABEL_COUNT)
         design->sites = cohort_factor(problem->cohort, study->site_label);
-        design->column_sites = g_new0(int, cohort_size(study->cohort));
-        for (int i = 0; i < problem->size; i++)
-            design->column_sites[problem->members[i]] = design->sites.codes[i];
-    }
-    return (study->by_centre ? fold_by_centre : deal_folds)(study, design, err)
+    design->set = spectrum_set(study->settings, study->cohort, problem->members, problem->size,
+                               &design->sites);
+    return (folds_are_fixed(study) ? fold_by_label : deal_folds)(study, design, err)
            && choose_counts(study, design, err);
-}
-
-bool design_shares_gram(const Study *study, const Design *design, int variant)
-{
-    /* With many more spectra than points, the matrix would cost more than it saves. */
-    return pipeline_can_share_gram(study->settings, study_variant(study, variant)->method)
-           && design->problem->size <= 2 * study->cohort->intensity.rows;
 }
 
 void design_clear(Design *design)
@@ -168,8 +126,6 @@ void design_clear(Design *design)
     factor_free(&design->sites);
     g_free(design->fold_of);
     g_ptr_array_unref(design->counts);
-    g_free(design->column_sites);
-    g_free(design->column_rows);
-    g_mutex_clear(&design->gram_lock);
-    matrix_free(&design->gram);
+    g_ptr_array_unref(design->groups);
+    spectrum_set_free(&design->set);
 }

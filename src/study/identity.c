@@ -1,17 +1,20 @@
 /* What a task is, by name rather than position: its split, its random stream and its key. */
 #include <string.h>
 
+#include "classify/lda.h"
+#include "settings/rows.h"
 #include "study/tasks.h"
 
-/* Raise it when the folds, the LDA, the metrics or the layout of an outcome change. */
+/* Raise it when the folds, the metrics or a keyed setting's default change. */
 enum { OUTCOME_VERSION = 1 };
 
 char *task_fold_name(const Study *study, const StudyTask *task)
 {
     if (task->fold == WHOLE_PROBLEM)
         return g_strdup("whole");
-    return study->by_centre ? g_strconcat("centre ", study->centres.names->pdata[task->fold], NULL)
-                            : g_strdup_printf("%d", task->fold);
+    return folds_are_fixed(study) ? g_strconcat(label_names[study->validation->label], " ",
+                                                study->fold_groups.names->pdata[task->fold], NULL)
+                                  : g_strdup_printf("%d", task->fold);
 }
 
 Rng task_rng(const Study *study, const StudyTask *task)
@@ -19,8 +22,8 @@ Rng task_rng(const Study *study, const StudyTask *task)
     g_autofree char *fold = task_fold_name(study, task);
     bool one_fit = study->settings->fit_on == FIT_ON_ALL && task->fold != WHOLE_PROBLEM;
     return rng_named(
-        study->settings->seed, "fit/%s/%d/%d/%s", study_variant(study, task->variant)->method->name,
-        task_counts(study, task)[task->count_total - 1], task->repeat, one_fit ? "all" : fold);
+        study->settings->seed, "fit/%s/%d/%d/%s", task->configurations->variant->method->name,
+        task->configurations[task->total - 1].count, task->repeat, one_fit ? "all" : fold);
 }
 
 void task_split(const Study *study, const StudyTask *task, int *train, int *test)
@@ -35,8 +38,9 @@ bool task_keeps_sources(const Study *study, const StudyTask *task)
     if (task->fold == WHOLE_PROBLEM)
         return true;
     /* Centres have no order that a new centre would leave alone, so all of them count. */
-    return task->repeat < STABILITY_REPEATS && (study->by_centre || task->fold < STABILITY_FOLDS)
-           && !(study_variant(study, task->variant)->method->traits & GRAM_SUFFICES);
+    return task->repeat < STABILITY_REPEATS
+           && (folds_are_fixed(study) || task->fold < STABILITY_FOLDS)
+           && !(task->configurations->variant->method->traits & GRAM_SUFFICES);
 }
 
 Digest *study_spectrum_digests(const Study *study)
@@ -52,26 +56,62 @@ static Digest problem_digest(const Study *study, const Design *design, const Dig
 {
     const Problem *problem = design->problem;
     Hasher *hasher = hasher_new();
+    if (design->set.cancels) /* format 1 lost such spectra to rounding */
+        hasher_add_text(hasher, "cancels");
     for (int i = 0; i < problem->size; i++) {
         int codes[] = {problem->labels[i], problem->patients.codes[i],
                        design->sites.codes ? design->sites.codes[i] : -1};
         hasher_add(hasher, &spectra[problem->members[i]], sizeof(Digest));
         hasher_add(hasher, codes, sizeof codes);
-        if (study->by_centre)
-            hasher_add_text(hasher, cohort_label(problem->cohort, LABEL_CENTRE, i));
+        if (folds_are_fixed(study))
+            hasher_add_text(hasher, cohort_label(problem->cohort, study->validation->label, i));
     }
     return hasher_finish(hasher);
 }
 
-/* The folds follow from the problem, the seed and the repeat, so they need no hashing. */
-static Digest task_key(const Study *study, const StudyTask *task, Digest problem)
+/* The settings that task_key and problem_digest hold by position, as format 1 did. */
+static const char *const FORMAT_1_KEYS[] = {"negatives", "projection",   "priors",    "shrinkage",
+                                            "harmonise", "harmonise-by", "seed",      "fit-on",
+                                            "folds",     "validation",   "precision", NULL};
+
+/* All else that a variant's outcome depends on, by name. It is empty for a variant that format 1
+ * knew, so its journals are still reused. */
+static char *named_dependencies(const Study *study, const Variant *variant)
 {
-    const Settings *settings = study->settings;
-    const Variant *variant = study_variant(study, task->variant);
+    GString *text = g_string_new(NULL);
+    Pipeline pipeline = pipeline_of(variant->settings, variant->method);
+    pipeline.stages[STAGE_LDA] = &stage_lda;
+    unsigned groups = GROUP_MODEL | GROUP_STUDY | GROUP_RANDOM;
+    /* The spectra's hashes cover the steps that the cohort had on loading. */
+    for (int s = study->designs->set.treated; s < STAGE_COUNT; s++) {
+        const Stage *stage = pipeline.stages[s];
+        bool new_step = stage && s < STEP_COUNT && !g_strv_contains(FORMAT_1_KEYS, stage->name);
+        groups |= new_step ? GROUP_PREPROCESS : 0;
+        if (new_step || (stage && s != STAGE_METHOD && stage->version > 1))
+            g_string_append_printf(text, "%s %d\n", stage->name, stage->version);
+    }
+    for (const SettingRow *row = setting_rows; row->key; row++) {
+        if (!(row->group & groups) || row->group & UNKEYED
+            || g_strv_contains(FORMAT_1_KEYS, row->key))
+            continue;
+        g_autofree char *value = settings_changed_value(variant->settings, row->key);
+        if (value)
+            g_string_append_printf(text, "%s: %s\n", row->key, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* The folds follow from the problem, the seed and the repeat, so they need no hashing. */
+static Digest task_key(const Study *study, const StudyTask *task, Digest problem,
+                       char *const *named)
+{
+    enum { FORMAT_1_DIAGNOSTICS = 10 };
+    const Variant *variant = task->configurations->variant;
+    const Settings *settings = variant->settings;
     const Method *method = variant->method;
     bool whole = task->fold == WHOLE_PROBLEM;
     int numbers[] = {OUTCOME_VERSION,
-                     DIAGNOSTIC_COUNT,
+                     FORMAT_1_DIAGNOSTICS,
                      G_BYTE_ORDER,
                      method->version,
                      variant->iterations,
@@ -94,7 +134,11 @@ static Digest task_key(const Study *study, const StudyTask *task, Digest problem
     if (variant->precision == PRECISION_SINGLE) /* doubles keep the keys of older journals */
         hasher_add_text(hasher, "single");
     hasher_add_text(hasher, fold);
-    hasher_add(hasher, task_counts(study, task), sizeof(int) * task->count_total);
+    for (const Configuration *at = task->configurations; at < task->configurations + task->total;
+         at++) {
+        hasher_add(hasher, &at->count, sizeof(int));
+        hasher_add(hasher, named[at->variant->index], strlen(named[at->variant->index]));
+    }
     return hasher_finish(hasher);
 }
 
@@ -104,8 +148,12 @@ Digest *study_task_keys(const Study *study)
     g_autofree Digest *problems = g_new(Digest, study->problems->len);
     for (guint p = 0; p < study->problems->len; p++)
         problems[p] = problem_digest(study, &study->designs[p], spectra);
+    g_auto(GStrv) named = g_new0(char *, study->variants->len + 1);
+    for (guint v = 0; v < study->variants->len; v++)
+        named[v] = named_dependencies(study, study_variant(study, (int)v));
     Digest *keys = g_new(Digest, study->tasks->len);
     for (guint t = 0; t < study->tasks->len; t++)
-        keys[t] = task_key(study, study_task(study, t), problems[study_task(study, t)->problem]);
+        keys[t] =
+            task_key(study, study_task(study, t), problems[study_task(study, t)->problem], named);
     return keys;
 }

@@ -1,44 +1,42 @@
-/* What a task finds at one source count, and its bytes in a journal or a message. */
+/* What a task finds, as bytes for a journal or a message: a run of parts, each tagged by its name.
+ * A reader takes the parts that it knows, so a new one voids no journal. */
 #pragma once
 
-#include "measures/metrics.h"
-#include "methods/method.h"
+#include <stdint.h>
 
-typedef enum {
-#define CELL_NUMBER(id, name, meaning) id,
-#include "study/cell_numbers.def"
-#undef CELL_NUMBER
-    CELL_NUMBER_COUNT
-} CellNumber;
+#include "core/matrix.h"
 
-/** The parts of an outcome. Each is an array; one that does not apply is empty. */
-typedef enum {
-    PART_FAILURE,       /* char: the cause, and then nothing else is present */
-    PART_NUMBERS,       /* double, by CellNumber */
-    PART_DIAGNOSTICS,   /* double, by Diagnostic */
-    PART_TRAIN_METRICS, /* ClassMetrics */
-    PART_TEST_METRICS,
-    PART_PREDICTED,    /* int, per test spectrum */
-    PART_LOG_ODDS,     /* double, classes by test spectra */
-    PART_PERMUTED,     /* double, per permutation: this fold's part of the pooled BER */
-    PART_SOURCES,      /* float, points by sources */
-    PART_COEFFICIENTS, /* float, sources by spectra; whole problems only */
-    PART_PLANE,        /* float, 2 by spectra; whole problems only */
-    PART_COUNT
-} OutcomePart;
-
+/** Borrows its bytes, which are aligned for doubles. */
 typedef struct {
-    void *parts[PART_COUNT];
-    size_t sizes[PART_COUNT]; /* in bytes */
+    const void *bytes; /* NULL for a part that is absent */
+    size_t size;
 } Outcome;
 
-/** Gives the part `size` zeroed bytes, and returns them. */
-void *outcome_reserve(Outcome *outcome, OutcomePart part, size_t size);
-void outcome_put_floats(Outcome *outcome, OutcomePart part, View values);
-/** Replaces whatever the outcome held by the cause of a failure. */
-void outcome_fail(Outcome *outcome, const char *cause);
-void outcome_append(const Outcome *outcome, GByteArray *bytes);
-/** Reads the next outcome and moves past it. False if the bytes end too soon. */
-MUST_USE bool outcome_read(const uint8_t **bytes, size_t *size, Outcome *outcome);
-void outcome_free(Outcome *outcome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_free)
+/** A task's outcome is one part of this name per configuration, whose bytes are parts in turn. */
+#define PART_CELL "cell"
+/** A text with the cause; the cell then has no other part. */
+#define PART_FAILURE "failure"
+
+void outcome_add(GByteArray *outcome, const char *name, const void *values, size_t size);
+/** NaN adds nothing. */
+void outcome_add_number(GByteArray *outcome, const char *name, double value);
+/** An empty matrix adds nothing. */
+void outcome_add_floats(GByteArray *outcome, const char *name, View values);
+/** Each under its name in stage/diagnostics.def. */
+void outcome_add_diagnostics(GByteArray *outcome, const double *diagnostics);
+/** Adds `cell` to a task's outcome and empties it. With a `failure`, adds that in its place. */
+void outcome_add_cell(GByteArray *outcome, GByteArray *cell, const char *failure);
+
+/** Moves past the next part of this name, and returns it. */
+Outcome outcome_take(Outcome *rest, const char *name);
+
+static inline Outcome outcome_part(Outcome outcome, const char *name)
+{
+    return outcome_take(&outcome, name);
+}
+
+/** NaN if it is absent. */
+double outcome_number(Outcome outcome, const char *name);
+
+/** An aligned copy of a task's bytes, in the present layout if they come from format version 1. */
+GByteArray *outcome_copy(const void *bytes, size_t size);

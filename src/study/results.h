@@ -1,6 +1,7 @@
 /* The inside of Results: results.nc's variables (docs/results.md), by handle. */
 #pragma once
 
+#include "measures/metrics.h"
 #include "store/results_shape.h"
 #include "study/outcome.h"
 #include "study/tasks.h"
@@ -16,6 +17,8 @@ typedef struct {
     int problem, variant, count, repeat, fold;
 } Cell;
 
+#define AT_CONFIGURATION(variable, cell) AT(variable, (cell).problem, (cell).variant, (cell).count)
+
 /** A fold's sources, waiting for those of the whole problem. */
 typedef struct {
     Cell cell;
@@ -25,11 +28,11 @@ typedef struct {
 struct Results {
     const Study *study;
     Dataset *dataset;
-    Variable *failed, *numbers[CELL_NUMBER_COUNT], *diagnostics[DIAGNOSTIC_COUNT];
+    Variable *failed, *numbers[CELL_NUMBER_COUNT + DIAGNOSTIC_COUNT];
     ClassVariables by_class[SIDE_COUNT];
-    Variable *predicted, *posterior; /* log-odds until results_finish */
+    Variable *predicted, *posterior, *pooled_ber, *permuted_ber;
     Variable *source, *coefficient, *plane;
-    double *permuted;     /* problem, method, source_count, fold, permutation */
+    GHashTable *repeats;  /* those that still lack folds, by their place in pooled_ber */
     GArray *fold_sources; /* FoldSources */
     GHashTable *failures; /* causes */
 };
@@ -38,8 +41,9 @@ struct Results {
 void results_put_classes(Results *results, Side side, ptrdiff_t offset, const Design *design,
                          const ClassMetrics *metrics);
 
-/** Where a cell's permutations start in Results.permuted. */
-ptrdiff_t results_permuted_offset(const Results *results, Cell cell);
+/** Stores a fold's predictions, and pools its repeat if that is now complete. */
+void results_add_predictions(Results *results, Cell cell, Outcome outcome);
+void results_repeat_free(gpointer item);
 
 /** Class means, example spectra and, with harmonisation, separation before and after. */
 MUST_USE bool results_add_cohort_figures(Results *results, Error *err);

@@ -31,15 +31,14 @@ static bool measure_separation(const Study *study, const Design *design, Separat
                                                   .batches = design->sites.codes,
                                                   .patients = problem->patients.codes,
                                                   .seed = study->settings->seed});
-    g_auto(Matrix) spectra = {0};
-    g_auto(Harmoniser) harmoniser = {0};
-    if (!matrix_gather(study->cohort->intensity, problem->members, problem->size, &spectra, err)
-        || !separation_measure(pairs, view_of(&spectra), MEASURE_COSINE, &stages[0], err)
-        || !harmoniser_learn(study->settings->harmonise, view_of(&spectra), design->sites.codes,
-                             design->sites.count, &harmoniser, err))
-        return false;
-    harmoniser_apply(&harmoniser, &spectra, design->sites.codes);
-    return separation_measure(pairs, view_of(&spectra), MEASURE_COSINE, &stages[1], err);
+    for (int after = 0; after < 2; after++) {
+        g_auto(Subset) all = subset_of(&design->set, NULL);
+        g_auto(Pipeline) pipeline = pipeline_of(study->settings, NULL);
+        if (!pipeline_learn_steps(&pipeline, &design->set, STEP_AT_harmonise + after, &all, err)
+            || !separation_measure(pairs, all.cases.spectra, MEASURE_COSINE, &stages[after], err))
+            return false;
+    }
+    return true;
 }
 
 bool results_add_cohort_figures(Results *results, Error *err)

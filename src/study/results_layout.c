@@ -1,4 +1,6 @@
-/* results.nc before any task has run. */
+/* results.nc before any task has run, and after the last. */
+#include <string.h>
+
 #include "store/provenance.h"
 #include "study/results.h"
 
@@ -9,16 +11,10 @@ static int component_count(const Study *study)
     for (guint p = 0; p < study->problems->len; p++)
         for (guint v = 0; v < study->variants->len; v++) {
             const GArray *counts = study->designs[p].counts->pdata[v];
-            if (!(study_variant(study, (int)v)->method->traits & COUNTS_PEAKS))
+            if (!study_variant(study, (int)v)->method->count_noun)
                 most = MAX(most, g_array_index(counts, int, counts->len - 1));
         }
     return most;
-}
-
-static double permuted_size(const Study *study)
-{
-    return (double)study->problems->len * study->variants->len * study->counts->len * study->folds
-           * study->settings->permutations;
 }
 
 double results_bytes(const Study *study)
@@ -31,8 +27,8 @@ double results_bytes(const Study *study)
         sizeof(float) * component_count(study)
         * ((double)study->cohort->intensity.rows * (1 + STABILITY_FOLDS) + 3 * samples);
     return (double)study->problems->len * study->variants->len * study->counts->len
-               * (study->repeats * per_repeat + figures)
-           + sizeof(double) * permuted_size(study);
+           * (study->repeats * per_repeat + figures
+              + (double)sizeof(double) * study->folds * study->settings->permutations);
 }
 
 static void add_coordinates(const Study *study, Dataset *dataset)
@@ -60,12 +56,12 @@ static void add_coordinates(const Study *study, Dataset *dataset)
         g_autofree char *hex = digest_hex(digests[i]);
         variable_set_text(hashes, i, hex);
     }
-    if (!study->by_centre)
+    if (study->validation->label != LABEL_CENTRE)
         return;
     Variable *centres =
         dataset_add(dataset, "fold_centre", TYPE_TEXT, "fold", "centre held out", NULL);
     for (int f = 0; f < study->folds; f++)
-        variable_set_text(centres, f, study->centres.names->pdata[f]);
+        variable_set_text(centres, f, study->fold_groups.names->pdata[f]);
 }
 
 static void add_design(const Study *study, Dataset *dataset)
@@ -127,8 +123,8 @@ static void add_outcome_variables(Results *results)
     results->numbers[id] = add_metric(results, name, CELL, meaning);
 #include "study/cell_numbers.def"
 #define DIAGNOSTIC(id, name, meaning)                                                              \
-    results->diagnostics[id] = add_metric(results, name, CELL, meaning);
-#include "methods/diagnostics.def"
+    results->numbers[CELL_NUMBER_COUNT + id] = add_metric(results, name, CELL, meaning);
+#include "stage/diagnostics.def"
     for (Side side = 0; side < SIDE_COUNT; side++) {
         ClassVariables *variables = &results->by_class[side];
         variables->accuracy = add_class_metric(results, side, "accuracy", "recall of the class");
@@ -138,6 +134,16 @@ static void add_outcome_variables(Results *results)
             add_class_metric(results, side, "auc_low", "lower 95% limit of the AUC");
         variables->auc_high =
             add_class_metric(results, side, "auc_high", "upper 95% limit of the AUC");
+    }
+    results->pooled_ber = add_metric(results, "pooled_ber", CONFIGURATION " repeat",
+                                     "balanced error rate of a repeat's pooled predictions");
+    if (results->study->settings->permutations) {
+        dataset_add_int_coordinate(dataset, "permutation", NULL,
+                                   results->study->settings->permutations,
+                                   "permutation of the labels");
+        results->permuted_ber =
+            add_metric(results, "permuted_ber", CONFIGURATION " permutation",
+                       "pooled balanced error rate of repeat 0 with permuted labels");
     }
     results->failed = dataset_add(dataset, "failed", TYPE_SHORT, CELL, "1 if the fit failed", NULL);
     results->predicted =
@@ -169,13 +175,12 @@ Results *results_new(const Study *study, Error *err)
     Results *results = g_new0(Results, 1);
     *results = (Results){.study = study,
                          .dataset = dataset_new("results"),
-                         .permuted = g_new0(double, (size_t)permuted_size(study)),
+                         .repeats = g_hash_table_new_full(NULL, NULL, NULL, results_repeat_free),
                          .fold_sources = g_array_new(FALSE, FALSE, sizeof(FoldSources)),
                          .failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(results->fold_sources, fold_sources_clear);
     provenance_add(results->dataset, study->settings, study->cohort);
-    dataset_set_attribute(results->dataset, "validation",
-                          study->by_centre ? "leave-centre-out" : "k-fold");
+    dataset_set_attribute(results->dataset, "validation", study->validation->name);
     if (study->settings->fit_on == FIT_ON_ALL)
         dataset_set_attribute(results->dataset, "leak", STUDY_LEAK_WARNING);
     add_coordinates(study, results->dataset);
@@ -184,12 +189,26 @@ Results *results_new(const Study *study, Error *err)
     return results;
 }
 
+Dataset *results_finish(Results *results, Error *err)
+{
+    g_autoptr(GList) causes =
+        g_list_sort(g_hash_table_get_keys(results->failures), (GCompareFunc)strcmp);
+    dataset_add_dimension(results->dataset, "failure", g_hash_table_size(results->failures));
+    Variable *texts = dataset_add(results->dataset, "failure", TYPE_TEXT, "failure",
+                                  "cause of failed fits", NULL);
+    ptrdiff_t at = 0;
+    for (const GList *cause = causes; cause; cause = cause->next)
+        variable_set_text(texts, at++, cause->data);
+    results_add_stability(results);
+    return results_add_cohort_figures(results, err) ? results->dataset : NULL;
+}
+
 void results_free(Results *results)
 {
     if (!results)
         return;
     dataset_free(results->dataset);
-    g_free(results->permuted);
+    g_hash_table_unref(results->repeats);
     g_array_unref(results->fold_sources);
     g_hash_table_unref(results->failures);
     g_free(results);

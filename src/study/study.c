@@ -3,51 +3,35 @@
 
 #include "core/balance.h"
 #include "core/text.h"
+#include "steps/harmonise.h"
 #include "study/tasks.h"
 
 static const double MAX_CELLS = 5e7, MAX_PREDICTIONS = 2e9;
 
-static bool has_negative(View spectra)
-{
-    for (ptrdiff_t j = 0; j < spectra.cols; j++)
-        for (ptrdiff_t i = 0; i < spectra.rows; i++)
-            if (view_column(spectra, j)[i] < 0)
-                return true;
-    return false;
-}
-
-bool study_check_signs(const Settings *settings, const Cohort *cohort, const Method *method,
-                       Error *err)
-{
-    return settings->negatives != NEGATIVES_RAW || method->traits & (SIGNED | TAKES_RAW)
-           || (settings->harmonise == HARMONISE_NONE && !has_negative(cohort->intensity))
-           || error_set(err, ERROR_INPUT,
-                        "%s: %s cannot take negative values raw; choose split, abs, clip or shift",
-                        settings_place(settings, "negatives"), method->name);
-}
-
 static bool choose_validation(Study *study, Error *err)
 {
     const Settings *settings = study->settings;
-    study->by_centre = settings->validation == VALIDATION_LEAVE_CENTRE_OUT;
+    const Validation *validation = study->validation = validation_of(settings);
     study->repeats = settings->repeats;
     study->folds = settings->folds;
-    if (!study->by_centre)
+    if (!folds_are_fixed(study))
         return true;
-    study->centres = cohort_factor(study->cohort, LABEL_CENTRE);
-    study->folds = study->centres.count;
+    const char *label = label_names[validation->label];
+    study->fold_groups = cohort_factor(study->cohort, validation->label);
+    study->folds = study->fold_groups.count;
     if (study->folds < 2 || study->folds > G_MAXINT16)
-        return error_set(err, ERROR_INPUT,
-                         "%s: leave-centre-out needs a centre column with 2 to %d centres",
-                         settings_place(settings, "validation"), G_MAXINT16);
+        return error_set(err, ERROR_INPUT, "%s: %s needs a %s column with 2 to %d %ss",
+                         settings_place(settings, "validation"), validation->name, label,
+                         G_MAXINT16, label);
     bool alike = true;
     for (guint v = 0; v < study->variants->len; v++)
-        alike &= variant_repeats_alike(study, (int)v);
+        alike &= variant_repeats_alike(study, study_variant(study, (int)v));
     if (alike && study->repeats > 1) {
         study->repeats = 1;
         cohort_note(study->cohort, NULL,
-                    "One repeat was run: the centres fix the folds and no method has a random "
-                    "start, so further repeats would be identical");
+                    "One repeat was run: the %ss fix the folds and no method has a random "
+                    "start, so further repeats would be identical",
+                    label);
     }
     return true;
 }
@@ -85,30 +69,25 @@ static bool lay_out_designs(Study *study, Error *err)
                         cells, MAX_CELLS);
 }
 
-/* A nested method takes all its counts in one fit; any other, one each. */
-static void add_tasks(Study *study, StudyTask task)
-{
-    const GArray *counts = study->designs[task.problem].counts->pdata[task.variant];
-    bool nested = study_variant(study, task.variant)->method->traits & NESTED_IN_K;
-    task.count_total = nested ? (int)counts->len : 1;
-    for (; task.first_count < (int)counts->len; task.first_count += task.count_total)
-        g_array_append_val(study->tasks, task);
-}
-
 static void list_tasks(Study *study, int p)
 {
     const Design *design = &study->designs[p];
     g_autofree bool *used = g_new0(bool, study->folds);
     for (int i = 0; i < design->problem->size; i++)
-        used[design->fold_of[i]] = true;
-    for (int v = 0; v < (int)study->variants->len; v++) {
+        if (design->fold_of[i] >= 0)
+            used[design->fold_of[i]] = true;
+    for (guint g = 0; g < design->groups->len; g++) {
+        const GArray *group = design->groups->pdata[g];
+        StudyTask task = {p, 0, WHOLE_PROBLEM, (int)group->len,
+                          &g_array_index(group, Configuration, 0)};
+        int repeats =
+            variant_repeats_alike(study, task.configurations->variant) ? 1 : study->repeats;
         if (study->settings->whole_fits)
-            add_tasks(study, (StudyTask){.problem = p, .variant = v, .fold = WHOLE_PROBLEM});
-        for (int r = 0; r < (variant_repeats_alike(study, v) ? 1 : study->repeats); r++)
-            for (int f = 0; f < study->folds; f++)
-                if (used[f])
-                    add_tasks(study,
-                              (StudyTask){.problem = p, .variant = v, .repeat = r, .fold = f});
+            g_array_append_val(study->tasks, task);
+        for (; task.repeat < repeats; task.repeat++)
+            for (task.fold = 0; task.fold < study->folds; task.fold++)
+                if (used[task.fold])
+                    g_array_append_val(study->tasks, task);
     }
 }
 
@@ -144,11 +123,11 @@ static void note_confounding(Study *study, const Problem *problem, Label label)
 static void note_design(Study *study)
 {
     note_unlabelled(study);
-    for (guint p = 0; p < study->problems->len && !study->by_centre; p++) {
+    for (guint p = 0; p < study->problems->len && !folds_are_fixed(study); p++) {
         note_confounding(study, study->problems->pdata[p], LABEL_CENTRE);
         note_confounding(study, study->problems->pdata[p], LABEL_BATCH);
     }
-    if (study->by_centre && study->site_label == LABEL_CENTRE)
+    if (folds_are_fixed(study) && study->site_label == study->validation->label)
         cohort_note(study->cohort, NULL,
                     "Under leave-centre-out the held-out centre is never seen in training, so its "
                     "spectra are left uncorrected; only the training centres are harmonised");
@@ -161,16 +140,13 @@ static bool study_prepare(Study *study, Error *err)
     const Settings *settings = study->settings;
     study->variants = variants_resolve(settings, STUDY_USUAL_METHODS, err);
     study->problems = study->variants ? problems_resolve(settings, study->cohort, err) : NULL;
-    if (!study->problems || !pipeline_site_label(settings, study->cohort, &study->site_label, err))
+    if (!study->problems || !harmonise_label(settings, study->cohort, &study->site_label, err))
         return false;
     for (guint p = 0; p < study->problems->len && study->site_label != LABEL_COUNT; p++) {
         const Problem *problem = study->problems->pdata[p];
-        if (!harmoniser_check_classes(problem->cohort, study->site_label, problem->labels, err))
+        if (!harmonise_check_classes(problem->cohort, study->site_label, problem->labels, err))
             return error_wrap(err, "problem %s", problem->name);
     }
-    for (guint v = 0; v < study->variants->len; v++)
-        if (!study_check_signs(settings, study->cohort, study_variant(study, (int)v)->method, err))
-            return false;
     if (!choose_validation(study, err) || !lay_out_designs(study, err))
         return false;
     for (guint p = 0; p < study->problems->len; p++)
@@ -191,8 +167,9 @@ Study *study_new(const Settings *settings, const Cohort *cohort, const Monitor *
     if (!study_prepare(study, err))
         return NULL;
     cohort_tell_notes(study->cohort, cohort->notes->len, monitor);
-    study_tell_signs(settings, cohort, study->variants, monitor);
-    return g_steal_pointer(&study);
+    return pipeline_check_signs(settings, cohort, study->variants, monitor, err)
+               ? g_steal_pointer(&study)
+               : NULL;
 }
 
 void study_free(Study *study)
@@ -207,7 +184,7 @@ void study_free(Study *study)
     g_ptr_array_unref(study->classes);
     g_array_unref(study->counts);
     g_array_unref(study->tasks);
-    factor_free(&study->centres);
+    factor_free(&study->fold_groups);
     cohort_free(study->cohort);
     g_free(study);
 }

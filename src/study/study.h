@@ -18,14 +18,6 @@ typedef struct Study Study;
 Cohort *study_cohort(const Settings *settings, const Cohort *given, const Monitor *monitor,
                      Error *err);
 
-/** Refuses `negatives: raw` where the method would meet a negative value that it cannot take. */
-MUST_USE bool study_check_signs(const Settings *settings, const Cohort *cohort,
-                                const Method *method, Error *err);
-
-/** Tells what the sign rule does to the cohort, and for which of the Variants. */
-void study_tell_signs(const Settings *settings, const Cohort *cohort, const GArray *variants,
-                      const Monitor *monitor);
-
 /** Checks the job against a study_cohort and lays out folds and tasks, the same on every rank.
  * Borrows both arguments. Warnings go to the monitor. */
 Study *study_new(const Settings *settings, const Cohort *cohort, const Monitor *monitor,
@@ -71,7 +63,7 @@ Results *results_new(const Study *study, Error *err);
 /** Refuses bytes that cannot be this task's outcome. They need no alignment. */
 MUST_USE bool results_record(Results *results, ptrdiff_t task, const void *outcome, size_t size,
                              Error *err);
-/** Once every task is recorded: adds the pooled metrics. The results still own the dataset. */
+/** Once every task is recorded. The results still own the dataset. */
 Dataset *results_finish(Results *results, Error *err);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)

@@ -1,133 +1,253 @@
-/* Running one task: decompose the training spectra, classify, measure. */
+/* Running one task: decompose the training spectra, classify, measure. Label arrays run over the
+ * problem, with -1 for the spectra that take no part. */
 #include <math.h>
 #include <string.h>
 
-#include "study/trial.h"
+#include "measures/metrics.h"
+#include "measures/permute.h"
+#include "pipeline/classify.h"
+#include "steps/harmonise.h"
+#include "steps/negatives.h"
+#include "study/outcome.h"
+#include "study/tasks.h"
 
-static double count_unharmonised(const Trial *trial, const Harmoniser *harmoniser)
+/** A task at work. */
+typedef struct {
+    const Study *study;
+    const StudyTask *task;
+    const Design *design;
+    int size, class_count;
+    int *train, *test;
+    Request request;
+    Decomposition outer;
+    Validated *inner; /* per configuration */
+    double *permuted; /* configurations by permutations: this fold's part of the pooled BER */
+} Work;
+
+static void work_free(Work *work)
 {
-    int count = 0;
-    for (int i = 0; harmoniser->seen && i < trial->size; i++)
-        count += trial->test[i] >= 0 && !harmoniser->seen[trial->design->sites.codes[i]];
-    return harmoniser->seen ? (double)count : NAN;
+    g_free(work->train);
+    g_free(work->test);
+    decomposition_free(&work->outer);
+    g_free(work->inner);
+    g_free(work->permuted);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_free)
+
+static bool has_trait(const Work *work, Trait trait)
+{
+    return work->request.configurations->variant->method->traits & trait;
 }
 
-static void record_predictions(const Trial *trial, Matrix *scores, const int *predicted,
-                               Outcome *outcome)
+/* The errors on `test` as a part of the BER of all the spectra that some fold holds out. */
+static double error_share(const Work *work, const int *labels, const int *test,
+                          const int *predicted)
 {
-    int classes = trial->class_count, held_out = folds_count_labelled(trial->test, trial->size);
-    int *winners = outcome_reserve(outcome, PART_PREDICTED, sizeof(int) * held_out);
-    double *log_odds = outcome_reserve(outcome, PART_LOG_ODDS, sizeof(double) * classes * held_out);
-    for (int i = 0; i < trial->size; i++) {
-        scores_to_log_odds(matrix_column(scores, i), classes);
-        if (trial->test[i] < 0)
-            continue;
-        *winners++ = predicted[i];
-        memcpy(log_odds, matrix_column(scores, i), sizeof(double) * classes);
-        log_odds += classes;
+    g_autofree int *sizes = g_new0(int, work->class_count),
+                   *errors = g_new0(int, work->class_count);
+    for (int i = 0; i < work->size; i++) {
+        sizes[labels[i]] += work->design->fold_of[i] >= 0;
+        errors[labels[i]] += test[i] >= 0 && predicted[i] != test[i];
     }
+    double share = 0;
+    for (int c = 0; c < work->class_count; c++)
+        share += sizes[c] ? (double)errors[c] / sizes[c] : 0;
+    return share / work->class_count;
+}
+
+/* The inner folds are grouped like the outer ones. */
+static bool validate_inner(Work *work, Error *err)
+{
+    const Study *study = work->study;
+    Population training = {work->size, work->class_count, work->train,
+                           work->design->problem->patients.codes};
+    g_autofree int *fold_of = g_memdup2(work->design->fold_of, sizeof(int) * work->size);
+    int folds = study->folds;
+    if (!folds_are_fixed(study) || work->design->fold_count <= 2) {
+        g_autofree char *fold = task_fold_name(study, work->task);
+        Rng rng = rng_named(study->settings->seed, "inner/%d/%s",
+                            folds_are_fixed(study) ? 0 : work->task->repeat, fold);
+        folds = study->settings->folds;
+        folds_deal(&training, folds, &rng, fold_of);
+    }
+    bool refits = has_trait(work, SUPERVISED) && study->settings->fit_on == FIT_ON_TRAINING;
+    work->inner = g_new(Validated, work->request.total);
+    return cross_validate(&work->request, &work->outer, refits, &training, fold_of, folds,
+                          work->inner, err);
+}
+
+static bool try_permutation(Work *work, const int *permuted, double *shares, ptrdiff_t stride,
+                            Error *err)
+{
+    g_autofree int *train = g_new(int, work->size), *test = g_new(int, work->size);
+    for (int i = 0; i < work->size; i++) {
+        train[i] = work->train[i] >= 0 ? permuted[i] : -1;
+        test[i] = work->test[i] >= 0 ? permuted[i] : -1;
+    }
+    g_auto(Decomposition) own = {0};
+    bool leaks = work->study->settings->fit_on == FIT_ON_ALL;
+    if (has_trait(work, SUPERVISED)
+        && !decompose(&work->request, leaks ? permuted : train, &own, err))
+        return false;
+    for (int c = 0; c < work->request.total; c++) {
+        g_auto(Lda) lda = {0};
+        g_auto(Matrix) scores = {0};
+        bool ok =
+            classify(&work->request, own.total ? &own : &work->outer, c, train, &lda, &scores, err);
+        if (!ok && !error_is_failed_fit(err))
+            return false;
+        g_autofree int *predicted = ok ? scores_winners(view_of(&scores)) : NULL;
+        shares[c * stride] = ok ? error_share(work, permuted, test, predicted) : NAN;
+    }
+    return true;
+}
+
+/* Labels move within folds, which keeps each fold's mix of classes as the real labels have it:
+ * otherwise permuted studies would do worse than chance, and p come out too small. Folds too small
+ * to hold every class have nothing to exchange, so then labels move freely. */
+static bool permute_labels(Work *work, Error *err)
+{
+    const Problem *problem = work->design->problem;
+    int permutations = task_permutations(work->study, work->task);
+    if (!permutations)
+        return true;
+    bool roomy = folds_are_fixed(work->study)
+                 || problem->patients.count >= work->class_count * work->study->folds;
+    g_autoptr(Permuter) permuter =
+        permuter_new(problem->labels, problem->patients.codes, roomy ? work->design->fold_of : NULL,
+                     work->size, SWAP_SEQUENCES);
+    g_autofree int *permuted = g_new(int, work->size);
+    work->permuted = g_new(double, (size_t)permutations * work->request.total);
+    for (int b = 0; b < permutations; b++) {
+        Rng rng = rng_named(work->study->settings->seed, "permutation/%d", b);
+        permuter_draw(permuter, &rng, permuted);
+        if (!try_permutation(work, permuted, work->permuted + b, permutations, err))
+            return false;
+    }
+    return true;
+}
+
+static double count_unharmonised(const Work *work)
+{
+    const Factor *sites = &work->design->sites;
+    if (!work->outer.pipeline.stages[STEP_AT_harmonise])
+        return NAN;
+    g_autofree int *trained = g_new0(int, sites->count);
+    int count = 0;
+    for (int i = 0; i < work->size; i++)
+        trained[sites->codes[i]] +=
+            work->train[i] >= 0 || work->study->settings->fit_on == FIT_ON_ALL;
+    for (int i = 0; i < work->size; i++)
+        count += work->test[i] >= 0 && trained[sites->codes[i]] < SITE_LEAST_SPECTRA;
+    return count;
+}
+
+static void add_numbers(const Work *work, int c, const Lda *lda, const int *predicted,
+                        GByteArray *cell)
+{
+    const Validated *inner = &work->inner[c];
+    const Fit *negatives = &work->outer.pipeline.fits[STEP_AT_negatives];
+    const double numbers[CELL_NUMBER_COUNT] = {
+        [TEST_BER] = metrics_ber(work->test, predicted, work->size, work->class_count),
+        [TRAIN_BER] = metrics_ber(work->train, predicted, work->size, work->class_count),
+        [BER_SHARE] = work->design->fold_count
+                      * error_share(work, work->design->problem->labels, work->test, predicted),
+        [INNER_BER] = inner->ber,
+        [INNER_BRIER] = inner->brier,
+        [INNER_FAILURES] = inner->failed_folds,
+        [CALIBRATION_LINEAR] = inner->calibration.linear,
+        [CALIBRATION_LOGARITHMIC] = inner->calibration.logarithmic,
+        [NEGATIVES_CHANGED] = has_trait(work, SIGNED) ? NAN : negatives_changed(negatives),
+        [UNHARMONISED] = count_unharmonised(work),
+        [FEATURE_COUNT] = (double)lda->weights.rows,
+        [LDA_RANK] = lda->rank,
+        [LDA_FLOORED] = lda->floored};
+#define CELL_NUMBER(id, name, meaning) outcome_add_number(cell, name, numbers[id]);
+#include "study/cell_numbers.def"
+    outcome_add_diagnostics(cell, work->outer.features[c].diagnostics);
+    int permutations = task_permutations(work->study, work->task);
+    if (permutations)
+        outcome_add(cell, "permuted", work->permuted + (ptrdiff_t)c * permutations,
+                    sizeof(double) * permutations);
+}
+
+/* Spoils both the scores and the predictions. */
+static void add_predictions(const Work *work, Matrix *scores, int *predicted, GByteArray *cell)
+{
+    int classes = work->class_count, held_out = 0;
+    g_autofree ClassMetrics *metrics = g_new(ClassMetrics, classes);
+    for (int i = 0; i < work->size; i++)
+        scores_to_log_odds(matrix_column(scores, i), classes);
     Predictions predictions = {
-        trial->size,    classes, trial->train, predicted, trial->design->problem->patients.codes,
+        work->size,     classes, work->train, predicted, work->design->problem->patients.codes,
         view_of(scores)};
-    metrics_by_class(&predictions,
-                     outcome_reserve(outcome, PART_TRAIN_METRICS, sizeof(ClassMetrics) * classes));
-    predictions.labels = trial->test;
-    metrics_by_class(&predictions,
-                     outcome_reserve(outcome, PART_TEST_METRICS, sizeof(ClassMetrics) * classes));
+    metrics_by_class(&predictions, metrics);
+    outcome_add(cell, "train_metrics", metrics, sizeof *metrics * classes);
+    predictions.labels = work->test;
+    metrics_by_class(&predictions, metrics);
+    outcome_add(cell, "test_metrics", metrics, sizeof *metrics * classes);
+    for (int i = 0; i < work->size; i++)
+        if (work->test[i] >= 0) {
+            memmove(matrix_column(scores, held_out), matrix_column(scores, i),
+                    sizeof(double) * classes);
+            predicted[held_out++] = predicted[i];
+        }
+    outcome_add(cell, "predicted", predicted, sizeof(int) * held_out);
+    outcome_add(cell, "log_odds", scores->data, sizeof(double) * classes * held_out);
 }
 
-static void record_numbers(const Trial *trial, const Pipeline *pipeline, int k, const Lda *lda,
-                           const int *predicted, Outcome *outcome)
+static bool fill_cell(const Work *work, int c, GByteArray *cell, Error *err)
 {
-    double *numbers = outcome_reserve(outcome, PART_NUMBERS, sizeof(double) * CELL_NUMBER_COUNT);
-    numbers[TEST_BER] = metrics_ber(trial->test, predicted, trial->size, trial->class_count);
-    numbers[TRAIN_BER] = metrics_ber(trial->train, predicted, trial->size, trial->class_count);
-    numbers[BER_SHARE] =
-        trial->design->fold_count
-        * trial_error_share(trial, trial->design->problem->labels, trial->test, predicted);
-    numbers[NEGATIVES_CHANGED] =
-        pipeline->method->traits & SIGNED ? NAN : pipeline->sign.changed_share;
-    numbers[UNHARMONISED] = count_unharmonised(trial, &pipeline->harmoniser);
-    numbers[FEATURE_COUNT] = (double)lda->weights.rows;
-    numbers[LDA_RANK] = lda->rank;
-    numbers[LDA_FLOORED] = lda->floored;
-    size_t size = sizeof(double) * DIAGNOSTIC_COUNT;
-    memcpy(outcome_reserve(outcome, PART_DIAGNOSTICS, size),
-           matrix_column(&pipeline->fit.diagnostics, k - 1), size);
-}
-
-static bool record_count(const Trial *trial, const Decomposition *decomposition, int c, Error *err)
-{
-    const Pipeline *pipeline = &decomposition->pipeline;
-    View features = view_of(&decomposition->features[c]);
-    Outcome *outcome = &trial->outcomes[c];
-    int k = task_counts(trial->study, trial->task)[c];
+    const Configuration *configuration = &work->request.configurations[c];
+    View features = view_of(&work->outer.features[c].values);
     g_auto(Lda) lda = {0};
     g_auto(Matrix) scores = {0}, sources = {0}, plane = {0};
-    g_autofree int *predicted = g_new(int, trial->size);
-    if (!trial_classify(trial, features, trial->train, &lda, &scores, predicted, err)
-        || (task_keeps_sources(trial->study, trial->task)
-            && !pipeline_sources(pipeline, k, &sources, err)))
+    if (!classify(&work->request, &work->outer, c, work->train, &lda, &scores, err)
+        || (task_keeps_sources(work->study, work->task)
+            && !pipeline_sources(&work->outer.pipeline, configuration->count, &sources, err)))
         return false;
-    outcome_put_floats(outcome, PART_SOURCES, view_of(&sources));
-    if (trial->task->fold != WHOLE_PROBLEM) {
-        record_numbers(trial, pipeline, k, &lda, predicted, outcome);
-        record_predictions(trial, &scores, predicted, outcome);
+    outcome_add_floats(cell, "source", view_of(&sources));
+    if (work->task->fold != WHOLE_PROBLEM) {
+        g_autofree int *predicted = scores_winners(view_of(&scores));
+        add_numbers(work, c, &lda, predicted, cell);
+        add_predictions(work, &scores, predicted, cell);
         return true;
     }
     if (!lda_plane(&lda, features, &plane, err))
         return false;
-    outcome_put_floats(outcome, PART_PLANE, view_of(&plane));
-    if (!(pipeline->method->traits & COUNTS_PEAKS))
-        outcome_put_floats(outcome, PART_COEFFICIENTS, features);
+    outcome_add_floats(cell, "lda_plane", view_of(&plane));
+    if (!configuration->variant->method->count_noun)
+        outcome_add_floats(cell, "coefficient", features);
     return true;
-}
-
-static bool run_trial(const Trial *trial, Error *err)
-{
-    g_auto(Decomposition) decomposition = {0};
-    bool leaks = trial->study->settings->fit_on == FIT_ON_ALL;
-    if (!trial_decompose(trial, leaks ? trial->design->problem->labels : trial->train,
-                         &decomposition, err))
-        return false;
-    for (int c = 0; c < trial->task->count_total; c++)
-        if (!record_count(trial, &decomposition, c, err))
-            return false;
-    return trial->task->fold == WHOLE_PROBLEM
-           || (trial_inner_validation(trial, &decomposition, err)
-               && trial_permutations(trial, &decomposition, err));
 }
 
 bool study_task_run(const Study *study, ptrdiff_t index, int iterations, const Monitor *monitor,
                     GByteArray *outcome, Error *err)
 {
     const StudyTask *task = study_task(study, index);
-    const Design *design = &study->designs[task->problem];
-    int n = design->problem->size;
-    g_autofree int *train = g_new(int, n), *test = g_new(int, n);
-    g_autofree Outcome *outcomes = g_new0(Outcome, task->count_total);
-    Trial trial = {.study = study,
-                   .task = task,
-                   .design = design,
-                   .variant = *study_variant(study, task->variant),
-                   .monitor = monitor,
-                   .size = n,
-                   .class_count = (int)design->problem->classes->len,
-                   .train = train,
-                   .test = test,
-                   .outcomes = outcomes};
-    if (iterations > 0 && trial.variant.iterations)
-        trial.variant.iterations = iterations;
-    task_split(study, task, train, test);
-
-    bool fitted = run_trial(&trial, err);
-    bool settled = fitted || (err->code != ERROR_STOPPED && err->code != ERROR_SYSTEM);
-    for (int c = 0; c < task->count_total; c++) {
-        if (!fitted)
-            outcome_fail(&outcomes[c], err->message);
-        if (settled)
-            outcome_append(&outcomes[c], outcome);
-        outcome_free(&outcomes[c]);
+    Design *design = &study->designs[task->problem];
+    int n = design->problem->size, classes = (int)design->problem->classes->len;
+    bool whole = task->fold == WHOLE_PROBLEM, leaks = study->settings->fit_on == FIT_ON_ALL;
+    g_auto(Work) work = {study,
+                         task,
+                         design,
+                         n,
+                         classes,
+                         g_new(int, n),
+                         g_new(int, n),
+                         .request = {task->configurations, task->total, &design->set, classes,
+                                     task_rng(study, task), iterations, .needs_sources = whole,
+                                     .monitor = monitor}};
+    task_split(study, task, work.train, work.test);
+    if (!decompose(&work.request, leaks ? design->problem->labels : work.train, &work.outer, err)
+        || !(whole || (validate_inner(&work, err) && permute_labels(&work, err))))
+        return false;
+    g_autoptr(GByteArray) cell = g_byte_array_new();
+    for (int c = 0; c < task->total; c++) {
+        bool ok = fill_cell(&work, c, cell, err);
+        if (!ok && !error_is_failed_fit(err))
+            return false;
+        outcome_add_cell(outcome, cell, ok ? NULL : err->message);
     }
-    return settled;
+    return true;
 }

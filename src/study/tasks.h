@@ -2,33 +2,39 @@
 #pragma once
 
 #include "design/problems.h"
+#include "design/validation.h"
 #include "pipeline/pipeline.h"
 #include "study/study.h"
 
 /** The sources of this many repeats and folds are kept, to measure their stability. */
 enum { STABILITY_REPEATS = 2, STABILITY_FOLDS = 5 };
 /** The `fold` of a fit to a whole problem. */
-enum { WHOLE_PROBLEM = -1 };
+enum { WHOLE_PROBLEM = -2 };
+
+typedef enum {
+#define CELL_NUMBER(id, name, meaning) id,
+#include "study/cell_numbers.def"
+#undef CELL_NUMBER
+    CELL_NUMBER_COUNT
+} CellNumber;
 
 /** A problem's part of the grid. */
 typedef struct {
     const Problem *problem;
     int *class_index; /* per class of the problem: its place in Study.classes */
     Factor sites;     /* with harmonisation */
-    int *fold_of;     /* repeats by spectra; one row under leave-centre-out */
+    int *fold_of;     /* repeats by spectra, or one row of fixed folds; -1 if never held out */
     int fold_count;   /* that hold spectra */
     int least_training;
     GPtrArray *counts; /* per variant: a GArray of int */
-    /* Per column of the cohort: */
-    int *column_sites, *column_rows;
-    /* Computed on first use: */
-    GMutex gram_lock;
-    Matrix gram;
+    GPtrArray *groups; /* per task of a fold: a GArray of Configuration */
+    SpectrumSet set;
 } Design;
 
 typedef struct {
-    int problem, variant, repeat, fold;
-    int first_count, count_total; /* a stretch of the design's counts for this variant */
+    int problem, repeat, fold;
+    int total;
+    const Configuration *configurations; /* one of the design's groups */
 } StudyTask;
 
 struct Study {
@@ -40,8 +46,8 @@ struct Study {
     GPtrArray *classes; /* of all problems, sorted */
     GArray *counts;     /* of all problems and variants */
     Label site_label;   /* LABEL_COUNT without harmonisation */
-    bool by_centre;
-    Factor centres;
+    const Validation *validation;
+    Factor fold_groups; /* of the validation's label, if it has one */
     int repeats, folds;
     GArray *tasks;
 };
@@ -60,21 +66,21 @@ static inline const StudyTask *study_task(const Study *study, ptrdiff_t task)
     return &g_array_index(study->tasks, StudyTask, task);
 }
 
-static inline const int *task_counts(const Study *study, const StudyTask *task)
+static inline bool folds_are_fixed(const Study *study)
 {
-    const GArray *counts = study->designs[task->problem].counts->pdata[task->variant];
-    return &g_array_index(counts, int, task->first_count);
+    return study->validation->label != LABEL_COUNT;
 }
 
 static inline const int *design_folds(const Study *study, const Design *design, int repeat)
 {
-    return design->fold_of + (study->by_centre ? 0 : (ptrdiff_t)repeat * design->problem->size);
+    return design->fold_of
+           + (folds_are_fixed(study) ? 0 : (ptrdiff_t)repeat * design->problem->size);
 }
 
 /** With fixed folds, a deterministic method's first repeat stands for all. */
-static inline bool variant_repeats_alike(const Study *study, int variant)
+static inline bool variant_repeats_alike(const Study *study, const Variant *variant)
 {
-    return study->by_centre && study_variant(study, variant)->method->traits & DETERMINISTIC;
+    return folds_are_fixed(study) && variant->method->traits & DETERMINISTIC;
 }
 
 static inline int task_permutations(const Study *study, const StudyTask *task)
@@ -82,8 +88,6 @@ static inline int task_permutations(const Study *study, const StudyTask *task)
     return task->repeat == 0 && task->fold != WHOLE_PROBLEM ? study->settings->permutations : 0;
 }
 
-/** Whether the problem's fits of this variant share one Gram matrix. */
-bool design_shares_gram(const Study *study, const Design *design, int variant);
 /** Whether the task's outcome includes its sources. */
 bool task_keeps_sources(const Study *study, const StudyTask *task);
 /** Names the fold in a way that other centres do not change. The caller frees it. */

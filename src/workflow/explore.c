@@ -62,13 +62,12 @@ static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArr
                                 err);
 }
 
-static bool collect(void *user, ptrdiff_t task, const void *outcome, G_GNUC_UNUSED size_t size,
+static bool collect(void *user, ptrdiff_t task, const void *outcome, size_t size,
                     G_GNUC_UNUSED Error *err)
 {
     Job *job = user;
 
-    explore_file_record(job->file, job->exploration, exploration_task(job->exploration, task),
-                        outcome);
+    explore_file_record(job->file, exploration_task(job->exploration, task), outcome, size);
     return true;
 }
 

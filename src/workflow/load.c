@@ -1,7 +1,7 @@
 /* The cohort that a study or a model starts from. */
 #include "import/patients.h"
 #include "import/read.h"
-#include "steps/preprocess.h"
+#include "steps/steps.h"
 #include "study/study.h"
 
 Cohort *study_cohort(const Settings *settings, const Cohort *given, const Monitor *monitor,

@@ -44,7 +44,7 @@ static gboolean key_equal(gconstpointer a, gconstpointer b)
 /* Tasks that depend on the same things share a key, and are chained. */
 typedef struct {
     Resume *resume;
-    GHashTable *by_key; /* to the task's place in ledger->keys */
+    GHashTable *by_key; /* to the task's place in Resume.keys */
     const Digest **twin;
 } Replay;
 

@@ -21,5 +21,5 @@ MUST_USE bool resume_record(Resume *resume, ptrdiff_t task, const void *outcome,
 /** Call it often: keeps the journal synced, and checks that the folder is still this run's. */
 MUST_USE bool resume_tick(Resume *resume, Error *err);
 MUST_USE bool resume_sync(Resume *resume, Error *err);
-/** The results of a finished study, which the ledger still owns. */
+/** The results of a finished study, which `resume` still owns. */
 Dataset *resume_results(Resume *resume, Error *err);

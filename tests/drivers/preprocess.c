@@ -9,8 +9,7 @@
 #include <string.h>
 
 #include "kernels/filters.h"
-#include "steps/harmonise.h"
-#include "steps/preprocess.h"
+#include "tests/unit/support/stepping.h"
 
 static bool take_medians(Cohort *cohort, int window, Error *err)
 {
@@ -27,7 +26,7 @@ static bool take_medians(Cohort *cohort, int window, Error *err)
     return true;
 }
 
-static bool harmonise(Cohort *cohort, const char *folder, int method, Error *err)
+static bool harmonise(Cohort *cohort, const char *folder, const Settings *settings, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, "sites", NULL);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
@@ -36,11 +35,10 @@ static bool harmonise(Cohort *cohort, const char *folder, int method, Error *err
     int site_count = 0;
     for (int j = 0; j < cohort_size(cohort); j++)
         site_count = MAX(site_count, sites[j] + 1);
-    g_auto(Harmoniser) harmoniser = {0};
-    if (!harmoniser_learn(method, cohort->intensity, sites, site_count, &harmoniser, err))
-        return false;
-    harmoniser_apply(&harmoniser, &cohort->storage, sites);
-    return true;
+    g_auto(Fit) fit = {0};
+    return step_run(&step_harmonise, settings,
+                    &(Training){cohort->intensity, .sites = sites, .site_count = site_count}, sites,
+                    &cohort->storage, &fit, err);
 }
 
 static bool run_step(char **argv, const Settings *settings, Cohort *cohort, Error *err)
@@ -48,7 +46,7 @@ static bool run_step(char **argv, const Settings *settings, Cohort *cohort, Erro
     if (strcmp(argv[2], "median") == 0)
         return take_medians(cohort, settings->scan_window, err);
     if (strcmp(argv[2], "harmonise") == 0)
-        return harmonise(cohort, argv[1], settings->harmonise, err);
+        return harmonise(cohort, argv[1], settings, err);
     return preprocess_cohort(cohort, settings, err);
 }
 

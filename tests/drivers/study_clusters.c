@@ -25,7 +25,8 @@ static bool print_start(const Training *train, int k, G_GNUC_UNUSED Fit *model, 
 static bool print_task(Study *study, ptrdiff_t index, Error *err)
 {
     const StudyTask *task = study_task(study, index);
-    Variant *variant = &g_array_index(study->variants, Variant, task->variant);
+    Variant *variant =
+        &g_array_index(study->variants, Variant, task->configurations->variant->index);
     const Method *method = variant->method;
     if (method->traits & DETERMINISTIC || task->fold == WHOLE_PROBLEM)
         return true;
@@ -33,7 +34,7 @@ static bool print_task(Study *study, ptrdiff_t index, Error *err)
     stand_in.fit = print_start;
     g_autoptr(GByteArray) outcome = g_byte_array_new();
     printf("%s %s %d %d %d", study->designs[task->problem].problem->name, variant->label,
-           task_counts(study, task)[0], task->repeat, task->fold);
+           task->configurations->count, task->repeat, task->fold);
     variant->method = &stand_in;
     bool ok = study_task_run(study, index, 0, NULL, outcome, err);
     variant->method = method;

@@ -1,11 +1,19 @@
 """Running a study, and making cohorts for it."""
 
+import re
+
 import numpy as np
 import xarray as xr
-from harness import spectrial, write_cohort
+from harness import ROOT, spectrial, write_cohort
 
-METHODS = ("nmf c-nmf l-nmu g-nmu r-nmu s-nmu nmf-hals semi-nmf dc-nmf admm-nmu pca ica pls-da "
-           "isomap umap diffusion-map top-n").split()
+METHODS = [name.replace("_", "-") for name in
+           re.findall(r"^METHOD\((\w+)\)", (ROOT / "src/methods/methods.def").read_text(), re.M)]
+
+
+def every_method(peaks, without=()):
+    """A value of `methods`, with top-N at this count."""
+    return ",".join(f"{name}: {{sources: {peaks}}}" if name == "top-n" else name
+                    for name in METHODS if name not in without)
 
 
 def flags(settings):

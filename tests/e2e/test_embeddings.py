@@ -16,7 +16,7 @@ from embeddings import DiffusionMap, mass_spectra
 METHODS = ["pca", "ica", "isomap", "umap", "diffusion-map"]
 GRAPH_METHODS = METHODS[2:]
 DIAGNOSTICS = re.findall(r'^DIAGNOSTIC\(\w+, "(\w+)"',
-                         (ROOT / "src/methods/diagnostics.def").read_text(), re.MULTILINE)
+                         (ROOT / "src/stage/diagnostics.def").read_text(), re.MULTILINE)
 
 
 def fit(method, spectra, k, cases=None, **options):

@@ -18,7 +18,7 @@ SIGNED = ["c-nmf", "dc-nmf", "semi-nmf"]
 NON_NEGATIVE = ["nmf", "nmf-hals", "l-nmu", "g-nmu"]
 METHODS = NON_NEGATIVE + SIGNED
 DIAGNOSTICS = re.findall(r'^DIAGNOSTIC\(\w+, "(\w+)"',
-                         (ROOT / "src/methods/diagnostics.def").read_text(), re.MULTILINE)
+                         (ROOT / "src/stage/diagnostics.def").read_text(), re.MULTILINE)
 
 
 def diagnostic(fitted, name):

@@ -10,7 +10,7 @@ import xarray as xr
 from harness import spectrial, write_cohort
 from instrument_files import Scan, jmrui, mzml
 from scipy.optimize import nnls
-from studies import METHODS, blobs, flags, run_study, simulate, statistics
+from studies import METHODS, blobs, every_method, flags, run_study, simulate, statistics
 
 RANDOM = {"c-nmf", "g-nmu", "semi-nmf", "dc-nmf", "umap"}
 
@@ -35,9 +35,10 @@ def keep_rows(source, target, rows):
 def test_a_model_of_a_folds_training_spectra_gives_that_folds_predictions(tmp_path, settings):
     cohort = tmp_path / "c.csv"
     blobs(cohort, points=30, centre=np.arange(45) % 2)
+    settings = settings | {"calibrate": "no"}
     methods = [method for method in METHODS if method not in RANDOM]
     results = run_study(cohort, tmp_path / "out", sources=3, **settings,
-                        methods=",".join(methods[:-1]) + ",top-n: {sources: 3}")
+                        methods=every_method(3, without=RANDOM))
     assert results.method_deterministic.all()
     test = results.test_fold.values.ravel() == 0
     keep_rows(cohort, tmp_path / "train.csv", np.flatnonzero(~test))

@@ -7,7 +7,7 @@ from scipy.special import logit, softmax
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
-from studies import METHODS, blobs, run_study, simulate, statistics
+from studies import METHODS, blobs, every_method, run_study, simulate, statistics
 
 
 def only(results, name):
@@ -25,7 +25,7 @@ def delong_half_width(positive, negative):
 def test_posteriors_match_scikit_learn(tmp_path, priors, shrinkage, sources):
     spectra, classes = blobs(tmp_path / "c.csv")
     results = run_study(tmp_path / "c.csv", tmp_path / "out", methods="pca", sources=sources,
-                        priors=priors, shrinkage=shrinkage)
+                        priors=priors, shrinkage=shrinkage, calibrate="no")
     for fold in range(5):
         test = only(results, "test_fold").values == fold
         features = PCA(sources, svd_solver="full").fit(spectra[~test]).transform(spectra)
@@ -48,7 +48,7 @@ def test_the_dual_form_matches_scikit_learn(tmp_path):
     spectra = 10 + rng.normal(size=(30, 90)) + 0.2 * classes[:, None] * rng.normal(size=90)
     write_cohort(tmp_path / "c.csv", spectra, classes=classes)
     results = run_study(tmp_path / "c.csv", tmp_path / "out", methods="top-n", sources=90,
-                        normalise="none")
+                        normalise="none", calibrate="no")
     test = only(results, "test_fold").values == 0
     lda = LinearDiscriminantAnalysis("lsqr", "auto", [0.5, 0.5]).fit(spectra[~test], classes[~test])
     np.testing.assert_allclose(only(results, "posterior")[test], lda.predict_proba(spectra[test]),
@@ -57,7 +57,8 @@ def test_the_dual_form_matches_scikit_learn(tmp_path):
 
 def test_metrics_follow_from_the_saved_predictions(tmp_path):
     _, classes = blobs(tmp_path / "c.csv", gap=0.3)
-    results = run_study(tmp_path / "c.csv", tmp_path / "out", methods="c-nmf", sources=3, folds=3)
+    results = run_study(tmp_path / "c.csv", tmp_path / "out", methods="c-nmf", sources=3, folds=3,
+                        calibrate="no")
     predicted, folds = only(results, "predicted").values, only(results, "test_fold").values
     log_odds = logit(only(results, "posterior").values)
     assert (predicted == log_odds.argmax(1)).all()
@@ -84,7 +85,7 @@ def test_patients_who_change_class_get_the_interval_of_a_patient_bootstrap(tmp_p
                    + 0.6 * classes[:, None]) + 0.01 * rng.normal(size=(160, 4))
     write_cohort(tmp_path / "c.csv", spectra, classes=classes, patient=patients)
     results = run_study(tmp_path / "c.csv", tmp_path / "out", methods="pca", sources=1,
-                        normalise="none")
+                        normalise="none", calibrate="no")
     scores = only(results, "posterior").values[:, 1].reshape(80, 2)
     draws = scores[rng.integers(80, size=(2000, 80))]
     spread = (draws[:, :, None, 1] > draws[:, None, :, 0]).mean((1, 2)).std()
@@ -202,9 +203,9 @@ def test_real_cohorts_run_on_two_ranks_with_the_six_factorisations(tmp_path, coh
 
 
 @pytest.mark.parametrize("cohort", ["vmet-desi", "species-maldi"])
-def test_real_mass_spectra_run_with_all_seventeen_methods(tmp_path, cohort):
+def test_real_mass_spectra_run_with_every_method(tmp_path, cohort):
     results = run_study(public_data(f"data/{cohort}/spectra.csv"), tmp_path / "out", folds=2,
-                        methods=",".join(METHODS[:-1]) + ",top-n: {sources: 25}", sources=6,
+                        methods=every_method(25), sources=6,
                         iterations=20, whole_fits="no")
     assert results.failed.sum() == 0
     assert (results.pooled_ber.min("source_count") < 1 - 1 / results.sizes["class"]).all()

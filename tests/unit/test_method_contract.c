@@ -113,7 +113,7 @@ static Matrix projected(const Trial *trial, const Fit *model, Cases cases, int k
     Matrix features = {0};
     assert_ok(trial->method->transform(model, &cases, k, &features, &err));
     assert_int_equal(features.cols, cases.spectra.cols);
-    assert_true(has(trial, COUNTS_PEAKS) || features.rows == k);
+    assert_true(trial->method->count_noun || features.rows == k);
     for (ptrdiff_t j = 0; j < features.cols; j++)
         for (ptrdiff_t i = 0; i < features.rows; i++)
             assert_true(isfinite(matrix_column(&features, j)[i]));
@@ -376,7 +376,7 @@ static void refuses_too_many_sources(Trial *trial)
 {
     Error err = {0};
     g_auto(Fit) model = {0};
-    assert_false(try_fit(trial, 1 + (has(trial, COUNTS_PEAKS) ? POINTS : SAMPLES), &model, &err));
+    assert_false(try_fit(trial, 1 + (trial->method->count_noun ? POINTS : SAMPLES), &model, &err));
     assert_int_equal(err.code, ERROR_INPUT);
     assert_non_null(strstr(err.message, trial->method->name));
     assert_null(model.parts);

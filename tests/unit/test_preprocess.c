@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "import/bin.h"
-#include "steps/harmonise.h"
-#include "steps/preprocess.h"
+#include "support/stepping.h"
 
 /* Borrows the values. The ids are s0, s1 and so on. */
 static Cohort *borrowing(const double *values, ptrdiff_t points, ptrdiff_t count,
@@ -130,41 +129,42 @@ UNIT_TEST(ion_modes_are_binned_apart_and_can_be_chosen)
     assert_values(cohort->axis.values, (double[]){1, 2.5}, 2);
 }
 
-UNIT_TEST(centring_moves_known_sites_and_leaves_unseen_and_lone_ones)
+static void harmonise(const char *job, Training train, const int *sites, Matrix *cases)
 {
     Error err = {0};
-    g_auto(Harmoniser) harmoniser = {0};
+    g_autoptr(Settings) settings = settings_of(job);
+    g_auto(Fit) fit = {0};
+    assert_ok(step_run(&step_harmonise, settings, &train, sites, cases, &fit, &err));
+}
+
+UNIT_TEST(centring_moves_known_sites_and_leaves_unseen_and_lone_ones)
+{
     View training = {(double[]){1, 3, 11, 13, 100}, 1, 5, 1};
-    assert_ok(harmoniser_learn(HARMONISE_CENTRE_MEAN, training, (int[]){0, 0, 1, 1, 3}, 4,
-                               &harmoniser, &err));
     Matrix cases = {(double[]){14, 20, 30, 40}, 1, 4, 1};
-    harmoniser_apply(&harmoniser, &cases, (int[]){1, 2, 3, -1});
+    harmonise("harmonise: centre-mean",
+              (Training){training, .sites = (int[]){0, 0, 1, 1, 3}, .site_count = 4},
+              (int[]){1, 2, 3, -1}, &cases);
     assert_values(cases.data, (double[]){9, 20, 30, 40}, 4);
-    assert_memory_equal(harmoniser.seen, ((bool[]){true, true, false, false}), 4 * sizeof(bool));
 }
 
 /* With one varying point the priors have no spread, so nothing is shrunk: each site gets the grand
  * mean, 7, and the pooled deviation, the root of (2 + 8) / 4. */
 UNIT_TEST(combat_copes_with_constant_points_and_priors_without_spread)
 {
-    Error err = {0};
-    g_auto(Harmoniser) harmoniser = {0};
     const int sites[] = {0, 0, 1, 1};
     Matrix spectra = {(double[]){1, .1, 3, .1, 10, 5, 14, 6}, 2, 4, 2};
-    assert_ok(harmoniser_learn(HARMONISE_COMBAT, view_of(&spectra), sites, 2, &harmoniser, &err));
-    harmoniser_apply(&harmoniser, &spectra, sites);
+    harmonise("harmonise: combat", (Training){view_of(&spectra), .sites = sites, .site_count = 2},
+              sites, &spectra);
     double gap = sqrt(2.5 / 2);
     assert_values(spectra.data, (double[]){7 - gap, .1, 7 + gap, .1, 7 - gap, 5, 7 + gap, 6}, 8);
 }
 
 UNIT_TEST(a_single_site_is_left_alone)
 {
-    Error err = {0};
-    g_auto(Harmoniser) harmoniser = {0};
     const int sites[] = {0, 0, 0};
     Matrix spectra = {(double[]){1, 2, 4}, 1, 3, 1};
-    assert_ok(harmoniser_learn(HARMONISE_COMBAT, view_of(&spectra), sites, 1, &harmoniser, &err));
-    harmoniser_apply(&harmoniser, &spectra, sites);
+    harmonise("harmonise: combat", (Training){view_of(&spectra), .sites = sites, .site_count = 1},
+              sites, &spectra);
     assert_values(spectra.data, (double[]){1, 2, 4}, 3);
 }
 

@@ -1,8 +1,9 @@
 #include <string.h>
 
 #include "design/folds.h"
-#include "linalg/dense.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/classify.h"
+#include "steps/negatives.h"
+#include "support/stepping.h"
 #include "support/unit.h"
 
 enum { COUNT = 60, CLASSES = 3, FOLDS = 4, POINTS = 21, TRAINING = 45 };
@@ -71,45 +72,87 @@ UNIT_TEST(a_class_of_one_patient_stays_in_inner_training_unscored)
     assert_memory_equal(test, ((int[]){0, -1, -1}), sizeof test);
 }
 
-/* Hashes every bit of a fit to the first TRAINING spectra; the others are drawn from `seed`. */
-static Digest fit_digest(const Settings *settings, const Variant *variant, uint64_t seed)
-{
-    Error err;
+/** TRAINING spectra, then others that are drawn from a seed. */
+typedef struct {
     double x[COUNT][POINTS];
-    int labels[COUNT], sites[COUNT], members[COUNT];
+    int labels[COUNT], sites[COUNT];
+    SpectrumSet set;
+} Sample;
+
+static void draw(Sample *sample, uint64_t seed)
+{
     Rng rng = {7};
     for (int j = 0; j < COUNT; j++) {
         rng = j == TRAINING ? (Rng){seed} : rng;
-        labels[j] = rng_below(&rng, CLASSES);
-        sites[j] = rng_below(&rng, 2);
-        members[j] = j;
+        sample->labels[j] = j < TRAINING ? rng_below(&rng, CLASSES) : -1;
+        sample->sites[j] = rng_below(&rng, 2);
         for (int i = 0; i < POINTS; i++)
-            x[j][i] = (j < TRAINING ? 0.2 : 5) * rng_normal(&rng) + 0.4;
+            sample->x[j][i] = (j < TRAINING ? 0.2 : 5) * rng_normal(&rng) + 0.4;
     }
-    View spectra = {*x, POINTS, COUNT, POINTS};
-    g_auto(Matrix) gram = {0};
-    assert_ok(dense_gram(spectra, &gram, &err));
-    Selection training = {.spectra = spectra,
-                          .gram = view_of(&gram),
-                          .labels = labels,
-                          .class_count = CLASSES,
-                          .sites = sites,
-                          .site_count = 2,
-                          .members = members,
-                          .count = TRAINING};
-    g_auto(Pipeline) pipeline = {0};
+    sample->set = (SpectrumSet){.spectra = {*sample->x, POINTS, COUNT, POINTS},
+                                .treated = STEP_AT_harmonise,
+                                .size = COUNT,
+                                .sites = sample->sites,
+                                .site_count = 2,
+                                .shares_gram = true};
+}
+
+/* Hashes every bit that any stage has learnt. */
+static Digest fit_digest(const Variant *variant, uint64_t seed)
+{
+    Error err;
+    Sample sample;
+    g_auto(Decomposition) decomposition = {0};
+    draw(&sample, seed);
     assert_ok(
-        pipeline_fit(&(PipelineRequest){.settings = settings, .variant = variant, .sources = 3},
-                     &training, &pipeline, &err));
+        decompose(&(Request){&(Configuration){variant, 3}, 1, &sample.set, .class_count = CLASSES},
+                  sample.labels, &decomposition, &err)
+        && !decomposition.features->failure);
+    spectrum_set_free(&sample.set);
     Hasher *hasher = hasher_new();
-    hasher_add(hasher, &pipeline.sign.shift, sizeof(double));
-    hasher_add(hasher, &pipeline.sign.split_count, sizeof(int));
-    for (guint p = 0; p < pipeline.fit.parts->len; p++) {
-        View part = view_of(&g_array_index(pipeline.fit.parts, FitPart, p).values);
-        for (ptrdiff_t j = 0; j < part.cols; j++)
-            hasher_add(hasher, view_column(part, j), sizeof(double) * part.rows);
-    }
+    for (const Fit *fit = decomposition.pipeline.fits;
+         fit < decomposition.pipeline.fits + STAGE_COUNT; fit++)
+        for (guint p = 0; fit->parts && p < fit->parts->len; p++) {
+            View part = view_of(&g_array_index(fit->parts, FitPart, p).values);
+            for (ptrdiff_t j = 0; j < part.cols; j++)
+                hasher_add(hasher, view_column(part, j), sizeof(double) * part.rows);
+        }
     return hasher_finish(hasher);
+}
+
+/* PLS-DA that breaks down beyond two components, and on fewer than 34 spectra. */
+static bool fragile_fit(const Training *train, int k, Fit *fit, Error *err)
+{
+    return k > 2 || train->spectra.cols < 34 ? error_set(err, ERROR_NUMERIC, "broke down")
+                                             : method_pls_da.fit(train, k, fit, err);
+}
+
+UNIT_TEST(a_failed_count_or_inner_fold_fails_only_itself)
+{
+    Error err;
+    Sample sample;
+    Method fragile = method_pls_da;
+    g_autoptr(Settings) settings = settings_new();
+    Variant variant = {.method = &fragile, .settings = settings};
+    Request request = {(Configuration[]){{&variant, 2}, {&variant, 3}}, 2, &sample.set,
+                       .class_count = CLASSES};
+    g_auto(Decomposition) outer = {0};
+    int patients[COUNT], fold_of[COUNT];
+    Validated found[2];
+    fragile.fit = fragile_fit;
+    draw(&sample, 1);
+    for (int j = 0; j < COUNT; j++) {
+        patients[j] = j;
+        fold_of[j] = j < 15 ? 0 : j % 3 + 1; /* without the first fold, 30 are left */
+    }
+    assert_ok(decompose(&request, sample.labels, &outer, &err)
+              && cross_validate(&request, &outer, true,
+                                &(Population){COUNT, CLASSES, sample.labels, patients}, fold_of,
+                                FOLDS, found, &err));
+    assert_null(outer.features[0].failure);
+    assert_string_equal(outer.features[1].failure, "pls-da with 3 sources: broke down");
+    assert_true(found[0].failed_folds == 1 && found[0].ber > 0 && found[0].ber < 1);
+    assert_true(found[1].failed_folds == FOLDS && isnan(found[1].ber));
 }
 
 UNIT_TEST(held_out_spectra_and_labels_leave_every_model_unchanged)
@@ -124,33 +167,34 @@ UNIT_TEST(held_out_spectra_and_labels_leave_every_model_unchanged)
                       && settings_set(settings, choices[c][0], choices[c][1], &err));
             g_autoptr(GArray) variants = variants_resolve(settings, (*method)->name, &err);
             assert_ok(variants);
-            Digest one = fit_digest(settings, &g_array_index(variants, Variant, 0), 1);
-            Digest other = fit_digest(settings, &g_array_index(variants, Variant, 0), 2);
+            Digest one = fit_digest(&g_array_index(variants, Variant, 0), 1);
+            Digest other = fit_digest(&g_array_index(variants, Variant, 0), 2);
             assert_memory_equal(&one, &other, sizeof one);
         }
 }
 
-static void expect_signs(int rule, const double *expected, ptrdiff_t rows, double changed)
+static void expect_signs(const char *rule, const double *expected, ptrdiff_t rows, double changed)
 {
     const double training[] = {2, -1, 4, 1}, others[] = {-3, -2};
     Error err;
-    SignRule sign;
+    g_autoptr(Settings) settings = settings_new();
+    g_auto(Fit) fit = {0};
     g_auto(Matrix) x = {0};
-    sign_rule_learn(rule, (View){training, 2, 2, 2}, &sign);
-    assert_ok(matrix_copy((View){others, 2, 1, 2}, &x, &err) && sign_rule_apply(&sign, &x, &err));
+    assert_ok(settings_set(settings, "negatives", rule, &err)
+              && matrix_copy((View){others, 2, 1, 2}, &x, &err)
+              && step_run(&step_negatives, settings, &(Training){.spectra = {training, 2, 2, 2}},
+                          NULL, &x, &fit, &err));
     assert_int_equal(x.rows, rows);
     assert_memory_equal(x.data, expected, sizeof(double) * rows);
-    assert_near(sign.changed_share, changed, 0);
-    sign_rule_free(&sign);
+    assert_near(negatives_changed(&fit), changed, 0);
 }
 
 UNIT_TEST(sign_rules_treat_new_spectra_as_training_taught)
 {
-    expect_signs(NEGATIVES_ABS, (double[]){3, 2}, 2, 0.25);
-    expect_signs(NEGATIVES_CLIP, (double[]){0, 0}, 2, 0.25);
-    expect_signs(NEGATIVES_SHIFT, (double[]){0, 0}, 2, 1);
-    expect_signs(NEGATIVES_SPLIT, (double[]){0, 0, 2}, 3, 0.25);
-    expect_signs(NEGATIVES_RAW, (double[]){-3, -2}, 2, 0);
+    expect_signs("abs", (double[]){3, 2}, 2, 0.25);
+    expect_signs("clip", (double[]){0, 0}, 2, 0.25);
+    expect_signs("shift", (double[]){0, 0}, 2, 1);
+    expect_signs("split", (double[]){0, 0, 2}, 3, 0.25);
 }
 
 int main(void)
@@ -161,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_patient_of_two_centres_sits_out_when_either_is_tested),
         cmocka_unit_test(a_class_of_one_patient_stays_in_inner_training_unscored),
         cmocka_unit_test(held_out_spectra_and_labels_leave_every_model_unchanged),
+        cmocka_unit_test(a_failed_count_or_inner_fold_fails_only_itself),
         cmocka_unit_test(sign_rules_treat_new_spectra_as_training_taught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

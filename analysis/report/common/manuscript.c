@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/report/common/common.h"
+#include "steps/steps.h"
 
 static const char *const works[][2] = {
 #define WORK(citation, reference) {citation, reference},
@@ -59,7 +60,7 @@ static const char *cite_reference(Manuscript *manuscript, const char *reference)
         if (initials)
             *initials = '\0';
     }
-    return page_format(page, "; %s%s%s%s %.4s", after, count ? authors[0] : "",
+    return page_format(page, "%s%s%s%s %.4s", after, count ? authors[0] : "",
                        many         ? " et al."
                        : count == 2 ? " and "
                                     : "",
@@ -96,37 +97,33 @@ static void say_cohort(Manuscript *manuscript)
                    dataset_attribute(report->file.dataset, "program_version"));
 }
 
-#define STEP(...) g_ptr_array_add(steps, (gpointer)page_format(report->page, __VA_ARGS__))
-
-static void say_preprocessing(Manuscript *manuscript)
+static const char *step_text(Manuscript *manuscript, const Stage *step, const Settings *used)
 {
-    const Report *report = manuscript->report;
-    const Settings *used = report->used;
-    g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    manuscript_list_import(manuscript, steps);
-    if (used->baseline)
-        STEP("corrected for a baseline of half-width %d points (%s)", used->baseline,
-             manuscript_cite(manuscript, "Kneen and Annegarn 1996"));
-    if (used->transform != TRANSFORM_NONE)
-        STEP("transformed by a signed %s",
-             used->transform == TRANSFORM_LOG ? "logarithm" : "square root");
-    STEP("%s", used->normalise == NORMALISE_NONE    ? "left unnormalised"
-               : used->normalise == NORMALISE_TOTAL ? "scaled to a total absolute intensity of one"
-                                                    : "scaled to unit length");
-    manuscript_say(manuscript, "Spectra were %s. ", listed(report, steps));
+    Phrase phrase = step->phrase(used);
+    g_autofree char *text = phrase.text;
+    Page *page = manuscript->report->page;
+    return phrase.reference
+               ? page_format(page, "%s (%s)", text, cite_reference(manuscript, phrase.reference))
+               : page_format(page, "%s", text);
 }
 
-static void say_harmonising(Manuscript *manuscript, const char *learnt_from)
+static void say_steps(Manuscript *manuscript, const char *learnt_from)
 {
     const Report *report = manuscript->report;
-    if (report->used->harmonise == HARMONISE_NONE)
-        return;
-    const char *how = report->used->harmonise == HARMONISE_COMBAT
-                          ? page_format(report->page, "ComBat (%s)",
-                                        manuscript_cite(manuscript, "Johnson et al. 2007"))
-                          : "aligning the groups’ means";
-    manuscript_say(manuscript, "They were harmonised by %s with %s, learnt from %s. ",
-                   harmonised_label(report), how, learnt_from);
+    Settings used = *report->used;
+    used.harmonise_by =
+        g_str_equal(harmonised_label(report), "batch") ? HARMONISE_BY_BATCH : HARMONISE_BY_CENTRE;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new(), learnt = g_ptr_array_new();
+    manuscript_list_import(manuscript, alone);
+    for (int s = 0; s < STEP_COUNT; s++)
+        if (steps[s]->use(&used) != STEP_OFF && !(steps[s]->traits & FOR_UNSIGNED))
+            g_ptr_array_add(steps[s]->use(&used) == STEP_LEARNS ? learnt : alone,
+                            (gpointer)step_text(manuscript, steps[s], &used));
+    if (alone->len)
+        manuscript_say(manuscript, "Spectra were %s. ", listed(report, alone));
+    if (learnt->len)
+        manuscript_say(manuscript, "They were %s, learnt from %s. ", listed(report, learnt),
+                       learnt_from);
 }
 
 /* Only a method with a stopping rule records whether it converged. */
@@ -166,29 +163,23 @@ static void say_methods(Manuscript *manuscript)
     g_autoptr(GPtrArray) methods = g_ptr_array_new();
     for (int m = 0; m < report->methods; m++) {
         const char *own = TEXT(options, m);
-        g_ptr_array_add(methods,
-                        (gpointer)page_format(report->page, "%s (%s%s%s%s%s)", TEXT(titles, m),
-                                              method_name(report, m), *own ? "; " : "", own,
-                                              iterations_text(report, m),
-                                              cite_reference(manuscript, TEXT(references, m))));
+        g_ptr_array_add(methods, (gpointer)page_format(
+                                     report->page, "%s (%s%s%s%s%s%s)", TEXT(titles, m),
+                                     method_name(report, m), *own ? "; " : "", own,
+                                     iterations_text(report, m), *TEXT(references, m) ? "; " : "",
+                                     cite_reference(manuscript, TEXT(references, m))));
     }
     manuscript_say(manuscript, "Features were extracted by %s. ", listed(report, methods));
 }
 
 static void say_sign_rule(Manuscript *manuscript, double changed)
 {
-    static const char *const rules[] = {
-        [NEGATIVES_SPLIT] = "each spectrum’s positive and negative parts, stacked",
-        [NEGATIVES_ABS] = "absolute values",
-        [NEGATIVES_CLIP] = "spectra with negative values set to zero",
-        [NEGATIVES_SHIFT] = "spectra shifted up by the lowest training value",
-        [NEGATIVES_RAW] = "the signed spectra unchanged"};
     const Report *report = manuscript->report;
     const Variable *is_signed = read_needed(report->file, "method_signed", TYPE_INT, "method");
     if (!(mean_over(is_signed, PLACE(0), 0, 0) < 1))
         return;
     manuscript_say(manuscript, "Methods that need non-negative input received %s",
-                   rules[report->used->negatives]);
+                   step_text(manuscript, &step_negatives, report->used));
     if (!isnan(changed))
         manuscript_say(manuscript, " (this changed %s of the training values)",
                        changed == 0      ? "none"
@@ -201,8 +192,7 @@ Manuscript manuscript_begin(const Report *report, const char *learnt_from, doubl
 {
     Manuscript manuscript = {report, g_string_new(NULL), g_ptr_array_new()};
     say_cohort(&manuscript);
-    say_preprocessing(&manuscript);
-    say_harmonising(&manuscript, learnt_from);
+    say_steps(&manuscript, learnt_from);
     say_methods(&manuscript);
     say_sign_rule(&manuscript, changed);
     return manuscript;

@@ -118,7 +118,8 @@ const Method method_top_n = {
         "Zhvansky E, et al. (2021). Comparison of dimensionality reduction methods in mass spectra "
         "of astrocytoma and glioblastoma tissues.",
     .version = 1,
-    .traits = SIGNED | DETERMINISTIC | COUNTS_PEAKS,
+    .traits = SIGNED | DETERMINISTIC,
+    .count_noun = "peak",
     .counts = "5,10,25,75,200",
     .cost = top_n_cost,
     .fit = top_n_fit,

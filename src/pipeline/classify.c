@@ -1,0 +1,110 @@
+#include "pipeline/classify.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "measures/metrics.h"
+
+bool classify(const Request *request, const Decomposition *decomposition, int c, const int *labels,
+              Lda *lda, Matrix *scores, Error *err)
+{
+    const Features *features = &decomposition->features[c];
+    LdaOptions options =
+        lda_options(request->configurations[c].variant->settings, request->class_count);
+    if (features->failure)
+        return error_set(err, ERROR_NUMERIC, "%s", features->failure);
+    return monitor_continue(request->monitor, err)
+           && lda_fit(view_of(&features->values), labels, options, lda, err)
+           && lda_scores(lda, view_of(&features->values), scores, err);
+}
+
+int *scores_winners(View scores)
+{
+    int *winners = g_new(int, scores.cols);
+    for (ptrdiff_t j = 0; j < scores.cols; j++)
+        winners[j] = scores_winner(view_column(scores, j), (int)scores.rows);
+    return winners;
+}
+
+/* The squared distance of the posteriors from the truth (Brier 1950), averaged class by class. */
+static double balanced_brier(View scores, const int *labels, const int *winners)
+{
+    g_autofree double *sums = g_new0(double, scores.rows), *sizes = g_new0(double, scores.rows);
+    for (ptrdiff_t j = 0; j < scores.cols; j++) {
+        if (labels[j] < 0)
+            continue;
+        const double *score = view_column(scores, j);
+        double others = 0, squares = 0, own = 0;
+        for (ptrdiff_t c = 0; c < scores.rows; c++) {
+            double odds = c == winners[j] ? 1 : exp(score[c] - score[winners[j]]);
+            own = c == labels[j] ? odds : own;
+            others += c == labels[j] ? 0 : odds;
+            squares += c == labels[j] ? 0 : odds * odds;
+        }
+        sums[labels[j]] += (squares + others * others) / ((own + others) * (own + others));
+        sizes[labels[j]]++;
+    }
+    double sum = 0, present = 0;
+    for (ptrdiff_t c = 0; c < scores.rows; c++) {
+        present += sizes[c] > 0;
+        sum += sizes[c] > 0 ? sums[c] / sizes[c] : 0;
+    }
+    return sum / present;
+}
+
+/* Puts the scores of the `test` members in `pooled`, and their labels in `scored`. */
+static bool score_fold(const Request *request, const Decomposition *decomposition, int c,
+                       const int *train, const int *test, Matrix *pooled, int *scored, Error *err)
+{
+    g_auto(Lda) lda = {0};
+    g_auto(Matrix) scores = {0};
+    if (!classify(request, decomposition, c, train, &lda, &scores, err))
+        return false;
+    for (ptrdiff_t i = 0, first = c * scores.cols; i < scores.cols; i++)
+        if (test[i] >= 0) {
+            scored[first + i] = test[i];
+            memcpy(matrix_column(pooled, first + i), matrix_column(&scores, i),
+                   sizeof(double) * scores.rows);
+        }
+    return true;
+}
+
+bool cross_validate(const Request *request, const Decomposition *outer, bool refits,
+                    const Population *training, const int *fold_of, int folds, Validated *found,
+                    Error *err)
+{
+    ptrdiff_t n = training->count, all = request->total * n;
+    g_autofree int *train = g_new(int, n), *test = g_new(int, n), *scored = g_new(int, all);
+    g_auto(Matrix) pooled = {0};
+    if (!matrix_alloc(&pooled, training->class_count, all, err))
+        return false;
+    memset(scored, -1, sizeof(int) * all);
+    memset(found, 0, sizeof *found * request->total);
+    for (int fold = 0; fold < folds; fold++) {
+        folds_split(training, fold_of, fold, train, test);
+        folds_restore_classes(training, train, test);
+        if (!folds_count_labelled(test, training->count))
+            continue;
+        g_auto(Decomposition) own = {0};
+        if (refits && !decompose(request, train, &own, err))
+            return false;
+        for (int c = 0; c < request->total; c++) {
+            bool ok =
+                score_fold(request, refits ? &own : outer, c, train, test, &pooled, scored, err);
+            if (!ok && !error_is_failed_fit(err))
+                return false;
+            found[c].failed_folds += !ok;
+        }
+    }
+    for (int c = 0; c < request->total; c++) {
+        View scores = view_columns(view_of(&pooled), c * n, n);
+        const int *labels = scored + c * n;
+        g_autofree int *winners = scores_winners(scores);
+        found[c].ber = metrics_ber(labels, winners, training->count, training->class_count);
+        found[c].brier = balanced_brier(scores, labels, winners);
+        found[c].calibration =
+            calibration_fit(scores, labels, training->patients,
+                            request->configurations[c].variant->settings->priors);
+    }
+    return true;
+}

@@ -1,0 +1,108 @@
+"""Tests made from the tables of steps and settings, and the inner cross-validation."""
+
+import io
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import ROOT, spectrial
+from scipy.special import softmax
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import balanced_accuracy_score
+from studies import blobs, flags, run_study
+
+ROW = re.compile(r'^(STEP|SETTING)\([\w |]+, (\w+), \w+, "([\w-]+)", "(.*?)", "(.*?)",', re.M)
+# Values for the settings whose row does not list any.
+EXAMPLES = {"merge": "{AB: [A, B]}", "problems": "{P: [A, B]}", "problem": "all", "sources": "4",
+            "methods": "ica", "iterations": "7"}
+
+
+def changes(*tables, macro=("STEP", "SETTING")):
+    """Every setting of these tables, with each value other than its default that is worth trying."""
+    text = "".join((ROOT / f"src/settings/table/{name}.def").read_text() for name in tables)
+    for kind_of_row, kind, key, default, allowed in ROW.findall(text):
+        if key in EXAMPLES:
+            values = [EXAMPLES[key]]
+        elif kind == "INT":
+            low, high = map(int, allowed.split(".."))
+            values = [str(min(max(low + 1, 3), high))]
+        else:
+            values = {"CHOICE": allowed, "FLAG": "yes|no"}[kind].split("|")
+        yield from ((key, value) for value in values if value != default and kind_of_row in macro)
+
+
+def numbers(results):
+    return {name: values.values for name, values in results.data_vars.items()
+            if values.dtype.kind in "fi"}
+
+
+BASE = {"methods": "c-nmf,pls-da", "sources": 3, "folds": 2, "iterations": 5, "permutations": 1}
+
+
+@pytest.fixture(scope="module")
+def first_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    blobs(folder / "c.csv", centre=np.arange(45) % 3, batch=np.arange(45) % 2)
+    run_study(folder / "c.csv", folder / "out", **BASE)
+    return folder
+
+
+@pytest.mark.parametrize("key, value", changes("steps", "study"))
+def test_a_changed_setting_leaves_no_stale_number(first_study, tmp_path, key, value):
+    shutil.copytree(first_study / "out", tmp_path / "resumed")
+    resumed, fresh = (run_study(first_study / "c.csv", tmp_path / name, **BASE | {key: value})
+                      for name in ("resumed", "fresh"))
+    np.testing.assert_equal(numbers(resumed), numbers(fresh))
+
+
+@pytest.mark.parametrize("key, value", changes("steps", macro=["STEP"]))
+def test_a_saved_model_applies_a_step_as_the_study_did(first_study, tmp_path, key, value):
+    job = {"methods": "r-nmu", "sources": 3, "iterations": 5, "calibrate": "no", key: value}
+    results = run_study(first_study / "c.csv", tmp_path / "out", folds=2, **job).squeeze()
+    test = results.test_fold.values == 0
+    cohort = pd.read_csv(first_study / "c.csv", float_precision="round_trip")
+    cohort[~test].to_csv(tmp_path / "train.csv", index=False)
+    spectrial("fit", tmp_path / "train.csv", "--out", tmp_path / "m.nc", *flags(job))
+    found = pd.read_csv(io.StringIO(
+        spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout))
+    np.testing.assert_allclose(found[["p_A", "p_B", "p_C"]][test], results.posterior[test], atol=1e-7)
+
+
+def posteriors(train, classes, test):
+    """Of an LDA with equal priors, whose pooled covariance divides by spectra minus classes."""
+    n, shares = len(classes), np.bincount(classes) / len(classes)
+    scores = LinearDiscriminantAnalysis("lsqr").fit(train, classes).decision_function(test)
+    return softmax((scores - np.log(shares)) * (n - len(shares)) / n, axis=1)
+
+
+@pytest.mark.parametrize("method", ["pca", "pls-da"])
+@pytest.mark.parametrize("validation", ["leave-centre-out", "k-fold"])
+def test_the_inner_errors_equal_scikit_learn(tmp_path, method, validation):
+    """Either way the inner folds are known: with a fold for each patient, they leave one out."""
+    groups = np.arange(45) % 5 if validation == "leave-centre-out" else np.arange(45) // 4
+    label = "centre" if validation == "leave-centre-out" else "patient"
+    spectra, classes = blobs(tmp_path / "c.csv", sizes=(12, 20, 13), gap=0.3, **{label: groups})
+    results = run_study(tmp_path / "c.csv", tmp_path / "out", methods=method, sources=3,
+                        validation=validation, folds=12).squeeze()
+    for fold in range(3):
+        training = results.test_fold.values != fold
+        found = np.zeros((45, 3))
+        for group in np.unique(groups[training]):
+            fit, held = training & (groups != group), training & (groups == group)
+            if method == "pca":  # sees no labels, so the outer fit serves
+                reducer = PCA(3, svd_solver="full").fit(spectra[training])
+            else:
+                reducer = PLSRegression(3, tol=1e-22, max_iter=10**5).fit(
+                    spectra[fit], np.eye(3)[classes[fit]])
+            features = reducer.transform(spectra)
+            found[held] = posteriors(features[fit], classes[fit], features[held])
+        truth, found = classes[training], found[training]
+        ber = 1 - balanced_accuracy_score(truth, found.argmax(1))
+        squares = ((found - np.eye(3)[truth]) ** 2).sum(1)
+        assert 0 < ber == pytest.approx(results.inner_ber[fold].item())
+        assert results.inner_brier[fold].item() == pytest.approx(
+            np.mean([squares[truth == c].mean() for c in range(3)]), abs=1e-6)
