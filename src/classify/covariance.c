@@ -99,12 +99,11 @@ static bool shrink_class(Matrix *residuals, const double *pooled_scale, double p
     return true;
 }
 
-/* Overwrites b with (I + v v')^-1 b, through the smaller of v's two Gram matrices. */
-static bool solve_identity_plus(View v, Matrix *b, Error *err)
+bool covariance_solve_update(View v, double sign, double least, Matrix *b, Error *err)
 {
     bool primal = v.rows <= v.cols;
     g_auto(Matrix) system = {0}, dual = {0};
-    if (!self_product(v, primal, 1, &system, err)
+    if (!self_product(v, primal, sign, &system, err)
         || (!primal && !dense_product(v, TRANSPOSED, view_of(b), AS_IS, &dual, err)))
         return false;
     int size = (int)system.rows, count = (int)b->cols;
@@ -112,11 +111,13 @@ static bool solve_identity_plus(View v, Matrix *b, Error *err)
         matrix_column(&system, i)[i] += 1;
     int info = LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', size, count, system.data, size,
                              primal ? b->data : dual.data, size);
+    for (int i = 0; !info && i < size; i++)
+        info = matrix_column(&system, i)[i] < sqrt(least) ? i + 1 : 0;
     if (info)
         return error_set(err, ERROR_NUMERIC, "the shrunk covariance is singular (dposv: %d)", info);
     if (!primal)
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)v.rows, count, size, -1, v.data,
-                    (int)v.stride, dual.data, size, 1, b->data, (int)b->stride);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)v.rows, count, size, -sign,
+                    v.data, (int)v.stride, dual.data, size, 1, b->data, (int)b->stride);
     return true;
 }
 
@@ -137,9 +138,25 @@ bool covariance_solve_shrunk(ClassScatter *scatter, Lda *lda, Error *err)
         return false;
     divide_rows(residuals, diagonal);
     divide_rows(&lda->weights, diagonal);
-    if (!solve_identity_plus(view_of(residuals), &lda->weights, err))
+    if (!covariance_solve_update(view_of(residuals), 1, 0, &lda->weights, err))
         return false;
     divide_rows(&lda->weights, diagonal);
     lda->rank = (int)k;
     return true;
+}
+
+bool covariance_solve_ridged(ClassScatter *scatter, LdaOptions options, Lda *lda, Error *err)
+{
+    Matrix *residuals = &scatter->residuals;
+    ptrdiff_t k = residuals->rows, size = k * residuals->cols;
+    double freedom = MAX(1, (double)residuals->cols - scatter->classes_present);
+    double squares = dense_dot(residuals->data, residuals->data, size);
+    /* Classes of identical spectra have no variance, and then any ridge gives the same classes. */
+    double ridge = options.ridge * (squares > 0 ? squares : 1) / (double)MAX(k, options.dimensions);
+    if (!matrix_copy(view_of(&scatter->means), &lda->weights, err))
+        return false;
+    cblas_dscal((int)size, 1 / sqrt(ridge), residuals->data, 1);
+    cblas_dscal((int)(k * lda->weights.cols), freedom / ridge, lda->weights.data, 1);
+    lda->rank = (int)MAX(k, options.dimensions);
+    return covariance_solve_update(view_of(residuals), 1, 0, &lda->weights, err);
 }

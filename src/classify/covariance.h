@@ -1,4 +1,4 @@
-/* The LDA's within-class covariance: both ways to solve with it. */
+/* The LDA's within-class covariance: the ways to solve with it. */
 #pragma once
 
 #include "classify/lda.h"
@@ -22,3 +22,15 @@ typedef struct {
 MUST_USE bool covariance_solve_pooled(ClassScatter *scatter, Lda *lda, Error *err);
 /** Ledoit and Wolf (2004), class by class on standardised features. */
 MUST_USE bool covariance_solve_shrunk(ClassScatter *scatter, Lda *lda, Error *err);
+/** The pooled covariance plus a multiple of the identity. */
+MUST_USE bool covariance_solve_ridged(ClassScatter *scatter, LdaOptions options, Lda *lda,
+                                      Error *err);
+
+/** Overwrites b with (I + sign v v')^-1 b, through the smaller of v's two Gram matrices. Fails if a
+ * squared pivot of that matrix's Cholesky factor is below `least`. */
+MUST_USE bool covariance_solve_update(View v, double sign, double least, Matrix *b, Error *err);
+
+/** The priors of classes of these sizes, for the caller to free. */
+double *lda_priors(const int *sizes, LdaOptions options, int *count, int *classes_present);
+/** Sets `between` and the offsets from the weights. */
+MUST_USE bool lda_finish(View means, const double *priors, Lda *lda, Error *err);

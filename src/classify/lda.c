@@ -7,6 +7,9 @@
 #include "kernels/project.h"
 #include "linalg/dense.h"
 
+/* Beyond this, a singular covariance would take minutes to decompose for nothing. */
+enum { MOST_UNSHRUNK = 4096 };
+
 /* The labelled columns in order of class. Returns how many there are. */
 static int sort_by_class(const int *labels, ptrdiff_t count, int class_count, int *sizes,
                          int *order)
@@ -57,18 +60,31 @@ static void measure_scales(ClassScatter *scatter, const double *centre)
     }
 }
 
-static bool finish_scores(const ClassScatter *scatter, Lda *lda, Error *err)
+double *lda_priors(const int *sizes, LdaOptions options, int *count, int *classes_present)
 {
-    ptrdiff_t classes = scatter->means.cols;
-    if (!dense_product(view_of(&scatter->means), TRANSPOSED, view_of(&lda->weights), AS_IS,
-                       &lda->between, err)
+    double *priors = g_new(double, options.class_count);
+    *count = *classes_present = 0;
+    for (int c = 0; c < options.class_count; c++) {
+        *count += sizes[c];
+        *classes_present += sizes[c] > 0;
+    }
+    for (int c = 0; c < options.class_count; c++)
+        priors[c] = options.priors == PRIORS_OBSERVED ? (double)sizes[c] / *count
+                                                      : (sizes[c] > 0) / (double)*classes_present;
+    return priors;
+}
+
+bool lda_finish(View means, const double *priors, Lda *lda, Error *err)
+{
+    ptrdiff_t classes = means.cols;
+    if (!dense_product(means, TRANSPOSED, view_of(&lda->weights), AS_IS, &lda->between, err)
         || !matrix_alloc(&lda->offsets, classes, 1, err))
         return false;
     for (ptrdiff_t c = 0; c < classes; c++) {
         double square = matrix_column(&lda->between, c)[c];
         if (!isfinite(square))
             return error_set(err, ERROR_NUMERIC, "the LDA's features are not finite");
-        lda->offsets.data[c] = log(scatter->priors[c]) - square / 2;
+        lda->offsets.data[c] = log(priors[c]) - square / 2;
     }
     return true;
 }
@@ -79,17 +95,13 @@ bool lda_fit(View features, const int *labels, LdaOptions options, Lda *lda, Err
     if (k == 0)
         return error_set(err, ERROR_NUMERIC, "the LDA has no features");
     g_autofree int *sizes = g_new0(int, options.class_count), *order = g_new(int, features.cols);
-    g_autofree double *priors = g_new(double, options.class_count);
-    int n = sort_by_class(labels, features.cols, options.class_count, sizes, order);
-    ClassScatter scatter = {.sizes = sizes, .priors = priors};
-    for (int c = 0; c < options.class_count; c++)
-        scatter.classes_present += sizes[c] > 0;
-    for (int c = 0; c < options.class_count; c++)
-        priors[c] = options.priors == PRIORS_OBSERVED
-                        ? (double)sizes[c] / n
-                        : (sizes[c] > 0) / (double)scatter.classes_present;
-    bool shrink = options.shrinkage == SHRINKAGE_LEDOIT_WOLF
-                  || (options.shrinkage == SHRINKAGE_AUTO && 2 * k > n);
+    int n = sort_by_class(labels, features.cols, options.class_count, sizes, order), present = 0;
+    g_autofree double *priors = lda_priors(sizes, options, &n, &present);
+    ClassScatter scatter = {.sizes = sizes, .priors = priors, .classes_present = present};
+    if (options.shrinkage == SHRINKAGE_NONE && k > MAX(n, MOST_UNSHRUNK))
+        return error_set(
+            err, ERROR_INPUT,
+            "%td features of %d spectra need shrinkage; leave it at auto, or give a number", k, n);
 
     *lda = (Lda){0};
     bool ok = matrix_alloc(&scatter.residuals, k, n, err)
@@ -98,8 +110,10 @@ bool lda_fit(View features, const int *labels, LdaOptions options, Lda *lda, Err
     if (ok) {
         centre_classes(features, order, &scatter, lda->centre.data);
         measure_scales(&scatter, lda->centre.data);
-        ok = (shrink ? covariance_solve_shrunk : covariance_solve_pooled)(&scatter, lda, err)
-             && finish_scores(&scatter, lda, err);
+        ok = (options.ridge > 0            ? covariance_solve_ridged(&scatter, options, lda, err)
+              : lda_shrinks(options, k, n) ? covariance_solve_shrunk(&scatter, lda, err)
+                                           : covariance_solve_pooled(&scatter, lda, err))
+             && lda_finish(view_of(&scatter.means), priors, lda, err);
     }
     matrix_free(&scatter.residuals);
     matrix_free(&scatter.means);
@@ -216,12 +230,18 @@ static bool lda_stage_scores(const Fit *fit, const Cases *cases, G_GNUC_UNUSED i
                  fit_part(fit, "lda_offsets").data, cases->spectra, scores, err);
 }
 
+static bool lda_back(const Fit *fit, View weights, Matrix *on_input, Error *err)
+{
+    return dense_product(fit_part(fit, "lda_weights"), AS_IS, weights, AS_IS, on_input, err);
+}
+
 const Stage stage_lda = {
     .name = "lda",
     .version = 1,
     .traits = SUPERVISED | DETERMINISTIC,
     .fit = lda_stage_fit,
     .transform = lda_stage_scores,
+    .back = lda_back,
     .saved = (const SavedPart[]){{"lda_weights", "per class, the weight of each feature", false},
                                  {"lda_centre", "subtracted from the features", false},
                                  {"lda_offsets", "added to each class's score", false},

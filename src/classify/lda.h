@@ -16,13 +16,24 @@ typedef struct {
 
 typedef struct {
     int class_count;
-    int priors;    /* PRIORS_* */
-    int shrinkage; /* SHRINKAGE_* */
+    int priors;           /* PRIORS_* */
+    int shrinkage;        /* SHRINKAGE_* */
+    double ridge;         /* as a share of the mean within-class variance; 0 for none */
+    ptrdiff_t dimensions; /* that this mean is over, if the features stand for more */
 } LdaOptions;
 
 static inline LdaOptions lda_options(const Settings *settings, int class_count)
 {
-    return (LdaOptions){class_count, settings->priors, settings->shrinkage};
+    double ridge =
+        settings->shrinkage == SHRINKAGE_RIDGE ? settings_number(settings, "shrinkage") : 0;
+    return (LdaOptions){class_count, settings->priors, settings->shrinkage, ridge, 0};
+}
+
+/** Whether Ledoit and Wolf's shrinkage applies to k features of n spectra. */
+static inline bool lda_shrinks(LdaOptions options, ptrdiff_t k, int n)
+{
+    return options.shrinkage == SHRINKAGE_LEDOIT_WOLF
+           || (options.shrinkage == SHRINKAGE_AUTO && 2 * k > n);
 }
 
 /** The LDA as the last stage of a saved pipeline. Its features are the classes' scores. */

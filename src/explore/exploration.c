@@ -2,6 +2,7 @@
 
 #include "design/folds.h"
 #include "steps/harmonise.h"
+#include "steps/recipes.h"
 
 /* The study of Zhvansky et al. (2021). */
 #define UNSUPERVISED "top-n,pca,nmf-hals,isomap,umap,diffusion-map"
@@ -115,7 +116,7 @@ static bool lay_out_tasks(Exploration *exploration, Error *err)
             variant->method->traits & SUPERVISED ? training : cohort_size(exploration->cohort);
         CountRules rules = {
             exploration->settings,  exploration->variants, NULL, NULL, usual, points, spectra,
-            "points of a spectrum", "spectra to fit"};
+            "points of a spectrum", "spectra to fit",      false};
 
         if (spectra == 0)
             return error_set(
@@ -147,7 +148,8 @@ Exploration *exploration_new(const Settings *settings, const Cohort *cohort, con
     exploration->orders = orders_new(cohort, settings->similarity_size);
     exploration->cache = g_new0(ExploreCache, 1);
     exploration->groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    if (!read_labels(exploration, monitor, err) || !lay_out_tasks(exploration, err)
+    if (!recipes_refuse(settings, "explore", err) || !read_labels(exploration, monitor, err)
+        || !lay_out_tasks(exploration, err)
         || !pipeline_check_signs(settings, cohort, exploration->variants, monitor, err))
         return NULL;
     exploration->cache->set =

@@ -26,3 +26,9 @@ static inline int method_largest_count(const Method *method, ptrdiff_t points, p
 {
     return (int)(method->count_noun ? points : MIN(points, samples));
 }
+
+/** Otherwise its `source_count` is 0. */
+static inline bool method_has_count(const Method *method)
+{
+    return *method_count_noun(method);
+}

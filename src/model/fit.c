@@ -7,9 +7,10 @@
 #include "import/protocol.h"
 #include "model/model.h"
 #include "pipeline/classify.h"
+#include "pipeline/search.h"
 #include "steps/harmonise.h"
+#include "steps/recipes.h"
 #include "store/provenance.h"
-#include "study/study.h"
 
 /* Of the cross-validations behind the novelty threshold and the calibration. */
 enum { FOLDS = 5 };
@@ -26,6 +27,8 @@ typedef struct {
 static bool choose_count(const Fitting *fitting, const Variant *variant, int *count, Error *err)
 {
     const Settings *settings = fitting->settings;
+    if (!method_has_count(variant->method))
+        return true;
     g_autoptr(GArray) of_job = settings->sources ? counts_parse(settings->sources, err) : NULL;
     if (settings->sources && !of_job)
         return false;
@@ -192,13 +195,15 @@ static GPtrArray *only_problem(const Settings *settings, const Cohort *cohort, E
 static bool fit_cohort(const Cohort *cohort, const Distribution *distribution,
                        const Monitor *monitor, Model *model, Error *err)
 {
-    model->variants = variants_resolve(model->settings, STUDY_USUAL_METHODS, err);
+    model->variants = variants_resolve(model->settings, SEARCH_CHEAP_METHODS, err);
     if (!model->variants)
         return false;
     if (model->variants->len > 1)
         return error_set(err, ERROR_INPUT,
                          "a model has one method: give it with --methods, or give the folder of a "
                          "finished study to take its winner");
+    if (!recipes_refuse(model->settings, "fit", err))
+        return false;
     Fitting fitting = {model_variant(model)->settings, monitor, .labelled = cohort};
     g_autoptr(GPtrArray) problems = NULL;
     if (cohort->labels[LABEL_CLASS] || model->settings->problems) {

@@ -6,6 +6,7 @@
 #include "import/protocol.h"
 #include "import/read.h"
 #include "steps/negatives.h"
+#include "steps/recipes.h"
 #include "store/import_record.h"
 
 Model *model_new(void)
@@ -83,10 +84,17 @@ char *model_describe(const Model *model)
     GString *out = g_string_new(NULL);
     const Method *method = model_variant(model)->method;
     int count = model->pipeline.fits[STAGE_METHOD].components;
-    g_string_printf(out, "%s with %d %s%s, fitted to %d %sspectra of %td points\n",
-                    model_variant(model)->label, count, method_count_noun(method),
-                    text_plural(count), model->training_count,
-                    model->frame->simulated ? "simulated " : "", model->frame->intensity.rows);
+    g_string_append(out, model_variant(model)->label);
+    if (method_has_count(method))
+        g_string_append_printf(out, " with %d %s%s", count, method_count_noun(method),
+                               text_plural(count));
+    g_string_append_printf(out, ", fitted to %d %sspectra of %td points\n", model->training_count,
+                           model->frame->simulated ? "simulated " : "",
+                           model->frame->intensity.rows);
+    g_autoptr(Settings) defaults = settings_new();
+    g_autofree char *recipe = recipe_text(model->settings, defaults, false);
+    if (*recipe)
+        g_string_append_printf(out, "Recipe: %s\n", recipe);
     g_autofree char *classes = text_list(model->classes, 30);
     g_autofree char *sites = text_list(model->sites, 30);
     g_string_append_printf(out, "Classes: %s\n",

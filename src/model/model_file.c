@@ -188,6 +188,7 @@ static bool take_frame(const Dataset *file, Model *model, Error *err)
     dataset_inherit_attributes(model->provenance, file);
     const char *job = dataset_attribute(file, "settings");
     return settings_parse(model->settings, job, strlen(job), "its settings", err)
+           && steps_upgrade(model->settings, dataset_attribute(file, "format_version"), err)
            && take_names(file, "class", model->classes, err)
            && take_names(file, "site", model->sites, err);
 }

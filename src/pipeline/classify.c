@@ -6,15 +6,23 @@
 #include "measures/metrics.h"
 
 bool classify(const Request *request, const Decomposition *decomposition, int c, const int *labels,
-              Lda *lda, Matrix *scores, Error *err)
+              Downdate *shared, Lda *lda, Matrix *scores, Error *err)
 {
     const Features *features = &decomposition->features[c];
     LdaOptions options =
         lda_options(request->configurations[c].variant->settings, request->class_count);
     if (features->failure)
         return error_set(err, ERROR_NUMERIC, "%s", features->failure);
+    const Configuration *configuration = &request->configurations[c];
+    View widest = decomposition->widest;
+    options.dimensions = configuration->count ? configuration->count : request->set->rotated_from;
+    options.dimensions = widest.data ? options.dimensions : 0;
+    if (widest.data && !shared->priors
+        && !downdate_init(widest, decomposition->fitted, labels, options, shared, err))
+        return false;
     return monitor_continue(request->monitor, err)
-           && lda_fit(view_of(&features->values), labels, options, lda, err)
+           && ((widest.data && downdate_lda(shared, features->values.rows, options, lda))
+               || lda_fit(view_of(&features->values), labels, options, lda, err))
            && lda_scores(lda, view_of(&features->values), scores, err);
 }
 
@@ -54,11 +62,12 @@ static double balanced_brier(View scores, const int *labels, const int *winners)
 
 /* Puts the scores of the `test` members in `pooled`, and their labels in `scored`. */
 static bool score_fold(const Request *request, const Decomposition *decomposition, int c,
-                       const int *train, const int *test, Matrix *pooled, int *scored, Error *err)
+                       const int *train, const int *test, Downdate *shared, Matrix *pooled,
+                       int *scored, Error *err)
 {
     g_auto(Lda) lda = {0};
     g_auto(Matrix) scores = {0};
-    if (!classify(request, decomposition, c, train, &lda, &scores, err))
+    if (!classify(request, decomposition, c, train, shared, &lda, &scores, err))
         return false;
     for (ptrdiff_t i = 0, first = c * scores.cols; i < scores.cols; i++)
         if (test[i] >= 0) {
@@ -86,11 +95,12 @@ bool cross_validate(const Request *request, const Decomposition *outer, bool ref
         if (!folds_count_labelled(test, training->count))
             continue;
         g_auto(Decomposition) own = {0};
+        g_auto(Downdate) shared = {0};
         if (refits && !decompose(request, train, &own, err))
             return false;
         for (int c = 0; c < request->total; c++) {
-            bool ok =
-                score_fold(request, refits ? &own : outer, c, train, test, &pooled, scored, err);
+            bool ok = score_fold(request, refits ? &own : outer, c, train, test, &shared, &pooled,
+                                 scored, err);
             if (!ok && !error_is_failed_fit(err))
                 return false;
             found[c].failed_folds += !ok;
@@ -102,9 +112,11 @@ bool cross_validate(const Request *request, const Decomposition *outer, bool ref
         g_autofree int *winners = scores_winners(scores);
         found[c].ber = metrics_ber(labels, winners, training->count, training->class_count);
         found[c].brier = balanced_brier(scores, labels, winners);
+        const Variant *variant = request->configurations[c].variant;
         found[c].calibration =
-            calibration_fit(scores, labels, training->patients,
-                            request->configurations[c].variant->settings->priors);
+            variant->yardstick
+                ? CALIBRATION_NONE
+                : calibration_fit(scores, labels, training->patients, variant->settings->priors);
     }
     return true;
 }

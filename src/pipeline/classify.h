@@ -1,13 +1,14 @@
 /* The LDA on a decomposition's features, once or across folds. */
 #pragma once
 
-#include "classify/lda.h"
+#include "classify/downdate.h"
 #include "design/folds.h"
 #include "pipeline/pipeline.h"
 
-/** Trains configuration c's LDA on the members that `labels` marks, and scores all. */
+/** Trains configuration c's LDA on the members that `labels` marks, and scores all. `shared`
+ * starts empty, and saves work between calls with the same decomposition and labels. */
 MUST_USE bool classify(const Request *request, const Decomposition *decomposition, int c,
-                       const int *labels, Lda *lda, Matrix *scores, Error *err);
+                       const int *labels, Downdate *shared, Lda *lda, Matrix *scores, Error *err);
 
 /** Each column's winner, in an array that the caller frees. */
 int *scores_winners(View scores);

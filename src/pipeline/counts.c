@@ -63,8 +63,24 @@ static bool follows_job(const Variant *variant, const GArray *variants)
     return !variant->counts_given && (!variant->counts || !any_sources);
 }
 
+/* The counts stay below half of an inner fold's training spectra, where the LDA would shrink. */
+static GArray *ladder(const Method *method, const CountRules *rules)
+{
+    static const int rungs[] = {2, 3, 5, 8, 12, 20, 30, 50, 80, 120};
+    int most = MIN(MIN(method->ladder_top, rules->points), (3 * rules->spectra - 1) / 8);
+    GArray *counts = g_array_new(FALSE, FALSE, sizeof(int));
+    for (size_t i = 0; i < G_N_ELEMENTS(rungs) && rungs[i] <= most; i++)
+        g_array_append_val(counts, rungs[i]);
+    return counts->len ? counts : g_array_append_vals(counts, &(int){1}, 1);
+}
+
 GArray *counts_choose(const Variant *variant, const CountRules *rules, Error *err)
 {
+    if (!method_has_count(variant->method))
+        return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(int)), &(int){0}, 1);
+    if (rules->ladder && variant->method->ladder_top && !variant->counts && !rules->given
+        && !rules->settings->sources)
+        return ladder(variant->method, rules);
     const Node *of_job = rules->settings->sources;
     bool follows = follows_job(variant, rules->variants) && (rules->given || of_job);
     const GArray *from = follows ? rules->given : variant->counts ? variant->counts : rules->usual;
@@ -84,12 +100,44 @@ GArray *counts_choose(const Variant *variant, const CountRules *rules, Error *er
     return counts_tidy(g_steal_pointer(&counts));
 }
 
+static bool share_task(const Configuration *a, const Configuration *b)
+{
+    if (a->variant->rotates || b->variant->rotates)
+        return a->variant->rotates && b->variant->rotates
+               && a->variant->recipe_index == b->variant->recipe_index;
+    return a->variant->fit_index == b->variant->fit_index
+           && (a->variant->method->traits & NESTED_IN_K || a->count == b->count);
+}
+
+static int by_fit_and_count(gconstpointer left, gconstpointer right)
+{
+    const Configuration *a = left, *b = right;
+    return a->variant->fit_index != b->variant->fit_index
+               ? a->variant->fit_index - b->variant->fit_index
+               : a->count - b->count;
+}
+
 void configurations_group(const Variant *variant, const GArray *counts, GPtrArray *groups)
 {
     for (guint i = 0; i < counts->len; i++) {
-        if (i == 0 || !(variant->method->traits & NESTED_IN_K))
-            g_ptr_array_add(groups, g_array_new(FALSE, FALSE, sizeof(Configuration)));
         Configuration configuration = {variant, g_array_index(counts, int, i)};
-        g_array_append_val(groups->pdata[groups->len - 1], configuration);
+        guint g = groups->len;
+        while (g > 0
+               && !share_task(&configuration,
+                              &g_array_index((GArray *)groups->pdata[g - 1], Configuration, 0)))
+            g--;
+        if (g == 0)
+            g_ptr_array_add(groups, g_array_new(FALSE, FALSE, sizeof(Configuration)));
+        GArray *group = groups->pdata[(g ? g : groups->len) - 1];
+        g_array_sort(g_array_append_val(group, configuration), by_fit_and_count); /* stable */
     }
+}
+
+int configurations_of_fit(const Configuration *configurations, int total)
+{
+    int count = 1;
+    while (count < total
+           && configurations[count].variant->fit_index == configurations->variant->fit_index)
+        count++;
+    return count;
 }

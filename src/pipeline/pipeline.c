@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "steps/negatives.h"
@@ -46,6 +47,7 @@ bool pipeline_learn_steps(Pipeline *pipeline, const SpectrumSet *set, int end, S
         return false;
     for (int s = set->treated; s < end; s++) {
         Training train = {.spectra = training->cases.spectra,
+                          .axis = set->axis,
                           .sites = training->sites,
                           .site_count = set->site_count};
         bool learns =
@@ -89,6 +91,7 @@ static bool pipeline_fit(const Request *request, const int *labels, int count, P
     Rng rng = request->rng;
     Training train = {.labels = supervised ? training.labels : NULL,
                       .class_count = supervised ? request->class_count : 0,
+                      .scaled = variant->settings->scale >= 0,
                       .options = variant->options,
                       .iterations = variant->iterations && request->iterations
                                         ? request->iterations
@@ -117,7 +120,7 @@ static bool pipeline_fit(const Request *request, const int *labels, int count, P
     train.spectra = training.cases.spectra;
     train.lent = request->lends_spectra && !training.copy.data;
     Fit *fit = &pipeline->fits[STAGE_METHOD];
-    bool ok = method_fit(method, &train, count, fit, err);
+    bool ok = method_fit(method, &train, MAX(count, 1), fit, err);
     fit->settings = variant->settings;
     fit->non_negative = variant->settings->projection == PROJECTION_NON_NEGATIVE;
     return ok;
@@ -129,6 +132,12 @@ static bool note_failure(Features *features, const Error *err)
     matrix_free(&features->values);
     features->failure = g_strdup(err->message);
     return error_is_failed_fit(err);
+}
+
+static void borrow_rows(Features *features, const Matrix *from, ptrdiff_t rows)
+{
+    features->values = (Matrix){from->data, rows, from->cols, from->stride};
+    features->borrowed = true;
 }
 
 /* A spectrum's features never depend on its companions, so both sides go at once. */
@@ -154,16 +163,36 @@ static bool project_all(const Request *request, const int *counts, int total,
         && !(subset_fetch(set, &all, err)
              && pipeline_treat(pipeline, set->treated, STEP_COUNT, &all, err)))
         return false;
-    for (int c = 0; c < total; c++) {
+    const Method *method = pipeline->stages[STAGE_METHOD];
+    for (int c = total - 1; c >= 0; c--) {
         Features *features = &decomposition->features[c];
-        memcpy(features->diagnostics, matrix_column(&fit->diagnostics, counts[c] - 1),
+        const Matrix *larger = c + 1 < total ? &features[1].values : &(Matrix){0};
+        memcpy(features->diagnostics, matrix_column(&fit->diagnostics, MAX(counts[c], 1) - 1),
                sizeof features->diagnostics);
-        if (!pipeline->stages[STAGE_METHOD]->transform(fit, &all.cases, counts[c],
-                                                       &features->values, err)
-            && !note_failure(features, err))
+        if (larger->data && (counts[c] == counts[c + 1] || set->rotated_from))
+            borrow_rows(features, larger, larger->rows - (counts[c + 1] - counts[c]));
+        else if (!method->transform(fit, &all.cases, counts[c], &features->values, err)
+                 && !note_failure(features, err))
             return false;
     }
+    decomposition->widest =
+        set->rotated_from ? view_of(&decomposition->features[total - 1].values) : (View){0};
     return true;
+}
+
+/* In a rotated set, the features of an unsupervised method are there already. */
+static void take_coordinates(const Request *request, Decomposition *decomposition)
+{
+    const Matrix *all = &request->set->own;
+    for (int c = 0; c < request->total; c++) {
+        Features *features = &decomposition->features[c];
+        int count = request->configurations[c].count;
+        borrow_rows(features, all, count ? MIN(count, all->rows) : all->rows);
+        for (int d = 0; d < DIAGNOSTIC_COUNT; d++)
+            features->diagnostics[d] =
+                d == DEAD_COMPONENTS && count ? (double)(count - features->values.rows) : NAN;
+        decomposition->widest = view_of(&features->values);
+    }
 }
 
 bool decompose(const Request *request, const int *labels, Decomposition *decomposition, Error *err)
@@ -171,11 +200,19 @@ bool decompose(const Request *request, const int *labels, Decomposition *decompo
     const Method *method = request->configurations->variant->method;
     int total = request->total, training = 0;
     *decomposition = (Decomposition){.features = g_new0(Features, total), .total = total};
+    if (request->set->rotated_from) {
+        decomposition->fitted = g_memdup2(labels, sizeof(int) * request->set->size);
+        if (!(method->traits & SUPERVISED)) {
+            take_coordinates(request, decomposition);
+            return true;
+        }
+    }
     for (int i = 0; i < request->set->size; i++)
         training += !labels || labels[i] >= 0;
     /* Only an inner fold can have fewer spectra than sources. */
     int most =
         training < request->set->size ? method_largest_count(method, G_MAXINT, training) : G_MAXINT;
+    most = request->set->rotated_from ? MIN(most, (int)request->set->spectra.rows) : most;
     g_autofree int *counts = g_new(int, total);
     for (int c = 0; c < total; c++)
         counts[c] = MIN(request->configurations[c].count, most);
@@ -193,9 +230,11 @@ void decomposition_free(Decomposition *decomposition)
 {
     pipeline_free(&decomposition->pipeline);
     for (int c = 0; c < decomposition->total; c++) {
-        matrix_free(&decomposition->features[c].values);
+        if (!decomposition->features[c].borrowed)
+            matrix_free(&decomposition->features[c].values);
         g_free(decomposition->features[c].failure);
     }
     g_free(decomposition->features);
+    g_free(decomposition->fitted);
     *decomposition = (Decomposition){0};
 }

@@ -59,6 +59,7 @@ typedef struct {
 /** Every member of the set under one configuration. */
 typedef struct {
     Matrix values; /* a column per member */
+    bool borrowed; /* from the set, or from a larger count */
     double diagnostics[DIAGNOSTIC_COUNT];
     char *failure; /* why there are no values */
 } Features;
@@ -67,6 +68,10 @@ typedef struct {
     Pipeline pipeline;
     Features *features; /* per configuration */
     int total;
+    /* In a rotated set: the features at the largest count, and the labels of the members over which
+     * they are uncorrelated. */
+    View widest;
+    int *fitted;
 } Decomposition;
 
 /** Learns from the members that `labels` marks (all, if it is NULL), and projects every member. A

@@ -17,14 +17,36 @@ SpectrumSet spectrum_set(const Settings *settings, const Cohort *cohort, const i
                        .cancels = !gram_resolves(cohort->intensity)};
     /* With many more spectra than points, it would cost more than it saves. */
     set.shares_gram = size <= 2 * cohort->intensity.rows && !set.cancels;
-    g_mutex_init(&set.lock);
+
     return set;
 }
 
 void spectrum_set_free(SpectrumSet *set)
 {
-    g_mutex_clear(&set->lock);
+
+    matrix_free(&set->own);
     matrix_free(&set->gram);
+}
+
+bool spectrum_set_prepare(SpectrumSet *set, const Settings *recipe, Error *err)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&set->lock);
+    int first = set->treated, end = steps_first_learning(recipe, first);
+    while (first < end && steps[first]->use(recipe) == STEP_OFF)
+        first++;
+    if (first == end)
+        return true;
+    g_auto(Subset) all = subset_of(set, NULL);
+    if (!subset_fetch(set, &all, err)
+        || !(all.copy.data || matrix_copy(set->spectra, &all.copy, err))
+        || !steps_treat(recipe, first, end, set->axis, 0, &all.copy, NULL, err))
+        return false;
+    set->own = matrix_steal(&all.copy);
+    set->spectra = view_of(&set->own);
+    set->members = NULL;
+    set->treated = end;
+    set->shares_gram = set->size <= 2 * set->spectra.rows && gram_resolves(set->spectra);
+    return true;
 }
 
 bool spectrum_set_gram(SpectrumSet *set, const Monitor *monitor, View *gram, Error *err)

@@ -15,8 +15,9 @@ typedef struct {
     int site_count;
     bool cancels; /* inner products would lose the differences between the spectra */
     bool shares_gram;
-    GMutex lock; /* over `gram`, which the first fit to need it computes */
-    Matrix gram;
+    ptrdiff_t rotated_from; /* if the spectra are principal coordinates: the points they had */
+    GMutex lock;            /* over `own` and `gram`, which the first fit to need them computes */
+    Matrix own, gram;
 } SpectrumSet;
 
 /** The listed spectra of a study_cohort; all, if `members` is NULL. Borrows its arguments. */
@@ -24,6 +25,10 @@ SpectrumSet spectrum_set(const Settings *settings, const Cohort *cohort, const i
                          int size, const Factor *sites);
 void spectrum_set_free(SpectrumSet *set);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpectrumSet, spectrum_set_free)
+
+/** Gives the members those of the recipe's steps that learn nothing, unless that is done already.
+ * Safe from many threads, each of which must call it before it reads the set. */
+MUST_USE bool spectrum_set_prepare(SpectrumSet *set, const Settings *recipe, Error *err);
 
 /** The members' inner products. Each depends on its own two spectra alone, so sharing them between
  * folds leaks nothing. Safe from many threads. */

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 
-enum { MAX_VARIANTS = 1000, MAX_ITERATIONS = 100000000 };
+enum { MAX_ITERATIONS = 100000000 };
 
 /* A method's own options come first; `iterations` varies like one of them. */
 enum { ITERATIONS = METHOD_MAX_OPTIONS, AXES };
@@ -20,6 +20,14 @@ static void variant_clear(gpointer item)
     Variant *variant = item;
     g_free(variant->label);
     g_clear_pointer(&variant->counts, g_array_unref);
+    g_clear_pointer(&variant->owner, g_ptr_array_unref);
+}
+
+GArray *variants_new(void)
+{
+    GArray *variants = g_array_new(FALSE, FALSE, sizeof(Variant));
+    g_array_set_clear_func(variants, variant_clear);
+    return variants;
 }
 
 static void family_clear(MethodEntry *family)
@@ -126,7 +134,7 @@ static bool expand_family(const MethodEntry *family, const Node *where, GArray *
         return node_error(where, err, "a job may have at most %d method variants", MAX_VARIANTS);
     for (guint combination = 0; combination < size; combination++) {
         Variant variant = family_member(family, combination);
-        variant.index = (int)variants->len;
+        variant.index = variant.fit_index = (int)variants->len;
         g_array_append_val(variants, variant);
         if (variant.method->check && !variant.method->check(variant.options, err))
             return node_error(where, err, "%s: %s", variant.label, err->message);
@@ -192,8 +200,7 @@ GArray *variants_resolve(const Settings *settings, const char *fallback, Error *
 {
     g_autoptr(Node) usual = node_new(NODE_TEXT, fallback, "default methods");
     const Node *list = settings->methods ? settings->methods : usual;
-    g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(Variant));
-    g_array_set_clear_func(variants, variant_clear);
+    g_autoptr(GArray) variants = variants_new();
     for (guint i = 0; i < node_count(list); i++)
         if (!add_item(settings, node_item(list, i), variants, err))
             return NULL;
@@ -211,14 +218,41 @@ char *variant_full_label(const Variant *variant)
 
 char *variant_label_to_setting(const char *label, int count)
 {
-    GString *text = g_string_new(label);
+    GString *text = g_string_new_len(label, (gssize)strcspn(label, "["));
     g_string_append(text, strchr(label, '(') ? "" : "(");
     g_string_replace(text, ",", ", ", 0);
     g_string_replace(text, "=", ": ", 0);
     g_string_replace(text, "(", ": {", 0);
     g_string_replace(text, ")", ", ", 0);
-    g_string_append_printf(text, "sources: %d}", count);
+    g_string_append_printf(text, "sources: %d}", MAX(count, 1));
     return g_string_free(text, FALSE);
+}
+
+char *variant_label_choices(const char *label)
+{
+    const char *start = strchr(label, '[');
+    return start ? g_strndup(start + 1, strcspn(start + 1, "]")) : g_strdup("");
+}
+
+/* What a study's labels are made of. */
+static void describe_parts(const GArray *variants, Dataset *dataset)
+{
+    Variable *name = dataset_add(dataset, "method_name", TYPE_TEXT, "method",
+                                 "the method and its options, without the recipe", NULL);
+    Variable *recipe =
+        dataset_add(dataset, "method_recipe", TYPE_TEXT, "method",
+                    "the steps that set its recipe apart; empty for the plain one", NULL);
+    Variable *ridge =
+        dataset_add(dataset, "method_ridge", TYPE_DOUBLE, "method",
+                    "ridge of its LDA, as a share of the mean within-class variance", NULL);
+    for (guint v = 0; v < variants->len; v++) {
+        const Variant *variant = &g_array_index(variants, Variant, v);
+        g_autofree char *bare = g_strndup(variant->label, strcspn(variant->label, "["));
+        variable_set_text(name, v, bare);
+        variable_set_text(recipe, v, variant->recipe);
+        if (variant->settings->shrinkage == SHRINKAGE_RIDGE)
+            ridge->doubles[v] = settings_number(variant->settings, "shrinkage");
+    }
 }
 
 void variants_describe(const GArray *variants, Dataset *dataset)
@@ -257,6 +291,7 @@ void variants_describe(const GArray *variants, Dataset *dataset)
         iterations->ints[v] = variant->iterations;
         single->ints[v] = variant->precision == PRECISION_SINGLE;
     }
+    describe_parts(variants, dataset);
     for (size_t t = 0; t < G_N_ELEMENTS(traits); t++) {
         Variable *has =
             dataset_add(dataset, traits[t].name, TYPE_INT, "method", traits[t].meaning, NULL);

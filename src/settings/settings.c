@@ -94,6 +94,12 @@ static bool read_value(const SettingRow *row, const Node *node, Value *value, Er
                || node_error(node, err, "%s takes yes or no", row->key);
     case KIND_CHOICE: {
         g_auto(GStrv) words = g_strsplit(row->allowed, "|", -1);
+        SettingRANGE limits;
+        double number = 0;
+        value->integer = (int)g_strv_length(words) - 1;
+        if (plain && parse_range(words[value->integer], &limits)
+            && strchr("0123456789.+-", *node->text))
+            return node_number(node, row->key, limits.low, limits.high, false, &number, err);
         return node_choice(node, row->key, (const char *const *)words, &value->integer, err);
     }
     case KIND_RANGE:
@@ -103,6 +109,16 @@ static bool read_value(const SettingRow *row, const Node *node, Value *value, Er
         value->tree = node;
         return true;
     }
+}
+
+/* Checks every value of a LISTED row, and leaves the first. */
+static bool read_listed(const SettingRow *row, const Node *node, Value *value, Error *err)
+{
+    g_autoptr(GPtrArray) words = node_words(node, row->key, err);
+    for (guint i = words ? words->len : 0; i-- > 0;)
+        if (!read_value(row, words->pdata[i], value, err))
+            return false;
+    return words != NULL;
 }
 
 static Value unset_value(SettingKind kind)
@@ -150,7 +166,7 @@ static bool assign(Settings *settings, const SettingRow *row, Node *node, Error 
     Value value = {0};
     if (node->kind == NODE_TEXT ? !*node->text : node->items->len == 0)
         restore_default(settings, row);
-    else if (read_value(row, node, &value, err))
+    else if ((row->group & LISTED ? read_listed : read_value)(row, node, &value, err))
         store(settings, row, value, g_steal_pointer(&owned));
     else
         return false;
@@ -225,6 +241,17 @@ bool settings_set(Settings *settings, const char *key, const char *value, Error 
     g_autofree char *yaml = strchr("[{", *value) ? g_strdup(value) : g_strdup_printf("[%s]", value);
     Node *tree = node_parse(yaml, strlen(yaml), place, false, err);
     return tree && assign(settings, row, tree, err);
+}
+
+bool settings_set_node(Settings *settings, const char *key, const Node *value, Error *err)
+{
+    return assign(settings, setting_row(key), node_copy(value), err);
+}
+
+double settings_number(const Settings *settings, const char *key)
+{
+    const Node *given = settings->given[setting_row(key) - setting_rows];
+    return given ? g_ascii_strtod(node_item(given, 0)->text, NULL) : NAN;
 }
 
 bool settings_set_list(Settings *settings, const char *key, const char *const *values, Error *err)

@@ -30,7 +30,9 @@ typedef enum {
 
     /* Marks a setting that only chooses which tasks there are, or how their outcomes are shown. Any
      * other row of the groups that shape a study enters the key of its tasks. */
-    UNKEYED = 1 << 24
+    UNKEYED = 1 << 24,
+    /* Takes a list, from which a study makes one pipeline per value. The field holds the first. */
+    LISTED = 1 << 25
 } SettingGroup;
 
 /* The type of each kind of setting, and its value when there is no default. */
@@ -73,6 +75,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
 /** Sets a key from a flag's text, replacing any earlier value. */
 MUST_USE bool settings_set(Settings *settings, const char *key, const char *value, Error *err);
+/** Sets a key to a copy of the node. */
+MUST_USE bool settings_set_node(Settings *settings, const char *key, const Node *value, Error *err);
+/** The value of a CHOICE whose last word is a range, if a number was given for it. */
+double settings_number(const Settings *settings, const char *key);
 /** Sets a TEXTS or PATHS key to a NULL-ended list. */
 MUST_USE bool settings_set_list(Settings *settings, const char *key, const char *const *values,
                                 Error *err);

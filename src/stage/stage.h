@@ -23,6 +23,11 @@ typedef enum {
     MIXES = 1 << 11,          /* a spectrum is a non-negative mixture of its sources */
     ALLOWS_SINGLE = 1 << 12,  /* its iterations follow train->precision */
     PREFERS_DOUBLE = 1 << 13, /* and use floats only if the user asks for them */
+    /* Its features ignore a rotation of the spectra, are uncorrelated in training, and at a smaller
+     * count are the first of those at a larger. Unless SUPERVISED, they are principal coordinates.
+     */
+    ROTATES = 1 << 14,
+    STANDARDISES = 1 << 15, /* autoscales the points itself, unless train->scaled */
 } Trait;
 
 enum { METHOD_MAX_OPTIONS = 4 };
@@ -45,6 +50,8 @@ typedef struct {
     View gram;    /* uncentred, both triangles. Data is NULL unless the caller had it at hand */
     const int *labels; /* 0 to class_count - 1, for SUPERVISED methods only */
     int class_count;
+    bool scaled;      /* the setting `scale` has decided how the points are weighed */
+    const Axis *axis; /* for steps */
     const int *sites; /* for steps: each spectrum's centre or batch; -1 if unknown */
     int site_count;
     const double *options; /* in the order of Stage.options */
@@ -120,6 +127,9 @@ typedef struct {
     /** One column of features per case, which never depends on the other cases. `k` is
      * fit->components, or any smaller count if NESTED_IN_K. */
     bool (*transform)(const Fit *fit, const Cases *cases, int k, Matrix *features, Error *err);
+    /** Optional, for a linear stage: turns each column of weights on its first outputs into the
+     * weights on its inputs that give the same score, up to a constant. */
+    bool (*back)(const Fit *fit, View weights, Matrix *on_input, Error *err);
     const SavedPart *saved; /* NULL saves every part as method_NAME */
 
     /* A step has these, and `treat` in place of `transform`: */
@@ -133,8 +143,9 @@ typedef struct {
     const char *title;      /* "convex non-negative matrix factorisation" */
     const char *reference;  /* a full citation, for the methods paragraph */
     int iterations;         /* the default; 0 if it does not iterate */
-    const char *count_noun; /* what its count is of; NULL for sources, which are its features */
+    const char *count_noun; /* what it counts: NULL for sources, its features; "" for nothing */
     const char *counts;     /* its own default `sources`, or NULL */
+    int ladder_top;         /* if cheap: the largest count that a study tries unasked */
     MethodOption options[METHOD_MAX_OPTIONS + 1];
     /** Optional: refuses options that contradict each other. */
     bool (*check)(const double *options, Error *err);

@@ -1,6 +1,8 @@
 #include "steps/steps.h"
 
 #include "core/text.h"
+#include "settings/rows.h"
+#include "steps/recipes.h"
 
 enum { NAMED_AT_MOST = 50 };
 
@@ -20,7 +22,20 @@ int steps_first_learning(const Settings *settings, int first)
 
 int steps_on_loading(const Settings *settings)
 {
-    return steps_first_learning(settings, 0);
+    int step = 0, learning = steps_first_learning(settings, 0);
+    /* A step's further settings follow its own row. */
+    for (const SettingRow *row = setting_row(steps[0]->name); row->key && step < learning; row++) {
+        step += step + 1 < STEP_COUNT && g_str_equal(row->key, steps[step + 1]->name);
+        if (row->group & LISTED && recipes_vary(settings, row->key))
+            return MIN(step, learning);
+    }
+    return learning;
+}
+
+bool steps_upgrade(Settings *settings, const char *format_version, Error *err)
+{
+    return !g_str_equal(format_version, "1") || settings->transform != TRANSFORM_LOG
+           || settings_set(settings, "transform", "log1p", err);
 }
 
 static bool is_filled(const double *x, ptrdiff_t n)

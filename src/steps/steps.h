@@ -22,8 +22,12 @@ extern const Stage *const steps[STEP_COUNT];
 
 /** The first step from `first` on that learns; STEP_COUNT if none does. */
 int steps_first_learning(const Settings *settings, int first);
-/** How many of the first steps a job's cohort is given once, as it is loaded. */
+/** How many of the first steps a job's cohort is given once, as it is loaded: those that learn
+ * nothing and that all its recipes share. */
 int steps_on_loading(const Settings *settings);
+
+/** Gives settings that were saved in format 1 the names that their values have now. */
+MUST_USE bool steps_upgrade(Settings *settings, const char *format_version, Error *err);
 
 /** Applies the steps from `first` up to `end`, none of which may learn, in place. `number` is the
  * first spectrum's place among all. Sets any filled[j] where spectrum j is not all zero then. */

@@ -1,5 +1,6 @@
 /* What a study will do and need, before it runs. */
 #include "core/text.h"
+#include "pipeline/rotation.h"
 #include "study/tasks.h"
 
 /* Seconds per spectrum and feature for one LDA with its scores, and per task for the rest. */
@@ -17,11 +18,21 @@ TaskInfo study_task_info(const Study *study, ptrdiff_t index)
                           ? size
                           : size * (design->fold_count - 1) / design->fold_count;
     double classifiers = whole ? 1 : 1 + design->fold_count + task_permutations(study, task);
-    double fits = variant->method->traits & SUPERVISED ? classifiers : 1;
-    double cost = TASK_SECONDS
-                  + fits * variant->method->cost(points, training, k, variant->iterations)
-                  + classifiers * task->total * size * k * LDA_SECONDS;
-    return (TaskInfo){variant->index, k, variant->iterations, cost};
+    double cost =
+        TASK_SECONDS + (variant->rotates ? rotation_cost(variant, points, size, training) : 0);
+    points = variant->rotates ? MIN(points, training) : points;
+    for (int first = 0, total = 0; first < task->total; first += total) {
+        total = configurations_of_fit(task->configurations + first, task->total - first);
+        const Configuration *last = &task->configurations[first + total - 1];
+        const Method *method = last->variant->method;
+        double fits = method->traits & SUPERVISED || !last->count ? classifiers : 1;
+        fits = variant->rotates && !(method->traits & SUPERVISED) ? 0 : fits;
+        cost += fits * method->cost(points, training, last->count, variant->iterations)
+                + classifiers * total * size * (last->count ? last->count : points / 4)
+                      * (variant->rotates ? 0.1 : 1) * LDA_SECONDS;
+    }
+    return (TaskInfo){variant->index, k, variant->iterations, cost,
+                      !study->settings->methods && !(variant->method->traits & ROTATES)};
 }
 
 StudyMemory study_memory(const Study *study)
@@ -33,18 +44,23 @@ StudyMemory study_memory(const Study *study)
     for (guint p = 0; p < study->problems->len; p++) {
         const Design *design = &study->designs[p];
         double n = design->problem->size, shared_gram = 0;
-        for (guint v = 0; v < study->variants->len; v++) {
-            const Variant *variant = study_variant(study, (int)v);
-            Pipeline pipeline = pipeline_of(variant->settings, variant->method);
+        for (int v = 0; v < study_all_variants(study); v++) {
+            const Variant *variant = study_variant(study, v);
             unsigned traits = variant->method->traits;
             bool splits = !(traits & SIGNED) && study->settings->negatives == NEGATIVES_SPLIT;
-            double squares = traits & USES_GRAM ? 3 * n * n : 0;
+            double side = MIN(n, points);
+            double squares = variant->rotates     ? 5 * side * side
+                             : traits & USES_GRAM ? 3 * n * n
+                                                  : 0;
             memory.thread =
                 MAX(memory.thread, sizeof(double) * (3 * (splits ? 2 : 1) * points * n + squares));
-            if (pipeline_shares_gram(&pipeline, &design->set))
+            if (design_set(design, 0)->shares_gram
+                && (variant->rotates || (traits & USES_GRAM && traits & SIGNED)))
                 shared_gram = sizeof(double) * n * n;
         }
-        memory.process += shared_gram + sizeof(int) * n * study->repeats;
+        double prepared = design->sets->len > 1 ? sizeof(double) * points * n : 0;
+        memory.process +=
+            design->sets->len * (shared_gram + prepared) + sizeof(int) * n * study->repeats;
     }
     return memory;
 }
@@ -98,7 +114,9 @@ static void describe_problems(const Study *study, GString *out)
             g_ptr_array_add(cells, g_strdup_printf("%.0d", v ? 0 : problem->size));
             g_ptr_array_add(cells, v ? g_strdup("") : text_list(problem->classes, 6));
             g_ptr_array_add(cells, g_strdup(variant->label));
-            g_ptr_array_add(cells, counts_text(study->designs[p].counts->pdata[v]));
+            g_ptr_array_add(cells, method_has_count(variant->method)
+                                       ? counts_text(study->designs[p].counts->pdata[v])
+                                       : g_strdup(""));
             g_ptr_array_add(cells, g_strdup_printf("%.0d", variant->iterations));
         }
     append_cells(out, cells, G_N_ELEMENTS(headings));

@@ -85,15 +85,22 @@ static bool choose_counts(const Study *study, Design *design, Error *err)
     g_autofree char *points = g_strconcat("points of a spectrum in problem ", problem->name, NULL);
     g_autofree char *spectra =
         g_strconcat("training spectra of a fold of problem ", problem->name, NULL);
-    CountRules rules = {study->settings,        study->variants, problem->counts,
-                        problem->place,         usual,           (int)study->cohort->intensity.rows,
-                        design->least_training, points,          spectra};
-    for (guint v = 0; v < study->variants->len; v++) {
-        GArray *counts = counts_choose(study_variant(study, (int)v), &rules, err);
+    CountRules rules = {study->settings,
+                        study->variants,
+                        problem->counts,
+                        problem->place,
+                        usual,
+                        (int)study->cohort->intensity.rows,
+                        design->least_training,
+                        points,
+                        spectra,
+                        true};
+    for (int v = 0; v < study_all_variants(study); v++) {
+        GArray *counts = counts_choose(study_variant(study, v), &rules, err);
         if (!counts)
             return false;
         g_ptr_array_add(design->counts, counts);
-        configurations_group(study_variant(study, (int)v), counts, design->groups);
+        configurations_group(study_variant(study, v), counts, design->groups);
     }
     return true;
 }
@@ -112,8 +119,13 @@ bool design_init(const Study *study, const Problem *problem, Design *design, Err
     }
     if (study->site_label != LABEL_COUNT)
         design->sites = cohort_factor(problem->cohort, study->site_label);
-    design->set = spectrum_set(study->settings, study->cohort, problem->members, problem->size,
-                               &design->sites);
+    SpectrumSet set = spectrum_set(study->settings, study->cohort, problem->members, problem->size,
+                                   &design->sites);
+    design->sets = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof set), &set, 1);
+    g_array_set_clear_func(design->sets, (GDestroyNotify)spectrum_set_free);
+    for (int v = 0; v < study_all_variants(study); v++)
+        while ((int)design->sets->len <= study_variant(study, v)->recipe_index)
+            g_array_append_val(design->sets, set);
     return (folds_are_fixed(study) ? fold_by_label : deal_folds)(study, design, err)
            && choose_counts(study, design, err);
 }
@@ -127,5 +139,5 @@ void design_clear(Design *design)
     g_free(design->fold_of);
     g_ptr_array_unref(design->counts);
     g_ptr_array_unref(design->groups);
-    spectrum_set_free(&design->set);
+    g_array_unref(design->sets);
 }

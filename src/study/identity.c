@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "classify/lda.h"
+#include "core/text.h"
 #include "settings/rows.h"
 #include "study/tasks.h"
 
@@ -35,6 +36,8 @@ void task_split(const Study *study, const StudyTask *task, int *train, int *test
 
 bool task_keeps_sources(const Study *study, const StudyTask *task)
 {
+    if (task->configurations->variant->rotates)
+        return false;
     if (task->fold == WHOLE_PROBLEM)
         return true;
     /* Centres have no order that a new centre would leave alone, so all of them count. */
@@ -56,7 +59,7 @@ static Digest problem_digest(const Study *study, const Design *design, const Dig
 {
     const Problem *problem = design->problem;
     Hasher *hasher = hasher_new();
-    if (design->set.cancels) /* format 1 lost such spectra to rounding */
+    if (design_set(design, 0)->cancels) /* format 1 lost such spectra to rounding */
         hasher_add_text(hasher, "cancels");
     for (int i = 0; i < problem->size; i++) {
         int codes[] = {problem->labels[i], problem->patients.codes[i],
@@ -83,7 +86,7 @@ static char *named_dependencies(const Study *study, const Variant *variant)
     pipeline.stages[STAGE_LDA] = &stage_lda;
     unsigned groups = GROUP_MODEL | GROUP_STUDY | GROUP_RANDOM;
     /* The spectra's hashes cover the steps that the cohort had on loading. */
-    for (int s = study->designs->set.treated; s < STAGE_COUNT; s++) {
+    for (int s = steps_on_loading(study->settings); s < STAGE_COUNT; s++) {
         const Stage *stage = pipeline.stages[s];
         bool new_step = stage && s < STEP_COUNT && !g_strv_contains(FORMAT_1_KEYS, stage->name);
         groups |= new_step ? GROUP_PREPROCESS : 0;
@@ -98,6 +101,22 @@ static char *named_dependencies(const Study *study, const Variant *variant)
         if (value)
             g_string_append_printf(text, "%s: %s\n", row->key, value);
     }
+    if (groups & GROUP_PREPROCESS) {
+        const Axis *axis = &study->cohort->axis;
+        g_autofree char *values = digest_hex(digest_of(axis->values, sizeof(double) * axis->count));
+        g_string_append(text, values);
+        for (int b = 0; b < axis->block_count; b++)
+            g_string_append_printf(text, " %td", axis->blocks[b].start);
+    }
+    if (variant->method->traits & STANDARDISES && variant->settings->scale >= 0)
+        g_string_append(text, "scaled\n");
+    if (variant->settings->shrinkage == SHRINKAGE_RIDGE)
+        text_append_number(text, settings_number(variant->settings, "shrinkage"));
+    g_string_append(text, variant->rotates ? "rotates\n" : "");
+    g_string_append(text, variant->yardstick ? "yardstick\n" : "");
+    g_string_append(text, folds_are_fixed(study) && study->folds > MOST_INNER_FOLDS + 1
+                              ? "merged inner folds\n"
+                              : "");
     return g_string_free(text, FALSE);
 }
 
@@ -138,6 +157,12 @@ static Digest task_key(const Study *study, const StudyTask *task, Digest problem
          at++) {
         hasher_add(hasher, &at->count, sizeof(int));
         hasher_add(hasher, named[at->variant->index], strlen(named[at->variant->index]));
+        if (at->variant == variant)
+            continue;
+        hasher_add_text(hasher, at->variant->method->name);
+        hasher_add(hasher, at->variant->options, sizeof variant->options);
+        hasher_add(hasher, (int[]){at->variant->method->version, at->variant->settings->shrinkage},
+                   2 * sizeof(int));
     }
     return hasher_finish(hasher);
 }
@@ -148,9 +173,9 @@ Digest *study_task_keys(const Study *study)
     g_autofree Digest *problems = g_new(Digest, study->problems->len);
     for (guint p = 0; p < study->problems->len; p++)
         problems[p] = problem_digest(study, &study->designs[p], spectra);
-    g_auto(GStrv) named = g_new0(char *, study->variants->len + 1);
-    for (guint v = 0; v < study->variants->len; v++)
-        named[v] = named_dependencies(study, study_variant(study, (int)v));
+    g_auto(GStrv) named = g_new0(char *, study_all_variants(study) + 1);
+    for (int v = 0; v < study_all_variants(study); v++)
+        named[v] = named_dependencies(study, study_variant(study, v));
     Digest *keys = g_new(Digest, study->tasks->len);
     for (guint t = 0; t < study->tasks->len; t++)
         keys[t] =

@@ -3,21 +3,24 @@
 #include "study/class_spectra.h"
 #include "study/results.h"
 
-static void add_class_spectra(const Study *study, Dataset *dataset)
+static bool add_class_spectra(const Study *study, Dataset *dataset, Error *err)
 {
     class_spectra_define(dataset);
     g_autofree bool *done = g_new0(bool, study->classes->len);
     for (guint p = 0; p < study->problems->len; p++) {
         const Design *design = &study->designs[p];
+        SpectrumSet *set = design_set(design, 0);
+        if (!spectrum_set_prepare(set, study->settings, err))
+            return false;
         for (int c = 0; c < (int)design->problem->classes->len; c++) {
             int index = design->class_index[c];
             if (!done[index])
-                class_spectra_fill(dataset, index, study->cohort->intensity,
-                                   design->problem->members, design->problem->labels,
-                                   design->problem->size, c);
+                class_spectra_fill(dataset, index, set->spectra, set->members,
+                                   design->problem->labels, design->problem->size, c);
             done[index] = true;
         }
     }
+    return true;
 }
 
 /* Before and after harmonising the whole problem. */
@@ -31,10 +34,13 @@ static bool measure_separation(const Study *study, const Design *design, Separat
                                                   .batches = design->sites.codes,
                                                   .patients = problem->patients.codes,
                                                   .seed = study->settings->seed});
+    SpectrumSet *set = design_set(design, study->harmonised->recipe_index);
+    if (!spectrum_set_prepare(set, study->harmonised->settings, err))
+        return false;
     for (int after = 0; after < 2; after++) {
-        g_auto(Subset) all = subset_of(&design->set, NULL);
-        g_auto(Pipeline) pipeline = pipeline_of(study->settings, NULL);
-        if (!pipeline_learn_steps(&pipeline, &design->set, STEP_AT_harmonise + after, &all, err)
+        g_auto(Subset) all = subset_of(set, NULL);
+        g_auto(Pipeline) pipeline = pipeline_of(study->harmonised->settings, NULL);
+        if (!pipeline_learn_steps(&pipeline, set, STEP_AT_harmonise + after, &all, err)
             || !separation_measure(pairs, all.cases.spectra, MEASURE_COSINE, &stages[after], err))
             return false;
     }
@@ -45,7 +51,8 @@ bool results_add_cohort_figures(Results *results, Error *err)
 {
     const Study *study = results->study;
     Dataset *dataset = results->dataset;
-    add_class_spectra(study, dataset);
+    if (!add_class_spectra(study, dataset, err))
+        return false;
     if (study->site_label == LABEL_COUNT)
         return true;
     dataset_add_text_coordinate(dataset, "stage", (const char *const[]){"before", "after"}, 2,

@@ -4,14 +4,15 @@
 #include "store/provenance.h"
 #include "study/results.h"
 
-/* The most sources of any method that has them. */
+/* The most sources of any variant that saves them all; 0 if none does. */
 static int component_count(const Study *study)
 {
-    int most = 1;
+    int most = 0;
     for (guint p = 0; p < study->problems->len; p++)
         for (guint v = 0; v < study->variants->len; v++) {
             const GArray *counts = study->designs[p].counts->pdata[v];
-            if (!study_variant(study, (int)v)->method->count_noun)
+            if (!study_variant(study, (int)v)->method->count_noun
+                && !study_variant(study, (int)v)->rotates)
                 most = MAX(most, g_array_index(counts, int, counts->len - 1));
         }
     return most;
@@ -45,7 +46,8 @@ static void add_coordinates(const Study *study, Dataset *dataset)
     dataset_add_int_coordinate(dataset, "fold", NULL, study->folds, "fold");
     dataset_add_text_coordinate(dataset, "class", (const char *const *)study->classes->pdata,
                                 study->classes->len, "class, after merging");
-    dataset_add_int_coordinate(dataset, "component", NULL, component_count(study), "source");
+    dataset_add_int_coordinate(dataset, "component", NULL, MAX(component_count(study), 1),
+                               "source");
     dataset_add_int_coordinate(dataset, "discriminant", NULL, 2, "canonical discriminant");
     provenance_add_cohort(dataset, study->cohort, "diagnosis");
 
@@ -118,6 +120,7 @@ static Variable *add_class_metric(const Results *results, Side side, const char 
 
 static void add_outcome_variables(Results *results)
 {
+    const Study *study = results->study;
     Dataset *dataset = results->dataset;
 #define CELL_NUMBER(id, name, meaning)                                                             \
     results->numbers[id] = add_metric(results, name, CELL, meaning);
@@ -151,11 +154,30 @@ static void add_outcome_variables(Results *results)
                     "out-of-fold prediction, an index into class", NULL);
     results->posterior = add_metric(results, "posterior", CONFIGURATION " repeat sample class",
                                     "out-of-fold posterior probability");
-    results->source = dataset_add(dataset, "source", TYPE_FLOAT, CONFIGURATION " component point",
-                                  "source of the whole-problem fit", NULL);
-    results->coefficient =
-        dataset_add(dataset, "coefficient", TYPE_FLOAT, CONFIGURATION " component sample",
-                    "feature in the whole-problem fit", NULL);
+    if (component_count(study)) {
+        results->source =
+            dataset_add(dataset, "source", TYPE_FLOAT, CONFIGURATION " component point",
+                        "source of the whole-problem fit", NULL);
+        results->coefficient =
+            dataset_add(dataset, "coefficient", TYPE_FLOAT, CONFIGURATION " component sample",
+                        "feature in the whole-problem fit", NULL);
+    }
+    for (guint v = 0; v < study->variants->len && !results->leading; v++) {
+        const Variant *variant = study_variant(study, (int)v);
+        if (!variant->rotates || !method_has_count(variant->method) || !study->settings->whole_fits)
+            continue;
+        dataset_add_int_coordinate(dataset, "leading", NULL, LEADING_SOURCES, "source");
+        results->leading =
+            dataset_add(dataset, "leading_source", TYPE_FLOAT, "problem method leading point",
+                        "one of the first sources of the whole-problem fit", NULL);
+    }
+    if (study->yardsticks->len) {
+        results->yardstick =
+            dataset_add(dataset, "yardstick_predicted", TYPE_SHORT, "problem repeat sample",
+                        "out-of-fold prediction of an LDA on the whole spectrum", NULL);
+        results->yardstick_ridge = add_metric(results, "yardstick_ridge", "problem repeat fold",
+                                              "the ridge that its inner cross-validation chose");
+    }
     results->plane =
         dataset_add(dataset, "lda_plane", TYPE_FLOAT, CONFIGURATION " sample discriminant",
                     "discriminant of the whole-problem fit", "within-class deviations");
@@ -187,6 +209,11 @@ Results *results_new(const Study *study, Error *err)
     add_design(study, results->dataset);
     add_outcome_variables(results);
     return results;
+}
+
+Dataset *results_so_far(Results *results)
+{
+    return results->dataset;
 }
 
 Dataset *results_finish(Results *results, Error *err)

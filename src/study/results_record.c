@@ -18,7 +18,8 @@ void results_put_classes(Results *results, Side side, ptrdiff_t offset, const De
 }
 
 /* Whether every array has the size that this task gives it. */
-static bool outcome_fits(const Study *study, const StudyTask *task, size_t k, Outcome outcome)
+static bool outcome_fits(const Study *study, const StudyTask *task, Configuration configuration,
+                         Outcome outcome)
 {
     if (!outcome.bytes || outcome_part(outcome, PART_FAILURE).bytes)
         return outcome.bytes;
@@ -26,18 +27,20 @@ static bool outcome_fits(const Study *study, const StudyTask *task, size_t k, Ou
     size_t classes = design->problem->classes->len, n = design->problem->size, held_out = 0;
     for (size_t i = 0; i < n; i++)
         held_out += design_folds(study, design, task->repeat)[i] == task->fold;
-    bool whole = task->fold == WHOLE_PROBLEM;
+    bool whole = task->fold == WHOLE_PROBLEM, brief = configuration.variant->yardstick;
+    size_t k = configuration.count, points = study->cohort->intensity.rows;
     const struct {
         const char *name;
         size_t size;
         bool optional;
-    } parts[] = {{"train_metrics", !whole * sizeof(ClassMetrics) * classes, false},
-                 {"test_metrics", !whole * sizeof(ClassMetrics) * classes, false},
+    } parts[] = {{"train_metrics", !whole * sizeof(ClassMetrics) * classes, brief},
+                 {"test_metrics", !whole * sizeof(ClassMetrics) * classes, brief},
                  {"predicted", sizeof(int) * held_out, false},
-                 {"log_odds", sizeof(double) * classes * held_out, false},
-                 {"permuted", sizeof(double) * task_permutations(study, task), false},
+                 {"log_odds", sizeof(double) * classes * held_out, brief},
+                 {"permuted", sizeof(double) * task_permutations(study, task), brief},
                  {"lda_plane", whole * sizeof(float) * 2 * n, false},
-                 {"source", sizeof(float) * k * study->cohort->intensity.rows, true},
+                 {"source", sizeof(float) * k * points, true},
+                 {"leading_source", sizeof(float) * MIN(k, LEADING_SOURCES) * points, true},
                  {"coefficient", sizeof(float) * k * n, true}};
     for (size_t p = 0; p < G_N_ELEMENTS(parts); p++) {
         size_t size = outcome_part(outcome, parts[p].name).size;
@@ -58,9 +61,14 @@ static void record_whole(Results *results, Cell cell, int k, Outcome outcome)
     const float *plane = outcome_part(outcome, "lda_plane").bytes;
     Outcome sources = outcome_part(outcome, "source");
     ptrdiff_t samples = cohort_size(results->study->cohort);
+    Outcome leading = outcome_part(outcome, "leading_source");
     float *to_coefficients =
-        results->coefficient->floats + AT_CONFIGURATION(results->coefficient, cell);
+        coefficients ? results->coefficient->floats + AT_CONFIGURATION(results->coefficient, cell)
+                     : NULL;
     float *to_plane = results->plane->floats + AT_CONFIGURATION(results->plane, cell);
+    if (leading.bytes)
+        memcpy(results->leading->floats + AT(results->leading, cell.problem, cell.variant),
+               leading.bytes, leading.size);
     if (sources.bytes)
         memcpy(results->source->floats + AT_CONFIGURATION(results->source, cell), sources.bytes,
                sources.size);
@@ -115,17 +123,52 @@ static void record_outcome(Results *results, const StudyTask *task, Configuratio
         record_fold(results, cell, outcome);
 }
 
+/* Predicts as the ridge of lowest inner BER does; the Brier score breaks ties. */
+static void record_yardstick(Results *results, const StudyTask *task, Outcome rest)
+{
+    const Study *study = results->study;
+    const Design *design = &study->designs[task->problem];
+    const Configuration *chosen = NULL;
+    const int *predicted = NULL;
+    double least[2] = {0};
+    for (const Configuration *at = task->configurations; at < task->configurations + task->total;
+         at++) {
+        Outcome cell = outcome_take(&rest, PART_CELL), own = outcome_part(cell, "predicted");
+        double ber = outcome_number(cell, "inner_ber"), brier = outcome_number(cell, "inner_brier");
+        if (!at->variant->yardstick || !own.size
+            || (chosen && !(ber < least[0] || (ber == least[0] && brier < least[1]))))
+            continue;
+        chosen = at;
+        predicted = own.bytes;
+        least[0] = ber;
+        least[1] = brier;
+    }
+    for (int repeat = task->repeat;
+         chosen && repeat < (folds_are_fixed(study) ? study->repeats : task->repeat + 1);
+         repeat++) {
+        int16_t *classes =
+            results->yardstick->shorts + AT(results->yardstick, task->problem, repeat);
+        for (int i = 0, j = 0; i < design->problem->size; i++)
+            if (design_folds(study, design, repeat)[i] == task->fold)
+                classes[design->problem->members[i]] = (int16_t)design->class_index[predicted[j++]];
+        results->yardstick_ridge
+            ->doubles[AT(results->yardstick_ridge, task->problem, repeat, task->fold)] =
+            settings_number(chosen->variant->settings, "shrinkage");
+    }
+}
+
 bool results_record(Results *results, ptrdiff_t index, const void *outcome, size_t size, Error *err)
 {
     const StudyTask *task = study_task(results->study, index);
     g_autoptr(GByteArray) copy = outcome_copy(outcome, size);
     Outcome checked = {copy->data, copy->len}, rest = checked;
     for (int c = 0; c < task->total; c++)
-        if (!outcome_fits(results->study, task, task->configurations[c].count,
+        if (!outcome_fits(results->study, task, task->configurations[c],
                           outcome_take(&checked, PART_CELL)))
             return error_set(err, ERROR_SYSTEM, "the outcome of task %td has the wrong layout",
                              index);
-    for (int c = 0; c < task->total; c++)
+    record_yardstick(results, task, rest);
+    for (int c = 0; c < task->total && !task->configurations[c].variant->yardstick; c++)
         record_outcome(results, task, task->configurations[c], outcome_take(&rest, PART_CELL));
     return true;
 }

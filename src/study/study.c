@@ -3,10 +3,11 @@
 
 #include "core/balance.h"
 #include "core/text.h"
+#include "pipeline/search.h"
 #include "steps/harmonise.h"
 #include "study/tasks.h"
 
-static const double MAX_CELLS = 5e7, MAX_PREDICTIONS = 2e9;
+static const double MAX_CELLS = 5e7, MAX_PREDICTIONS = 2e9, MOST_FACTORISATION_SECONDS = 600;
 
 static bool choose_validation(Study *study, Error *err)
 {
@@ -82,7 +83,7 @@ static void list_tasks(Study *study, int p)
                           &g_array_index(group, Configuration, 0)};
         int repeats =
             variant_repeats_alike(study, task.configurations->variant) ? 1 : study->repeats;
-        if (study->settings->whole_fits)
+        if (study->settings->whole_fits && !task.configurations->variant->yardstick)
             g_array_append_val(study->tasks, task);
         for (; task.repeat < repeats; task.repeat++)
             for (task.fold = 0; task.fold < study->folds; task.fold++)
@@ -135,12 +136,43 @@ static void note_design(Study *study)
         cohort_note(study->cohort, NULL, "%s", STUDY_LEAK_WARNING);
 }
 
-static bool study_prepare(Study *study, Error *err)
+static bool choose_variants(Study *study, bool factorises, Error *err)
 {
-    const Settings *settings = study->settings;
-    study->variants = variants_resolve(settings, STUDY_USUAL_METHODS, err);
-    study->problems = study->variants ? problems_resolve(settings, study->cohort, err) : NULL;
-    if (!study->problems || !harmonise_label(settings, study->cohort, &study->site_label, err))
+    Search search = {study->settings, study->cohort, study->settings->sources != NULL, factorises};
+    for (guint p = 0; p < study->problems->len; p++)
+        search.counts_named |= ((const Problem *)study->problems->pdata[p])->counts != NULL;
+    if (!search_variants(&search, &study->variants, &study->yardsticks, err))
+        return false;
+    for (int v = (int)study->variants->len - 1; v >= 0; v--)
+        if (study_variant(study, v)->settings->harmonise != HARMONISE_NONE)
+            study->harmonised = study_variant(study, v);
+    return harmonise_label(study->harmonised ? study->harmonised->settings : study->settings,
+                           study->cohort, &study->site_label, err);
+}
+
+/* A step that these spectra cannot take is the job's fault, and no failure of one fit. */
+static bool try_steps(const Study *study, Error *err)
+{
+    int first = steps_on_loading(study->settings);
+    for (guint v = 0, next = 0; v < study->variants->len; v++) {
+        const Variant *variant = study_variant(study, (int)v);
+        g_auto(Matrix) one = {0};
+        if (variant->recipe_index < (int)next)
+            continue;
+        next = variant->recipe_index + 1;
+        if (!matrix_copy(view_columns(study->cohort->intensity, 0, 1), &one, err)
+            || !steps_treat(variant->settings, first,
+                            steps_first_learning(variant->settings, first), &study->cohort->axis, 0,
+                            &one, NULL, err))
+            return false;
+    }
+    return true;
+}
+
+static bool study_prepare(Study *study, bool factorises, Error *err)
+{
+    study->problems = problems_resolve(study->settings, study->cohort, err);
+    if (!study->problems || !choose_variants(study, factorises, err) || !try_steps(study, err))
         return false;
     for (guint p = 0; p < study->problems->len && study->site_label != LABEL_COUNT; p++) {
         const Problem *problem = study->problems->pdata[p];
@@ -155,7 +187,7 @@ static bool study_prepare(Study *study, Error *err)
     return true;
 }
 
-Study *study_new(const Settings *settings, const Cohort *cohort, const Monitor *monitor, Error *err)
+static Study *lay_out(const Settings *settings, const Cohort *cohort, bool factorises, Error *err)
 {
     g_autoptr(Study) study = g_new0(Study, 1);
     *study = (Study){.settings = settings,
@@ -164,7 +196,36 @@ Study *study_new(const Settings *settings, const Cohort *cohort, const Monitor *
                      .counts = g_array_new(FALSE, FALSE, sizeof(int)),
                      .tasks = g_array_new(FALSE, FALSE, sizeof(StudyTask))};
     study->cohort->intensity = cohort->intensity;
-    if (!study_prepare(study, err))
+    return study_prepare(study, factorises, err) ? g_steal_pointer(&study) : NULL;
+}
+
+/* By the cost model, so that every machine lays out the same study. */
+static double factorisation_seconds(const Study *study)
+{
+    double seconds = 0;
+    for (ptrdiff_t task = 0; task < study_task_count(study); task++) {
+        TaskInfo info = study_task_info(study, task);
+        seconds += info.waits ? info.cost : 0;
+    }
+    return seconds;
+}
+
+Study *study_new(const Settings *settings, const Cohort *cohort, const Monitor *monitor, Error *err)
+{
+    g_autoptr(Study) study =
+        lay_out(settings, cohort, settings->factorisations != FACTORISATIONS_NO, err);
+    double seconds =
+        study && settings->factorisations == FACTORISATIONS_AUTO ? factorisation_seconds(study) : 0;
+    if (seconds >= MOST_FACTORISATION_SECONDS) {
+        study_free(study);
+        study = lay_out(settings, cohort, false, err);
+        if (study)
+            cohort_note(study->cohort, NULL,
+                        "The factorisations c-nmf, g-nmu, r-nmu and s-nmu were left out, since "
+                        "they would take about %.0f core-minutes; --factorisations yes adds them",
+                        seconds / 60);
+    }
+    if (!study)
         return NULL;
     cohort_tell_notes(study->cohort, cohort->notes->len, monitor);
     return pipeline_check_signs(settings, cohort, study->variants, monitor, err)
@@ -181,6 +242,7 @@ void study_free(Study *study)
     g_free(study->designs);
     g_clear_pointer(&study->problems, g_ptr_array_unref);
     g_clear_pointer(&study->variants, g_array_unref);
+    g_clear_pointer(&study->yardsticks, g_array_unref);
     g_ptr_array_unref(study->classes);
     g_array_unref(study->counts);
     g_array_unref(study->tasks);

@@ -8,7 +8,6 @@
 
 typedef struct Study Study;
 
-#define STUDY_USUAL_METHODS "c-nmf,g-nmu,r-nmu,s-nmu"
 #define STUDY_LEAK_WARNING                                                                         \
     "LEAKY: with fit-on: all, held-out spectra took part in the decomposition, so these errors "   \
     "may be optimistic"
@@ -44,6 +43,7 @@ typedef struct {
     int sources;    /* the largest count that it fits */
     int iterations; /* 0 if the method does not iterate */
     double cost;    /* rough seconds */
+    bool waits;     /* a factorisation that joined the default search, whose answer comes first */
 } TaskInfo;
 
 TaskInfo study_task_info(const Study *study, ptrdiff_t task);
@@ -65,5 +65,7 @@ MUST_USE bool results_record(Results *results, ptrdiff_t task, const void *outco
                              Error *err);
 /** Once every task is recorded. The results still own the dataset. */
 Dataset *results_finish(Results *results, Error *err);
+/** What has been recorded so far, without the figures. */
+Dataset *results_so_far(Results *results);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)

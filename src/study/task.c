@@ -6,28 +6,32 @@
 #include "measures/metrics.h"
 #include "measures/permute.h"
 #include "pipeline/classify.h"
+#include "pipeline/rotation.h"
 #include "steps/harmonise.h"
 #include "steps/negatives.h"
 #include "study/outcome.h"
 #include "study/tasks.h"
 
-/** A task at work. */
+/* With more counts than this, a nested fit saves figures only for the first few and the last. */
+enum { MOST_FIGURED_COUNTS = 16 };
+
+/** One fit of a task at work. */
 typedef struct {
     const Study *study;
     const StudyTask *task;
     const Design *design;
     int size, class_count;
-    int *train, *test;
+    const int *train, *test;
     Request request;
     Decomposition outer;
+    Downdate shared;  /* by the LDAs of `outer` on `train` */
     Validated *inner; /* per configuration */
     double *permuted; /* configurations by permutations: this fold's part of the pooled BER */
 } Work;
 
 static void work_free(Work *work)
 {
-    g_free(work->train);
-    g_free(work->test);
+    downdate_free(&work->shared);
     decomposition_free(&work->outer);
     g_free(work->inner);
     g_free(work->permuted);
@@ -69,6 +73,10 @@ static bool validate_inner(Work *work, Error *err)
                             folds_are_fixed(study) ? 0 : work->task->repeat, fold);
         folds = study->settings->folds;
         folds_deal(&training, folds, &rng, fold_of);
+    } else if (folds > MOST_INNER_FOLDS + 1) {
+        folds = MOST_INNER_FOLDS;
+        for (int i = 0; i < work->size; i++)
+            fold_of[i] %= folds;
     }
     bool refits = has_trait(work, SUPERVISED) && study->settings->fit_on == FIT_ON_TRAINING;
     work->inner = g_new(Validated, work->request.total);
@@ -85,6 +93,7 @@ static bool try_permutation(Work *work, const int *permuted, double *shares, ptr
         test[i] = work->test[i] >= 0 ? permuted[i] : -1;
     }
     g_auto(Decomposition) own = {0};
+    g_auto(Downdate) shared = {0};
     bool leaks = work->study->settings->fit_on == FIT_ON_ALL;
     if (has_trait(work, SUPERVISED)
         && !decompose(&work->request, leaks ? permuted : train, &own, err))
@@ -92,8 +101,8 @@ static bool try_permutation(Work *work, const int *permuted, double *shares, ptr
     for (int c = 0; c < work->request.total; c++) {
         g_auto(Lda) lda = {0};
         g_auto(Matrix) scores = {0};
-        bool ok =
-            classify(&work->request, own.total ? &own : &work->outer, c, train, &lda, &scores, err);
+        bool ok = classify(&work->request, own.total ? &own : &work->outer, c, train, &shared, &lda,
+                           &scores, err);
         if (!ok && !error_is_failed_fit(err))
             return false;
         g_autofree int *predicted = ok ? scores_winners(view_of(&scores)) : NULL;
@@ -109,7 +118,7 @@ static bool permute_labels(Work *work, Error *err)
 {
     const Problem *problem = work->design->problem;
     int permutations = task_permutations(work->study, work->task);
-    if (!permutations)
+    if (!permutations || work->request.configurations->variant->yardstick)
         return true;
     bool roomy = folds_are_fixed(work->study)
                  || problem->patients.count >= work->class_count * work->study->folds;
@@ -130,7 +139,7 @@ static bool permute_labels(Work *work, Error *err)
 static double count_unharmonised(const Work *work)
 {
     const Factor *sites = &work->design->sites;
-    if (!work->outer.pipeline.stages[STEP_AT_harmonise])
+    if (work->request.configurations->variant->settings->harmonise == HARMONISE_NONE)
         return NAN;
     g_autofree int *trained = g_new0(int, sites->count);
     int count = 0;
@@ -146,6 +155,7 @@ static void add_numbers(const Work *work, int c, const Lda *lda, const int *pred
                         GByteArray *cell)
 {
     const Validated *inner = &work->inner[c];
+    ptrdiff_t rotated_from = work->request.set->rotated_from;
     const Fit *negatives = &work->outer.pipeline.fits[STEP_AT_negatives];
     const double numbers[CELL_NUMBER_COUNT] = {
         [TEST_BER] = metrics_ber(work->test, predicted, work->size, work->class_count),
@@ -159,20 +169,22 @@ static void add_numbers(const Work *work, int c, const Lda *lda, const int *pred
         [CALIBRATION_LOGARITHMIC] = inner->calibration.logarithmic,
         [NEGATIVES_CHANGED] = has_trait(work, SIGNED) ? NAN : negatives_changed(negatives),
         [UNHARMONISED] = count_unharmonised(work),
-        [FEATURE_COUNT] = (double)lda->weights.rows,
+        [FEATURE_COUNT] =
+            (double)(rotated_from && !work->request.configurations[c].count ? rotated_from
+                                                                            : lda->weights.rows),
         [LDA_RANK] = lda->rank,
         [LDA_FLOORED] = lda->floored};
 #define CELL_NUMBER(id, name, meaning) outcome_add_number(cell, name, numbers[id]);
 #include "study/cell_numbers.def"
     outcome_add_diagnostics(cell, work->outer.features[c].diagnostics);
     int permutations = task_permutations(work->study, work->task);
-    if (permutations)
+    if (work->permuted)
         outcome_add(cell, "permuted", work->permuted + (ptrdiff_t)c * permutations,
                     sizeof(double) * permutations);
 }
 
-/* Spoils both the scores and the predictions. */
-static void add_predictions(const Work *work, Matrix *scores, int *predicted, GByteArray *cell)
+/* Spoils the scores. */
+static void add_scores(const Work *work, Matrix *scores, const int *predicted, GByteArray *cell)
 {
     int classes = work->class_count, held_out = 0;
     g_autofree ClassMetrics *metrics = g_new(ClassMetrics, classes);
@@ -187,67 +199,128 @@ static void add_predictions(const Work *work, Matrix *scores, int *predicted, GB
     metrics_by_class(&predictions, metrics);
     outcome_add(cell, "test_metrics", metrics, sizeof *metrics * classes);
     for (int i = 0; i < work->size; i++)
-        if (work->test[i] >= 0) {
-            memmove(matrix_column(scores, held_out), matrix_column(scores, i),
+        if (work->test[i] >= 0)
+            memmove(matrix_column(scores, held_out++), matrix_column(scores, i),
                     sizeof(double) * classes);
-            predicted[held_out++] = predicted[i];
-        }
-    outcome_add(cell, "predicted", predicted, sizeof(int) * held_out);
     outcome_add(cell, "log_odds", scores->data, sizeof(double) * classes * held_out);
 }
 
-static bool fill_cell(const Work *work, int c, GByteArray *cell, Error *err)
+/* Spoils the predictions. */
+static void add_held_out(const Work *work, int *predicted, GByteArray *cell)
+{
+    int held_out = 0;
+    for (int i = 0; i < work->size; i++)
+        if (work->test[i] >= 0)
+            predicted[held_out++] = predicted[i];
+    outcome_add(cell, "predicted", predicted, sizeof(int) * held_out);
+}
+
+/* Principal coordinates show nothing, so the first few sources are fitted to the spectra. */
+static bool add_leading_sources(const Work *work, int c, GByteArray *cell, Error *err)
+{
+    Configuration leading = work->request.configurations[c];
+    Request request = work->request;
+    g_auto(Decomposition) own = {0};
+    g_auto(Matrix) sources = {0};
+    leading.count = MIN(leading.count, LEADING_SOURCES);
+    request.configurations = &leading;
+    request.total = 1;
+    request.set = design_set(work->design, leading.variant->recipe_index);
+    if (!decompose(&request, work->train, &own, err) || own.features->failure
+        || !pipeline_sources(&own.pipeline, leading.count, &sources, err))
+        return false;
+    outcome_add_floats(cell, "leading_source", view_of(&sources));
+    return true;
+}
+
+static bool fill_cell(Work *work, int c, GByteArray *cell, Error *err)
 {
     const Configuration *configuration = &work->request.configurations[c];
+    const Variant *variant = configuration->variant;
     View features = view_of(&work->outer.features[c].values);
+    bool largest =
+        configuration->count == work->request.configurations[work->request.total - 1].count;
+    const GArray *counts = work->design->counts->pdata[variant->index];
+    bool figured =
+        largest || counts->len <= MOST_FIGURED_COUNTS || configuration->count <= LEADING_SOURCES;
     g_auto(Lda) lda = {0};
     g_auto(Matrix) scores = {0}, sources = {0}, plane = {0};
-    if (!classify(&work->request, &work->outer, c, work->train, &lda, &scores, err)
-        || (task_keeps_sources(work->study, work->task)
+    if (!classify(&work->request, &work->outer, c, work->train, &work->shared, &lda, &scores, err)
+        || (figured && task_keeps_sources(work->study, work->task)
             && !pipeline_sources(&work->outer.pipeline, configuration->count, &sources, err)))
         return false;
     outcome_add_floats(cell, "source", view_of(&sources));
     if (work->task->fold != WHOLE_PROBLEM) {
         g_autofree int *predicted = scores_winners(view_of(&scores));
         add_numbers(work, c, &lda, predicted, cell);
-        add_predictions(work, &scores, predicted, cell);
+        if (!variant->yardstick)
+            add_scores(work, &scores, predicted, cell);
+        add_held_out(work, predicted, cell);
         return true;
     }
     if (!lda_plane(&lda, features, &plane, err))
         return false;
     outcome_add_floats(cell, "lda_plane", view_of(&plane));
-    if (!configuration->variant->method->count_noun)
+    if (figured && !variant->rotates && !variant->method->count_noun)
         outcome_add_floats(cell, "coefficient", features);
+    return !variant->rotates || !largest || !configuration->count
+           || add_leading_sources(work, c, cell, err);
+}
+
+static bool run_fit(Work *work, const int *fitted, GByteArray *outcome, Error *err)
+{
+    if (!decompose(&work->request, fitted, &work->outer, err)
+        || !(work->task->fold == WHOLE_PROBLEM
+             || (validate_inner(work, err) && permute_labels(work, err))))
+        return false;
+    g_autoptr(GByteArray) cell = g_byte_array_new();
+    for (int c = 0; c < work->request.total; c++) {
+        bool ok = fill_cell(work, c, cell, err);
+        if (!ok && !error_is_failed_fit(err))
+            return false;
+        outcome_add_cell(outcome, cell, ok ? NULL : err->message);
+    }
     return true;
+}
+
+static bool fail_all(const StudyTask *task, GByteArray *outcome, const Error *err)
+{
+    g_autoptr(GByteArray) cell = g_byte_array_new();
+    for (int c = 0; c < task->total; c++)
+        outcome_add_cell(outcome, cell, err->message);
+    return error_is_failed_fit(err);
 }
 
 bool study_task_run(const Study *study, ptrdiff_t index, int iterations, const Monitor *monitor,
                     GByteArray *outcome, Error *err)
 {
     const StudyTask *task = study_task(study, index);
-    Design *design = &study->designs[task->problem];
+    const Design *design = &study->designs[task->problem];
+    const Variant *variant = task->configurations->variant;
     int n = design->problem->size, classes = (int)design->problem->classes->len;
-    bool whole = task->fold == WHOLE_PROBLEM, leaks = study->settings->fit_on == FIT_ON_ALL;
-    g_auto(Work) work = {study,
-                         task,
-                         design,
-                         n,
-                         classes,
-                         g_new(int, n),
-                         g_new(int, n),
-                         .request = {task->configurations, task->total, &design->set, classes,
-                                     task_rng(study, task), iterations, .needs_sources = whole,
-                                     .monitor = monitor}};
-    task_split(study, task, work.train, work.test);
-    if (!decompose(&work.request, leaks ? design->problem->labels : work.train, &work.outer, err)
-        || !(whole || (validate_inner(&work, err) && permute_labels(&work, err))))
+    g_autofree int *train = g_new(int, n), *test = g_new(int, n);
+    const int *fitted = study->settings->fit_on == FIT_ON_ALL ? design->problem->labels : train;
+    Request request = {task->configurations,
+                       0,
+                       design_set(design, variant->recipe_index),
+                       classes,
+                       task_rng(study, task),
+                       iterations,
+                       .needs_sources = task->fold == WHOLE_PROBLEM,
+                       .monitor = monitor};
+    g_auto(SpectrumSet) rotated = {0};
+    task_split(study, task, train, test);
+    if (!spectrum_set_prepare(request.set, variant->settings, err))
         return false;
-    g_autoptr(GByteArray) cell = g_byte_array_new();
-    for (int c = 0; c < task->total; c++) {
-        bool ok = fill_cell(&work, c, cell, err);
-        if (!ok && !error_is_failed_fit(err))
+    if (variant->rotates && !rotate(&request, fitted, &rotated, err))
+        return fail_all(task, outcome, err);
+    request.set = variant->rotates ? &rotated : request.set;
+    for (int first = 0; first < task->total; first += request.total) {
+        request.configurations = task->configurations + first;
+        request.total = configurations_of_fit(request.configurations, task->total - first);
+        g_auto(Work) work = {study, task, design, n, classes, train, test, .request = request};
+        if (!run_fit(&work, fitted, outcome, err))
             return false;
-        outcome_add_cell(outcome, cell, ok ? NULL : err->message);
     }
     return true;
 }

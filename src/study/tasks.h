@@ -8,6 +8,10 @@
 
 /** The sources of this many repeats and folds are kept, to measure their stability. */
 enum { STABILITY_REPEATS = 2, STABILITY_FOLDS = 5 };
+/** Of a pipeline that `rotates`, only so many sources are saved. */
+enum { LEADING_SOURCES = 8 };
+/** Beyond this many, fixed folds are merged for the inner cross-validation. */
+enum { MOST_INNER_FOLDS = 20 };
 /** The `fold` of a fit to a whole problem. */
 enum { WHOLE_PROBLEM = -2 };
 
@@ -28,7 +32,7 @@ typedef struct {
     int least_training;
     GPtrArray *counts; /* per variant: a GArray of int */
     GPtrArray *groups; /* per task of a fold: a GArray of Configuration */
-    SpectrumSet set;
+    GArray *sets;      /* SpectrumSet, per recipe; the first is for the job's own steps */
 } Design;
 
 typedef struct {
@@ -41,7 +45,8 @@ struct Study {
     const Settings *settings;
     Cohort *cohort; /* borrows the intensities, and adds the study's notes */
     GPtrArray *problems;
-    GArray *variants;
+    GArray *variants, *yardsticks;
+    const Variant *harmonised; /* the first that harmonises, or NULL */
     Design *designs;
     GPtrArray *classes; /* of all problems, sorted */
     GArray *counts;     /* of all problems and variants */
@@ -58,7 +63,20 @@ void design_clear(Design *design);
 
 static inline const Variant *study_variant(const Study *study, int variant)
 {
-    return &g_array_index(study->variants, Variant, variant);
+    int own = (int)study->variants->len;
+    return variant < own ? &g_array_index(study->variants, Variant, variant)
+                         : &g_array_index(study->yardsticks, Variant, variant - own);
+}
+
+/** With the yardstick's, which come last. */
+static inline int study_all_variants(const Study *study)
+{
+    return (int)(study->variants->len + study->yardsticks->len);
+}
+
+static inline SpectrumSet *design_set(const Design *design, int recipe)
+{
+    return &g_array_index(design->sets, SpectrumSet, recipe);
 }
 
 static inline const StudyTask *study_task(const Study *study, ptrdiff_t task)

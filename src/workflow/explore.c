@@ -5,6 +5,7 @@
 #include "explore/finding.h"
 #include "parallel/scalapack.h"
 #include "parallel/schedule.h"
+#include "steps/recipes.h"
 #include "store/folder.h"
 #include "workflow/inputs.h"
 #include "workflow/workflow.h"
@@ -30,7 +31,11 @@ static bool lay_out(Job *job, const Settings *settings, const Cohort *cohort, Er
 {
     bool master = team_is_master(job->team);
 
-    if (!inputs_open(job->team, settings, cohort, job->monitor, &job->inputs, err)
+    /* The default recipes are for a study, which can choose among them. */
+    g_autoptr(Settings) plain = settings ? settings_copy(settings) : NULL;
+
+    if ((plain && recipes_are_automatic(plain) && !settings_set(plain, "recipes", "none", err))
+        || !inputs_open(job->team, plain, cohort, job->monitor, &job->inputs, err)
         || !share_cohort(job->team, &job->inputs.shared, err))
         return false;
     job->exploration = exploration_new(job->inputs.settings, job->inputs.shared.cohort,

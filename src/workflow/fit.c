@@ -1,14 +1,14 @@
 /* A model of the whole cohort. */
 #include "model/model.h"
 #include "parallel/scalapack.h"
-#include "study/study.h"
+#include "pipeline/search.h"
 #include "workflow/inputs.h"
 #include "workflow/workflow.h"
 
 static bool method_distributes(const Settings *settings)
 {
     Error unused; /* the fit meets the same error, and reports it */
-    g_autoptr(GArray) variants = variants_resolve(settings, STUDY_USUAL_METHODS, &unused);
+    g_autoptr(GArray) variants = variants_resolve(settings, SEARCH_CHEAP_METHODS, &unused);
     return variants && g_array_index(variants, Variant, 0).method->traits & DISTRIBUTES;
 }
 

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "model/model.h"
 #include "pipeline/variants.h"
+#include "steps/recipes.h"
 #include "store/folder.h"
 #include "store/import_record.h"
 #include "workflow/workflow.h"
@@ -48,10 +49,12 @@ static bool take_winner(const Dataset *results, const Settings *overrides, Setti
     g_autoptr(GArray) own = overrides->sources ? counts_parse(overrides->sources, err) : NULL;
     if (overrides->sources && (!own || own->len > 1))
         return own && node_error(overrides->sources, err, "a model has one source count");
-    g_autofree char *sources = g_strdup_printf("%d", own ? g_array_index(own, int, 0) : k);
+    g_autofree char *sources = g_strdup_printf("%d", own ? g_array_index(own, int, 0) : MAX(k, 1));
     g_autofree char *variant = variant_label_to_setting(labels->texts[method->ints[p]],
                                                         own ? g_array_index(own, int, 0) : k);
-    return settings_set(settings, "sources", sources, err)
+    g_autofree char *choices = variant_label_choices(labels->texts[method->ints[p]]);
+    return recipe_freeze(settings, choices, overrides, err)
+           && settings_set(settings, "sources", sources, err)
            && (overrides->methods || settings_set(settings, "methods", variant, err));
 }
 
@@ -66,7 +69,8 @@ Settings *refit_settings(const char *folder, const Settings *overrides, Error *e
     /* The results say what was studied; the job file, which a later run may have replaced, only
      * where the spectra are. */
     g_autofree char *studied = import_job_of(results);
-    if (!settings_parse(settings, studied, strlen(studied), results_path, err))
+    if (!settings_parse(settings, studied, strlen(studied), results_path, err)
+        || !steps_upgrade(settings, dataset_attribute(results, "format_version"), err))
         return NULL;
     /* Studies from before the setting ran in doubles. */
     if (!dataset_find(results, "method_single")

@@ -194,3 +194,8 @@ Dataset *resume_results(Resume *resume, Error *err)
         dataset_set_attribute(results, "instruction_set", kinds);
     return results;
 }
+
+Dataset *resume_results_so_far(Resume *resume)
+{
+    return results_so_far(resume->results);
+}

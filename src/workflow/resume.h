@@ -23,3 +23,5 @@ MUST_USE bool resume_tick(Resume *resume, Error *err);
 MUST_USE bool resume_sync(Resume *resume, Error *err);
 /** The results of a finished study, which `resume` still owns. */
 Dataset *resume_results(Resume *resume, Error *err);
+/** The same at any time, with the missing tasks outside the grid. */
+Dataset *resume_results_so_far(Resume *resume);

@@ -75,6 +75,36 @@ static void tell_resources(const Run *run, int threads)
                                    "start one rank per core, or load a pthreads or OpenMP build");
 }
 
+/* Where factorisations have joined the default search, runs the search first and tells its answer.
+ * Leaves the rest in the schedule. */
+static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err)
+{
+    Schedule first = *rest;
+    first.count = 0;
+    for (ptrdiff_t t = 0; t < rest->count; t++) {
+        TaskCost task = tasks[t];
+        if (study_task_info(run->study, task.id).waits)
+            continue;
+        tasks[t] = tasks[first.count];
+        tasks[first.count++] = task;
+    }
+    if (!team_sum(run->team, first.count > 0 && first.count < rest->count))
+        return true;
+    if (!schedule_run(run->team, &first, run->monitor, err))
+        return false;
+    rest->tasks = tasks ? tasks + first.count : NULL;
+    rest->count -= first.count;
+    rest->reused += first.count;
+    Dataset *results = run->resume ? resume_results_so_far(run->resume) : NULL;
+    Error later; /* the final statistics will meet it again */
+    g_autofree char *answer =
+        results && statistics_add(results, &later) ? statistics_summary(results) : NULL;
+    if (answer)
+        monitor_note(run->monitor,
+                     "So far, without the factorisations, which are still to run:\n%s", answer);
+    return true;
+}
+
 static bool compute_missing(Run *run, Error *err)
 {
     Schedule schedule = {.threads = team_threads(run->team, run->inputs.settings->threads),
@@ -86,7 +116,8 @@ static bool compute_missing(Run *run, Error *err)
     schedule.tasks = tasks;
     schedule.reused = run->resume ? resume_finished(run->resume) : 0;
     tell_resources(run, schedule.threads);
-    bool ok = schedule_run(run->team, &schedule, run->monitor, err);
+    bool ok = compute_search(run, tasks, &schedule, err)
+              && schedule_run(run->team, &schedule, run->monitor, err);
     return (!run->resume || resume_sync(run->resume, err)) && ok;
 }
 

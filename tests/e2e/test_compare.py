@@ -88,7 +88,7 @@ def test_a_centre_with_one_class_recomputes_only_that_classs_problems(tmp_path):
     simulate(tmp_path / "cases" / "first.csv", first_centre=2)
     for validation in ("k-fold", "leave-centre-out"):
         (tmp_path / "cases" / "late.csv").unlink(missing_ok=True)
-        settings = {"methods": "c-nmf", "sources": 3, "validation": validation,
+        settings = {"methods": "c-nmf", "sources": 3, "validation": validation, "yardstick": "no",
                     "problems": "{without: [A2, GL], with: [A2, MM]}"}
         out = tmp_path / validation
         run_study(tmp_path / "cases", out, **settings)

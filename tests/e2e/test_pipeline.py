@@ -18,7 +18,7 @@ from studies import blobs, flags, run_study
 ROW = re.compile(r'^(STEP|SETTING)\([\w |]+, (\w+), \w+, "([\w-]+)", "(.*?)", "(.*?)",', re.M)
 # Values for the settings whose row does not list any.
 EXAMPLES = {"merge": "{AB: [A, B]}", "problems": "{P: [A, B]}", "problem": "all", "sources": "4",
-            "methods": "ica", "iterations": "7"}
+            "methods": "ica", "iterations": "7", "shrinkage": "0.5", "recipes": "auto"}
 
 
 def changes(*tables, macro=("STEP", "SETTING")):

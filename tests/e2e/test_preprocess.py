@@ -36,7 +36,7 @@ def test_scan_median_equals_numpy_for_every_window(isa):
 
 
 @pytest.mark.parametrize("isa", instruction_sets())
-@pytest.mark.parametrize("transform, function", [("sqrt", np.sqrt), ("log", np.log1p)])
+@pytest.mark.parametrize("transform, function", [("sqrt", np.sqrt), ("log1p", np.log1p)])
 @pytest.mark.parametrize("normalise, order", [("unit-length", 2), ("total", 1)])
 def test_transforms_keep_the_sign_and_come_before_normalising(transform, function, normalise,
                                                               order, isa):

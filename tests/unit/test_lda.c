@@ -12,7 +12,8 @@ static double second_posterior(View train, const int *labels, const double *poin
 {
     Error err;
     g_auto(Matrix) scores = {0};
-    assert_ok(lda_fit(train, labels, (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_NONE}, lda, &err));
+    assert_ok(
+        lda_fit(train, labels, (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_NONE, 0, 0}, lda, &err));
     assert_ok(lda_scores(lda, (View){point, train.rows, 1, train.rows}, &scores, &err));
     scores_to_log_odds(scores.data, 2);
     return log_odds_to_probability(scores.data[1]);
@@ -70,7 +71,7 @@ UNIT_TEST(shrinkage_keeps_a_peak_that_only_one_class_has)
     g_auto(Matrix) scores = {0};
     View all = {*x, FEATURES, CASES, FEATURES};
     assert_ok(lda_fit(view_columns(all, 0, CASES / 2), labels,
-                      (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_AUTO}, &lda, &err));
+                      (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_AUTO, 0, 0}, &lda, &err));
     assert_ok(lda_scores(&lda, all, &scores, &err));
     for (int j = CASES / 2; j < CASES; j++)
         assert_int_equal(scores_winner(matrix_column(&scores, j), 2), labels[j]);

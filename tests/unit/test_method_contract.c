@@ -161,7 +161,8 @@ static void describes_itself(Trial *trial)
     Error err = {0};
     const Method *method = trial->method;
     assert_ptr_equal(method_find(method->name, &err), method);
-    assert_true(*method->title && *method->reference && method->version > 0);
+    assert_true(*method->title && (*method->reference || !method_has_count(method))
+                && method->version > 0);
     for (const MethodOption *option = method->options; option->name; option++) {
         assert_true(*option->help);
         assert_true(option->choices

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/report/common/common.h"
+#include "steps/recipes.h"
 #include "steps/steps.h"
 
 static const char *const works[][2] = {
@@ -107,23 +108,56 @@ static const char *step_text(Manuscript *manuscript, const Stage *step, const Se
                : page_format(page, "%s", text);
 }
 
+/* Adds the recipe's steps to the two lists. */
+static void list_steps(Manuscript *manuscript, const char *recipe, GPtrArray *alone,
+                       GPtrArray *learnt)
+{
+    const Report *report = manuscript->report;
+    g_autoptr(Settings) used = settings_copy(report->used);
+    Error foreign; /* then the job's own steps are told */
+    if (!recipe_freeze(used, recipe, NULL, &foreign)
+        || !steps_upgrade(used, dataset_attribute(report->file.dataset, "format_version"),
+                          &foreign))
+        settings_override(used, report->used, GROUP_ALL);
+    used->harmonise_by =
+        g_str_equal(harmonised_label(report), "batch") ? HARMONISE_BY_BATCH : HARMONISE_BY_CENTRE;
+    for (int s = 0; s < STEP_COUNT; s++)
+        if (steps[s]->use(used) != STEP_OFF && !(steps[s]->traits & FOR_UNSIGNED))
+            g_ptr_array_add(steps[s]->use(used) == STEP_LEARNS ? learnt : alone,
+                            (gpointer)step_text(manuscript, steps[s], used));
+}
+
+static void add_once(GPtrArray *texts, const char *text)
+{
+    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, (gpointer)text);
+}
+
 static void say_steps(Manuscript *manuscript, const char *learnt_from)
 {
     const Report *report = manuscript->report;
-    Settings used = *report->used;
-    used.harmonise_by =
-        g_str_equal(harmonised_label(report), "batch") ? HARMONISE_BY_BATCH : HARMONISE_BY_CENTRE;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new(), learnt = g_ptr_array_new();
+    const Variable *of_method = read_optional(report->file, "method_recipe", TYPE_TEXT, "method");
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new(), alone = g_ptr_array_new(),
+                         learnt = g_ptr_array_new();
+    for (int m = 0; m < report->methods; m++)
+        add_once(recipes, TEXT(of_method, m));
     manuscript_list_import(manuscript, alone);
-    for (int s = 0; s < STEP_COUNT; s++)
-        if (steps[s]->use(&used) != STEP_OFF && !(steps[s]->traits & FOR_UNSIGNED))
-            g_ptr_array_add(steps[s]->use(&used) == STEP_LEARNS ? learnt : alone,
-                            (gpointer)step_text(manuscript, steps[s], &used));
+    if (recipes->len == 1)
+        list_steps(manuscript, recipes->pdata[0], alone, learnt);
     if (alone->len)
         manuscript_say(manuscript, "Spectra were %s. ", listed(report, alone));
     if (learnt->len)
         manuscript_say(manuscript, "They were %s, learnt from %s. ", listed(report, learnt),
                        learnt_from);
+    if (recipes->len < 2)
+        return;
+    manuscript_say(manuscript, "We tried %u recipes of preprocessing, in which spectra were",
+                   recipes->len);
+    for (guint r = 0; r < recipes->len; r++) {
+        list_steps(manuscript, recipes->pdata[r], alone, alone);
+        manuscript_say(manuscript, "%s (%u) %s", r ? ";" : "", r + 1, listed(report, alone));
+    }
+    manuscript_say(manuscript, ". Whatever a step needs was learnt from %s. ", learnt_from);
 }
 
 /* Only a method with a stopping rule records whether it converged. */
@@ -160,16 +194,28 @@ static void say_methods(Manuscript *manuscript)
     const Variable *references = read_needed(file, "method_reference", TYPE_TEXT, "method");
     const Variable *options = read_needed(file, "method_options", TYPE_TEXT, "method");
 
+    const Variable *names = read_optional(file, "method_name", TYPE_TEXT, "method");
+    const Variable *ridges = read_optional(file, "method_ridge", TYPE_DOUBLE, "method");
+    Span ridge = SPAN_EMPTY;
     g_autoptr(GPtrArray) methods = g_ptr_array_new();
     for (int m = 0; m < report->methods; m++) {
         const char *own = TEXT(options, m);
-        g_ptr_array_add(methods, (gpointer)page_format(
-                                     report->page, "%s (%s%s%s%s%s%s)", TEXT(titles, m),
-                                     method_name(report, m), *own ? "; " : "", own,
-                                     iterations_text(report, m), *TEXT(references, m) ? "; " : "",
-                                     cite_reference(manuscript, TEXT(references, m))));
+        span_add(&ridge, NUMBER(ridges, m));
+        add_once(methods,
+                 page_format(report->page, "%s (%s%s%s%s%s%s)", TEXT(titles, m),
+                             names ? TEXT(names, m) : method_name(report, m), *own ? "; " : "", own,
+                             iterations_text(report, m), *TEXT(references, m) ? "; " : "",
+                             cite_reference(manuscript, TEXT(references, m))));
     }
     manuscript_say(manuscript, "Features were extracted by %s. ", listed(report, methods));
+    char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+    if (ridge.low <= ridge.high)
+        manuscript_say(
+            manuscript,
+            "Where the classifier had a ridge, it was %s%s%s times the mean within-class "
+            "variance. ",
+            g_ascii_formatd(low, sizeof low, "%g", ridge.low), ridge.low < ridge.high ? " to " : "",
+            ridge.low < ridge.high ? g_ascii_formatd(high, sizeof high, "%g", ridge.high) : "");
 }
 
 static void say_sign_rule(Manuscript *manuscript, double changed)

@@ -12,7 +12,7 @@ static const char *counts_tried(const StudyReport *study, const SavedProblem *pr
         for (int m = 0; m < report->methods; m++)
             tried =
                 tried || (counts_peaks(report, m) == peaks && study_tried(study, problem, m, k));
-        if (tried) {
+        if (tried && INDEX(report->source_counts, k) > 0) {
             span_add(&span, NUMBER(report->source_counts, k));
             g_ptr_array_add(
                 counts, (gpointer)page_format(study->page, "%d", INDEX(report->source_counts, k)));
@@ -65,7 +65,7 @@ static void say_classifier(const StudyReport *study, Manuscript *manuscript)
     manuscript_say(manuscript,
                    "Spectra were classified by linear discriminant analysis with %s priors",
                    used->priors == PRIORS_EQUAL ? "equal" : "observed");
-    if (used->shrinkage != SHRINKAGE_NONE)
+    if (used->shrinkage != SHRINKAGE_NONE && used->shrinkage != SHRINKAGE_RIDGE)
         manuscript_say(manuscript, ", shrinking the covariance (%s)%s",
                        manuscript_cite(manuscript, "Ledoit and Wolf 2004"),
                        used->shrinkage == SHRINKAGE_AUTO

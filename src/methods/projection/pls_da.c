@@ -65,7 +65,7 @@ static void standardise(Pls *pls)
     for (int c = 0; c < train->class_count; c++)
         cblas_daxpy(d, 1 / n, matrix_column(&pls->covariance, c), 1, mean, 1);
     for (ptrdiff_t i = 0; i < d; i++)
-        scale[i] = inverse_deviation(squares[i] - n * mean[i] * mean[i], n);
+        scale[i] = train->scaled ? 1 : inverse_deviation(squares[i] - n * mean[i] * mean[i], n);
     for (int c = 0; c < train->class_count; c++) {
         double *column = matrix_column(&pls->covariance, c);
         pls->label_scale.data[c] = inverse_deviation(sizes[c] * (1 - sizes[c] / n), n);
@@ -172,6 +172,12 @@ static bool pls_da_transform(const Fit *fit, const Cases *cases, int k, Matrix *
                    cases->spectra, features, err);
 }
 
+static bool pls_da_back(const Fit *fit, View weights, Matrix *on_input, Error *err)
+{
+    return dense_product(view_columns(fit_part(fit, "axes"), 0, weights.rows), AS_IS, weights,
+                         AS_IS, on_input, err);
+}
+
 static double pls_da_cost(double points, double samples, double k, G_GNUC_UNUSED double iterations)
 {
     return 4e-10 * points * samples * (k + 2);
@@ -183,8 +189,10 @@ const Method method_pls_da = {
     .reference = "Barker M, Rayens W (2003). Partial least squares for discrimination. Journal of "
                  "Chemometrics 17(3):166-173.",
     .version = 1,
-    .traits = SIGNED | SUPERVISED | DETERMINISTIC | NESTED_IN_K,
+    .traits = SIGNED | SUPERVISED | DETERMINISTIC | NESTED_IN_K | ROTATES | STANDARDISES,
+    .ladder_top = 20,
     .cost = pls_da_cost,
     .fit = pls_da_fit,
     .transform = pls_da_transform,
+    .back = pls_da_back,
 };

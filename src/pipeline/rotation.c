@@ -1,0 +1,112 @@
+#include "pipeline/rotation.h"
+
+#include <math.h>
+
+#include "kernels/cross.h"
+#include "kernels/project.h"
+#include "linalg/conditioning.h"
+#include "linalg/dense.h"
+#include "methods/projection/embedding.h"
+
+/* Gower (1966). A training spectrum's coordinates are its entries of the eigenvectors times the
+ * roots of the eigenvalues; any other is projected through its inner products. */
+static bool from_gram(View gram, const Subset *training, const Subset *others, Matrix *coordinates,
+                      Error *err)
+{
+    int n = training->count;
+    g_auto(Matrix) centred = {0}, means = {0}, values = {0}, vectors = {0}, products = {0},
+                   placed = {0};
+    double total = 0;
+    for (int j = 0; j < n; j++)
+        total += view_column(gram, training->members[j])[training->members[j]];
+    if (!gram_block(gram, training->members, n, training->members, n, &centred, err)
+        || !embedding_centre(NULL, &centred, &means, err)
+        || !dense_eigen(view_of(&centred), &values, &vectors, err))
+        return false;
+    vectors.cols = embedding_alive(&values, 1e-15 * total);
+    if (!matrix_alloc(coordinates, vectors.cols, gram.cols, err))
+        return false;
+    for (ptrdiff_t k = 0; k < vectors.cols; k++) {
+        double *vector = matrix_column(&vectors, k);
+        double root = sqrt(values.data[k]);
+        dense_fix_sign(vector, n);
+        for (int j = 0; j < n; j++)
+            matrix_column(coordinates, training->members[j])[k] = root * vector[j];
+    }
+    embedding_dual_axes(&values, (int)vectors.cols, &vectors);
+    if (!gram_block(gram, training->members, n, others->members, others->count, &products, err)
+        || !project(view_of(&vectors), means.data, view_of(&products), &placed, err))
+        return false;
+    for (int j = 0; j < others->count; j++)
+        matrix_assign(&(Matrix){matrix_column(coordinates, others->members[j]), placed.rows, 1, 0},
+                      view_columns(view_of(&placed), j, 1));
+    return true;
+}
+
+/* For more spectra than points. Spoils the training spectra. */
+static bool from_scatter(Subset *training, const double *mean, View all, Matrix *coordinates,
+                         Error *err)
+{
+    g_auto(Matrix) turned = {0}, scatter = {0}, values = {0}, vectors = {0};
+    if (!training->copy.data && !matrix_copy(training->cases.spectra, &training->copy, err))
+        return false;
+    spectra_subtract(&training->copy, mean);
+    return matrix_transpose(view_of(&training->copy), &turned, err)
+           && dense_gram(view_of(&turned), &scatter, err)
+           && dense_eigen(view_of(&scatter), &values, &vectors, err)
+           && project(view_columns(view_of(&vectors), 0, embedding_alive(&values, 0)), mean, all,
+                      coordinates, err);
+}
+
+static bool find_coordinates(const Request *request, const int *labels, Matrix *coordinates,
+                             Error *err)
+{
+    SpectrumSet *set = request->set;
+    g_autofree int *rest = g_new(int, set->size);
+    for (int i = 0; i < set->size; i++)
+        rest[i] = labels[i] < 0 ? 0 : -1;
+    g_auto(Subset) training = subset_of(set, labels), others = subset_of(set, rest),
+                   all = subset_of(set, NULL);
+    g_auto(Pipeline) pipeline =
+        pipeline_of(request->configurations->variant->settings, &method_pca);
+    g_auto(Matrix) mean = {0}, products = {0};
+    bool wide = training.count <= set->spectra.rows;
+    View gram;
+    if (wide && pipeline_shares_gram(&pipeline, set))
+        return spectrum_set_gram(set, request->monitor, &gram, err)
+               && from_gram(gram, &training, &others, coordinates, err);
+    if (!pipeline_learn_steps(&pipeline, set, STEP_COUNT, &training, err)
+        || !spectra_mean(training.cases.spectra, &mean, err))
+        return false;
+    if (wide)
+        matrix_free(&training.copy);
+    if (!subset_fetch(set, &all, err)
+        || !pipeline_treat(&pipeline, set->treated, STEP_COUNT, &all, err))
+        return false;
+    if (!wide)
+        return from_scatter(&training, mean.data, all.cases.spectra, coordinates, err);
+    return cross(all.cases.spectra, all.cases.spectra, mean.data, request->monitor, &products, err)
+           && from_gram(view_of(&products), &training, &others, coordinates, err);
+}
+
+bool rotate(const Request *request, const int *labels, SpectrumSet *rotated, Error *err)
+{
+    *rotated = (SpectrumSet){.treated = STEP_COUNT,
+                             .size = request->set->size,
+                             .rotated_from = request->set->spectra.rows};
+    if (!monitor_continue(request->monitor, err)
+        || !find_coordinates(request, labels, &rotated->own, err))
+        return false;
+    rotated->spectra = view_of(&rotated->own);
+    return rotated->spectra.rows > 0
+           || error_set(err, ERROR_NUMERIC, "the training spectra are all alike");
+}
+
+double rotation_cost(const Variant *variant, double points, double samples, double training)
+{
+    double side = fmin(points, training);
+    bool shares_gram =
+        training <= points && steps_first_learning(variant->settings, 0) >= STEP_AT_negatives;
+    return 1.2e-10 * side * side * side + 3e-8 * side * side
+           + (shares_gram ? 0 : points * samples * (4e-9 + 2e-11 * side));
+}
