@@ -13,9 +13,12 @@ static const double LEAST_GAIN = 1e-7;
 /* The logarithmic term keeps this share of its starting value, so that classes never tie. */
 static const double LEAST_SHARE = 1e-3;
 
+/* Past the ceiling a score falls by this much for each factor of e, only to keep the order. */
+static const double CEILING_SLOPE = 1e-3;
+
 /* The terms g and ln(1 + g) of each case's losing classes; the winner's are zero. */
 typedef struct {
-    ptrdiff_t count, rivals;
+    ptrdiff_t count, rivals, patients;
     double *terms[2], *odds; /* cases by rivals */
     double *weights;         /* per case; they sum to 1 */
     double target[2];        /* the weighted mean of the true classes' terms */
@@ -71,20 +74,20 @@ static Gaps gaps_of(View scores, const int *labels, const int *patients, int pri
                  .weights = g_new(double, scores.cols)};
     g_autofree int *sizes = g_new0(int, scores.rows);
     g_autofree bool *seen = g_new0(bool, scores.cols);
-    double cases = 0, classes = 0, people = 0;
+    double cases = 0, classes = 0;
 
     for (ptrdiff_t j = 0; j < scores.cols; j++)
         if (is_scored(scores, labels, j)) {
             cases++;
             classes += sizes[labels[j]]++ == 0;
-            people += !seen[patients[j]];
+            gaps.patients += !seen[patients[j]];
             seen[patients[j]] = true;
         }
     for (ptrdiff_t j = 0; j < scores.cols; j++)
         if (is_scored(scores, labels, j))
             add_case(&gaps, view_column(scores, j), labels[j],
                      1 / (priors == PRIORS_EQUAL ? classes * sizes[labels[j]] : cases),
-                     1 / (people + 2));
+                     1 / ((double)gaps.patients + 2));
     return gaps;
 }
 
@@ -174,7 +177,9 @@ Calibration calibration_fit(View scores, const int *labels, const int *patients,
         loss = lower ? next : loss;
         length = lower ? 1 : length / 4;
     }
-    return (Calibration){loss.at[0], loss.at[1]};
+    /* n patients cannot show that a posterior above (n + 1) / (n + 2) holds: Laplace's rule. The
+     * curve would pass that where a configuration is picked for its luck on these very scores. */
+    return (Calibration){loss.at[0], loss.at[1], log((double)((gaps.patients + 1) * gaps.rivals))};
 }
 
 void calibration_apply(Calibration calibration, double *scores, int class_count)
@@ -186,7 +191,11 @@ void calibration_apply(Calibration calibration, double *scores, int class_count)
     for (int c = 0; c < class_count; c++) {
         double gap = best - scores[c];
 
-        if (isfinite(gap))
-            scores[c] = -calibration.linear * gap - calibration.logarithmic * log1p(gap);
+        if (!isfinite(gap))
+            continue;
+        gap = calibration.linear * gap + calibration.logarithmic * log1p(gap);
+        if (calibration.ceiling > 0 && gap > calibration.ceiling)
+            gap = calibration.ceiling + CEILING_SLOPE * log1p(gap - calibration.ceiling);
+        scores[c] = -gap;
     }
 }

@@ -8,9 +8,10 @@
  * that real spectra have: an outlier's scores lie far apart, yet it is no surer to be right. */
 typedef struct {
     double linear, logarithmic;
+    double ceiling; /* past this distance below the winner, a score barely falls; 0 for none */
 } Calibration;
 
-#define CALIBRATION_NONE ((Calibration){1, 0})
+#define CALIBRATION_NONE ((Calibration){1, 0, 0})
 
 /** The calibration of greatest likelihood. `scores`, classes by cases, must come from classifiers
  * that were not trained on those cases. A negative label leaves a case out. `patients` are codes

@@ -23,6 +23,7 @@ enum {
     VERSION,
     LINEAR,
     LOGARITHMIC,
+    CEILING,
     SCALARS
 };
 static const char *const scalars[SCALARS][2] = {
@@ -32,7 +33,8 @@ static const char *const scalars[SCALARS][2] = {
     [THRESHOLD] = {"novelty_threshold", "distance that 1% of held-out spectra exceed"},
     [VERSION] = {"fit_version", "version of the method's fit"},
     [LINEAR] = {"calibration_linear", "factor of a score's gap g below the winner's"},
-    [LOGARITHMIC] = {"calibration_logarithmic", "factor of ln(1 + g)"}};
+    [LOGARITHMIC] = {"calibration_logarithmic", "factor of ln(1 + g)"},
+    [CEILING] = {"calibration_ceiling", "where a calibrated gap levels off"}};
 
 /* Of the values, and of the attributes that decide a prediction. HDF5 has no checksum on either. */
 static char *content_hash(const Dataset *file)
@@ -111,7 +113,8 @@ static void put_pipeline(const Model *model, Dataset *file)
                               [THRESHOLD] = model->novelty_threshold,
                               [VERSION] = pipeline->stages[STAGE_METHOD]->version,
                               [LINEAR] = model->calibration.linear,
-                              [LOGARITHMIC] = model->calibration.logarithmic};
+                              [LOGARITHMIC] = model->calibration.logarithmic,
+                              [CEILING] = model->calibration.ceiling};
     for (int i = 0; i < SCALARS; i++)
         put_matrix(file, scalars[i][0], "", scalars[i][1], (View){values + i, 1, 1, 1});
     for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
@@ -248,7 +251,7 @@ static bool take_pipeline(Dataset *file, Model *model, Error *err)
     model->training_count = (int)values[TRAINING_COUNT];
     model->feature_count = (int)values[FEATURE_COUNT];
     model->novelty_threshold = values[THRESHOLD];
-    model->calibration = (Calibration){values[LINEAR], values[LOGARITHMIC]};
+    model->calibration = (Calibration){values[LINEAR], values[LOGARITHMIC], values[CEILING]};
     if (!take_variant(file, (int)values[COMPONENTS], model, err))
         return false;
     Pipeline *pipeline = &model->pipeline;

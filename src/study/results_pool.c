@@ -70,7 +70,8 @@ void results_add_predictions(Results *results, Cell cell, Outcome outcome)
     const double *log_odds = outcome_part(outcome, "log_odds").bytes;
     Outcome permuted = outcome_part(outcome, "permuted");
     Calibration calibration = {outcome_number(outcome, "calibration_linear"),
-                               outcome_number(outcome, "calibration_logarithmic")};
+                               outcome_number(outcome, "calibration_logarithmic"),
+                               outcome_number(outcome, "calibration_ceiling")};
     if (!study->settings->calibrate || isnan(calibration.linear))
         calibration = CALIBRATION_NONE;
     g_autofree double *posteriors = g_new(double, classes);

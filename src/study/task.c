@@ -167,6 +167,7 @@ static void add_numbers(const Work *work, int c, const Lda *lda, const int *pred
         [INNER_FAILURES] = inner->failed_folds,
         [CALIBRATION_LINEAR] = inner->calibration.linear,
         [CALIBRATION_LOGARITHMIC] = inner->calibration.logarithmic,
+        [CALIBRATION_CEILING] = inner->calibration.ceiling,
         [NEGATIVES_CHANGED] = has_trait(work, SIGNED) ? NAN : negatives_changed(negatives),
         [UNHARMONISED] = count_unharmonised(work),
         [FEATURE_COUNT] =

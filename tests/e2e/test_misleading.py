@@ -5,13 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from harness import spectrial, write_cohort
+from harness import public_data, spectrial, write_cohort
 from misleading import (
     BY_CENTRE,
     NAMED,
     coverage,
     new_cases,
     next_centre_coverage,
+    real_cohort_sure,
     trial,
     write_design,
 )
@@ -39,6 +40,23 @@ def test_the_interval_holds_the_frozen_winners_error(tmp_path):
     ("centres-of-one-class", BY_CENTRE), ("plates-across-centres", BY_CENTRE)])
 def test_class_that_goes_with_batch_centre_or_date_does_not_beat_chance(design, flags):
     assert sum(answer.beats_chance for answer in trials(design, 4, *flags)) == 0
+
+
+def test_calibration_mends_sure_posteriors_and_changes_no_prediction(tmp_path):
+    """Forty components of sixty spectra overfit."""
+    new = new_cases(tmp_path, "weak", 0)
+    job = ["--methods", "pca", "--sources", 40, "--shrinkage", "none", "--repeats", 2]
+    raw, calibrated = (trial("weak", 0, [*job, "--calibrate", on], new) for on in ("no", "yes"))
+    assert (raw.selected_ber, raw.true_ber) == (calibrated.selected_ber, calibrated.true_ber)
+    for sure, wrong in (raw.sure, raw.model_sure):
+        assert wrong > 0.1 * sure
+    assert calibrated.sure[1] == calibrated.model_sure[1] == 0
+
+
+def test_few_real_patients_give_no_sure_posterior(tmp_path):
+    counts = real_cohort_sure(public_data("data/mtbls1-urine-nmr/spectra.csv"), tmp_path,
+                              ["--methods", "pca", "--sources", "5,12,20", "--repeats", 2])
+    assert not np.any(counts)
 
 
 def test_a_signal_survives_uneven_batches():

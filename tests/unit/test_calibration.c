@@ -23,7 +23,7 @@ static double posterior(Calibration calibration, const double *raw, int class)
 
     calibration_apply(calibration, own, CLASSES);
     scores_to_log_odds(own, CLASSES);
-    return log_odds_to_probability(own[class]);
+    return 1 / (1 + exp(-own[class]));
 }
 
 /* Labels are drawn by Gumbel's trick from the posteriors that `truth` gives. */
@@ -52,7 +52,11 @@ static void the_posteriors_that_drew_the_labels_are_recovered(void **state)
     const struct {
         Calibration truth;
         double spread;
-    } cases[] = {{{1, 0}, 2}, {{0.01, 0}, 300}, {{0, 1.2}, 30}, {{2000, 0}, 0.001}, {{0.2, 1}, 4}};
+    } cases[] = {{{1, 0, 0}, 2},
+                 {{0.01, 0, 0}, 300},
+                 {{0, 1.2, 0}, 30},
+                 {{2000, 0, 0}, 0.001},
+                 {{0.2, 1, 0}, 4}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         draw_cases(cases[i].truth, cases[i].spread);
@@ -68,7 +72,7 @@ static void the_posteriors_that_drew_the_labels_are_recovered(void **state)
 static void scores_that_mislead_become_chance_and_keep_their_winner(void **state)
 {
     (void)state;
-    draw_cases((Calibration){-1, 0}, 2);
+    draw_cases((Calibration){-1, 0, 0}, 2);
     Calibration found = fit_first(300, PRIORS_EQUAL);
 
     for (int j = 0; j < 300; j++) {
@@ -87,7 +91,13 @@ static void eighteen_cases_without_an_error_give_nineteen_in_twenty(void **state
         for (int c = 0; c < CLASSES; c++)
             scores[j][c] = c == j % CLASSES ? 500 : 0;
     }
-    assert_true(fabs(posterior(fit_first(19, PRIORS_EQUAL), scores[0], 0) - 0.95) < 1e-3);
+    Calibration found = fit_first(19, PRIORS_EQUAL);
+    double usual = posterior(found, scores[0], 0),
+           outlier = posterior(found, (double[]){1e9, 0, 0}, 0);
+
+    assert_near(usual, 0.95, 1e-3);
+    assert_near(outlier, 0.95, 1e-3);
+    assert_true(outlier > usual);
 }
 
 int main(void)
