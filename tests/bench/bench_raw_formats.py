@@ -1,4 +1,4 @@
-"""A thousand Bruker spots and an imzML image beside the readers of R and Python, on simulated files.
+"""Simulated Bruker spots and an imzML image, beside the readers of R and Python.
 
 The peers only read, into memory. spectrial also takes checksums, joins, checks and saves.
 """
@@ -25,7 +25,7 @@ x = numpy.array([image.getspectrum(i)[1] for i in range(len(image.coordinates))]
 
 
 def measured(bench, command):
-    """Seconds and peak megabytes. GNU time starts small, where a child of this process would not."""
+    """Seconds and peak megabytes. Through GNU time, since a child inherits its parent's peak."""
     figures = bench.folder / "time.txt"
     subprocess.run(["time", "-f", "%e %M", "-o", figures, *command], check=True,
                    capture_output=True)

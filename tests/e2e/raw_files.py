@@ -77,10 +77,11 @@ def imzml_text(pixels, kinds=("<f8", "<f4"), continuous=False):
         text.append("</scan></scanList><binaryDataArrayList>\n")
         for name, kind, (offset, count) in zip(["mzArray", "intensityArray"], kinds, arrays,
                                                strict=True):
-            text.append(f'<binaryDataArray encodedLength="0">'
-                        f'<referenceableParamGroupRef ref="{name}"/>\n{imaging_term(1000103, count)}'
-                        f"{imaging_term(1000102, offset)}"
-                        f"{imaging_term(1000104, count * int(kind[2]))}<binary/></binaryDataArray>\n")
+            text.append('<binaryDataArray encodedLength="0">'
+                        f'<referenceableParamGroupRef ref="{name}"/>\n'
+                        f"{imaging_term(1000103, count)}{imaging_term(1000102, offset)}"
+                        f"{imaging_term(1000104, count * int(kind[2]))}"
+                        "<binary/></binaryDataArray>\n")
         text.append("</binaryDataArrayList></spectrum>\n")
     return "".join(text) + "</spectrumList></run></mzML>\n"
 

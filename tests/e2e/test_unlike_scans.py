@@ -28,7 +28,8 @@ def filter_line(low, high, more=""):
     (("", "function=1 process=0 "), (window(554, 555), "function=2 process=0 ")),
     (("", "cycle=1 experiment=1 "), ("", "cycle=1 experiment=2 ")),
     ((term(1000616, 1) + window(50, 900),), (term(1000616, 2) + window(554, 555),)),
-    ((term(1000616, 1) + filter_line(50, 900),), (term(1000616, 2) + filter_line(50, 900, "sid "),))])
+    ((term(1000616, 1) + filter_line(50, 900),),
+     (term(1000616, 2) + filter_line(50, 900, "sid "),))])
 def test_functions_are_never_pooled_unasked(tmp_path, first, second):
     arguments = *run(tmp_path, [(TISSUE, *first), (LOCK_MASS, *second)] * 3), "--scan-window", 3
     assert "functions 1 and 2" in refusal(*arguments)
@@ -39,7 +40,8 @@ def test_functions_are_never_pooled_unasked(tmp_path, first, second):
 def test_each_ion_mode_may_have_its_own_function(tmp_path):
     positive = Scan(TISSUE.mz, [3, 4], "+")
     scans = [(TISSUE, "", "function=1 "), (positive, "", "function=2 ")]
-    assert imported(*run(tmp_path, scans), "--polarity", "both").spectra.tolist() == [[10, 20, 3, 4]]
+    cohort = imported(*run(tmp_path, scans), "--polarity", "both")
+    assert cohort.spectra.tolist() == [[10, 20, 3, 4]]
     arguments = *run(tmp_path, [*scans, (LOCK_MASS, "", "function=3 ")]), "--polarity", "both"
     assert "functions 1 and 3" in refusal(*arguments)
     assert imported(*arguments, "--function", "1,2").spectra.tolist() == [[10, 20, 3, 4]]
