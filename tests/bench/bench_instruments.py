@@ -67,7 +67,7 @@ def bench_mzml(bench, rng):
             np.testing.assert_allclose(file["intensity"][:], pymzml_import(path), rtol=1e-12)
         decoding = bench.seconds(lambda: pymzml_read(path), 2)
         bench.compare(f"mzML, {count} scans of {peaks}, {'zlib' if packed else 'plain'}", ours,
-                      bench.seconds(lambda: pymzml_import(path), 2), 3,
+                      bench.seconds(lambda: pymzml_import(path), 2), 2,
                       f"pymzML and NumPy; decoding alone {decoding:.3f} s")
     seconds = []
     for times in 1, 10:

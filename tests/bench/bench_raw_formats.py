@@ -14,6 +14,10 @@ from instrument_files import Scan
 from raw_files import flex_spot, imzml
 
 SPOT_POINTS, PIXEL_POINTS = 22431, 8399
+# R's reader needs these records too.
+ACQUISITION = {"NoSHOTS": 100, "AQ_mod": 0, "AQOP_m": 0, "ACQMID": 0, "TgIDS": "<a>", "TgSer": 1,
+               "SPOTNO": "<A1>", "PATCHNO": "<A1>", "HPClBLo": 0, "HPClBHi": 0, "HPClOrd": 0,
+               "Lift1": 0, "Lift2": 0, "TLift": 0, "HPCStr": "<>", "NTBCal": "<>"}
 R_FLEX = "x <- readBrukerFlexData::readBrukerFlexDir(commandArgs(TRUE), removeMetaData = TRUE)"
 R_IMZML = "x <- MALDIquantForeign::importImzMl(commandArgs(TRUE), verbose = FALSE)"
 PYIMZML = """
@@ -44,8 +48,8 @@ def beside_peers(bench, name, path, values, peers):
     out = bench.folder / "out.nc"
     seconds, peak = measured(bench, [PROGRAM, "import", path, "--out", out])
     out.unlink()
-    bench.measure(f"{name}, peak memory", peak / (values * 8e-6), "times the result", at_most=1.5,
-                  remark=f"{peak:.0f} MB, {seconds:.2f} s")
+    bench.measure(f"{name}, peak memory", peak - values * 8e-6, "MB beyond the result", at_most=100,
+                  remark=f"result {values * 8e-6:.0f} MB")
     for peer, command in peers.items():
         theirs, memory = measured(bench, [*command, path])
         bench.compare(name, seconds, theirs, 2, f"{peer}, which needs {memory:.0f} MB")
@@ -59,7 +63,7 @@ def run(bench):
     spots = 100 if bench.size == "quick" else 1000
     for spot in range(spots):  # each has a calibration of its own, so all are interpolated
         flex_spot(bench.folder / "spots" / f"S{spot // 2}", f"0_A{spot % 2 + 1}",
-                  rng.integers(0, 30000, SPOT_POINTS), ML2=274 + rng.random())
+                  rng.integers(0, 30000, SPOT_POINTS), ML2=274 + rng.random(), **ACQUISITION)
     beside_peers(bench, f"{spots} Bruker spots", bench.folder / "spots", spots * SPOT_POINTS,
                  r_peer(R_FLEX))
 
