@@ -32,7 +32,7 @@ static Number tick_label(double value, double step, double largest)
                               MAX(1, (int)floor(log10(fabs(value)) + 1e-9) - step_power + 1));
 }
 
-Ticks axis_ticks(const PlotAxis *axis, double wanted)
+static Ticks round_ticks(const PlotAxis *axis, double wanted)
 {
     Span limits = axis_limits(axis);
     double step = round_step((limits.high - limits.low) / CLAMP(wanted, 3, AXIS_MAX_TICKS - 2));
@@ -46,6 +46,28 @@ Ticks axis_ticks(const PlotAxis *axis, double wanted)
         double at = (first + ticks.count) * step;
         ticks.at[ticks.count] = at;
         ticks.label[ticks.count] = tick_label(at, step, fmax(-first, last) * step);
+    }
+    return ticks;
+}
+
+Ticks axis_ticks(const PlotAxis *axis, double wanted)
+{
+    if (!axis->blocks)
+        return round_ticks(axis, wanted);
+    Ticks ticks = {0};
+    double width = axis->span.high - axis->span.low;
+    for (const PlotBlock *block = axis->blocks; block < axis->blocks + axis->block_count; block++) {
+        Ticks own = round_ticks(&(PlotAxis){.span = block->span, .whole = axis->whole},
+                                wanted * (block->span.high - block->span.low) / width);
+        for (int i = 0; i < own.count && ticks.count < AXIS_MAX_TICKS; i++) {
+            double at = own.at[i] + block->shift;
+            bool crowded = false;
+            for (int other = 0; other < ticks.count; other++)
+                crowded |= fabs(at - ticks.at[other]) < 0.7 * width / wanted;
+            ticks.at[ticks.count] = at;
+            ticks.label[ticks.count] = own.label[i];
+            ticks.count += !crowded;
+        }
     }
     return ticks;
 }

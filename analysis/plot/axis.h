@@ -21,15 +21,23 @@ static inline void span_add(Span *span, double value)
             (Span){value < span->low ? value : span->low, value > span->high ? value : span->high};
 }
 
+/** A stretch of an axis that has its own ticks. Its values are drawn `shift` further on. */
+typedef struct {
+    Span span;
+    double shift;
+} PlotBlock;
+
 typedef struct {
     const char *label; /* with its unit; may be NULL */
     Span span;
-    double pad;    /* share of the span added at each end */
-    bool reversed; /* right to left, or top to bottom */
-    bool whole;    /* ticks on integers only */
-    bool hidden;   /* no ticks */
-    bool ruled;    /* faint lines across the panel at the ticks */
-    bool own;      /* panels have different spans, so each gets its tick labels */
+    double pad;              /* share of the span added at each end */
+    bool reversed;           /* right to left, or top to bottom */
+    bool whole;              /* ticks on integers only */
+    bool hidden;             /* no ticks */
+    bool ruled;              /* faint lines across the panel at the ticks */
+    bool own;                /* panels have different spans, so each gets its tick labels */
+    const PlotBlock *blocks; /* side by side within `span`; or NULL */
+    int block_count;
     /* Categories instead, at 0 to count - 1, from the left or from the top. */
     const char *const *names;
     int count;

@@ -51,7 +51,7 @@ static void report_clear(Report *report)
     groups_free(&report->batches);
     g_free(report->class_order);
     g_free(report->analysed);
-    g_free(report->spectral.x);
+    spectral_axis_free(&report->spectral);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
 

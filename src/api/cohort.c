@@ -72,6 +72,8 @@ bool spectrial_cohort_set_labels(spectrial_cohort *cohort, const char *name,
     if (!GIVEN(err, cohort, name, values))
         return false;
     Label label = label_named(name);
+    if (label == LABEL_BLOCK)
+        return error_set(err, ERROR_INPUT, "blocks are joined as files are read, and not later");
     if (label == LABEL_COUNT) {
         g_autofree char *cause = text_unknown("label", name, label_names);
         return error_set(err, ERROR_INPUT, "%s", cause);

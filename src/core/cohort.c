@@ -5,7 +5,7 @@
 #include "core/text.h"
 
 const char *const label_names[LABEL_COUNT + 1] = {"id",    "class", "patient", "centre",
-                                                  "batch", "date",  NULL};
+                                                  "batch", "block", "date",    NULL};
 
 static void note_clear(gpointer item)
 {

@@ -11,7 +11,8 @@ typedef enum {
     LABEL_PATIENT,
     LABEL_CENTRE,
     LABEL_BATCH,
-    LABEL_DATE, /* YYYY-MM-DD */
+    LABEL_BLOCK, /* only until the blocks are joined */
+    LABEL_DATE,  /* YYYY-MM-DD */
     LABEL_COUNT
 } Label;
 

@@ -33,6 +33,7 @@ static const struct {
     {LABEL_CENTRE, CLAIM_WEAK, " lab laboratory "},
     {LABEL_BATCH, CLAIM_EXACT, " batch batches "},
     {LABEL_BATCH, CLAIM_WEAK, " plate "},
+    {LABEL_BLOCK, CLAIM_EXACT, " block "},
     {LABEL_DATE, CLAIM_EXACT, " date dates "},
     {LABEL_DATE, CLAIM_USUAL,
      " acquisitiondate scandate measurementdate rundate analysisdate studydate dateofacquisition "
@@ -76,7 +77,8 @@ char *const *names_given(const Settings *settings, Label label)
 {
     char **const given[LABEL_COUNT] = {settings->id_column,      settings->class_column,
                                        settings->patient_column, settings->centre_column,
-                                       settings->batch_column,   settings->date_column};
+                                       settings->batch_column,   settings->block_column,
+                                       settings->date_column};
     return given[label];
 }
 

@@ -126,8 +126,8 @@ bool bin_select_polarity(Cohort *cohort, const Settings *settings, Error *err)
         cohort_note(cohort, NULL, "`polarity` had no effect on spectra that state no ion mode");
         return true;
     }
-    if ((negative < 0 && settings->polarity != POLARITY_POSITIVE)
-        || (positive < 0 && settings->polarity != POLARITY_NEGATIVE))
+    if ((negative < 0 && settings->polarity == POLARITY_NEGATIVE)
+        || (positive < 0 && settings->polarity == POLARITY_POSITIVE))
         return error_set(err, ERROR_INPUT,
                          "holds only %s ions, which is not what `polarity` asks for",
                          negative < 0 ? BLOCK_POSITIVE : BLOCK_NEGATIVE);

@@ -64,7 +64,7 @@ static bool read_labels(const Dataset *dataset, Cohort *cohort, Error *err)
     for (Label label = 0; label < LABEL_COUNT; label++) {
         const char *name = label == LABEL_ID ? "sample" : label_names[label];
         const Variable *values = dataset_find(dataset, name);
-        if (!values)
+        if (!values || label == LABEL_BLOCK)
             continue;
         bool numbered = values->type != TYPE_TEXT && label != LABEL_DATE;
         if (!dataset_need(dataset, name, numbered ? values->type : TYPE_TEXT, "sample", err))

@@ -156,7 +156,8 @@ static void note_idle_settings(const Part *part, const Settings *settings)
     for (const SettingRow *row = setting_rows; row->key; row++) {
         const Node *given = settings->given[row - setting_rows];
         unsigned needs = row->group & (SHAPES_FIDS | SHAPES_SCANS) & ~part->shapes;
-        if (needs && given && g_strcmp0(given->text, row->fallback) != 0)
+        if (needs && given && !g_str_has_prefix(given->place, IMPORT_PLACE)
+            && g_strcmp0(given->text, row->fallback) != 0)
             cohort_note(part->cohort, part->name,
                         "`%s` had no effect on files that hold finished spectra instead of %s",
                         row->key, needs == SHAPES_FIDS ? "FIDs" : "scans");

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "formats/labels.h"
+#include "import/blocks.h"
 #include "import/checks.h"
 #include "import/files.h"
 #include "import/patients.h"
@@ -168,7 +169,8 @@ static bool join(Reading *reading, Error *err)
     if (!settle_sample_folders(reading, err))
         return false;
     for (Label label = 0; label < LABEL_COUNT; label++)
-        join_label(reading, label);
+        if (label != LABEL_BLOCK)
+            join_label(reading, label);
     if (reading->axis
             ? !align_onto(parts, reading->count, reading->settings, reading->axis, cohort, err)
             : !align_together(parts, reading->count, reading->settings, cohort, err))
@@ -245,10 +247,78 @@ static bool check_mirrors(const Reading *reading, Error *err)
     return checks_refuse_mirrored(cohort, &groups, err);
 }
 
+/* One block's spectra on one axis, checked as a cohort of that block alone would be. */
+static Cohort *join_block(const Reading *whole, const char *name, Error *err)
+{
+    int wanted = whole->axis ? axis_find_block(whole->axis, name) : -1;
+    Axis target = wanted < 0 ? axis_empty() : axis_block(whole->axis, wanted);
+    g_auto(Reading) block = {settings_copy(whole->settings), whole->axis ? &target : NULL,
+                             .parts = g_new0(Part, whole->count + 1), .cohort = cohort_new()};
+    /* What the model's axis decided was never written as a setting, so a copy lacks it. */
+    block.settings->bin_width = whole->settings->bin_width;
+    block.settings->range = whole->settings->range;
+    block.settings->match_ppm = whole->settings->match_ppm;
+    bool ok =
+        !whole->axis || wanted >= 0 || error_set(err, ERROR_INPUT, "the model has no such block");
+    for (int i = 0; ok && i < whole->count; i++) {
+        ok = blocks_share(&whole->parts[i], name, &block.parts[block.count], err);
+        block.count += block.parts[block.count].cohort != NULL;
+    }
+    ok = ok && join(&block, err) && check_values(&block, err)
+         && screen_cohort(block.cohort, block.settings, err)
+         && protocol_check_cohort(block.cohort, block.settings->allow_mixed_echo, err);
+    if (!ok)
+        error_prefix(err, "block %s", name);
+    return ok ? g_steal_pointer(&block.cohort) : NULL;
+}
+
+/* Replaces parts that hold their samples block by block with one part that holds them whole. */
+static bool join_blocks(Reading *reading, Error *err)
+{
+    const Axis *model = reading->axis;
+    bool unnamed = model && model->block_count == 1 && !*model->blocks[0].name;
+    g_autoptr(GPtrArray) names =
+        blocks_named(reading->parts, reading->count, reading->settings, reading->cohort, err);
+    if (!names)
+        return false;
+    if (names->len == 0 || (unnamed && names->len == 1))
+        return true;
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func((GDestroyNotify)cohort_free);
+    for (guint b = 0; b < names->len; b++) {
+        g_ptr_array_add(blocks, join_block(reading, names->pdata[b], err));
+        if (!blocks->pdata[b])
+            return false;
+    }
+    Cohort *stacked = blocks->len == 1 ? g_ptr_array_steal_index(blocks, 0)
+                                       : blocks_stack((Cohort *const *)blocks->pdata,
+                                                      (int)blocks->len, model, err);
+    if (!stacked)
+        return false;
+    Part whole = {stacked, reading->count > 1 ? "the joined blocks" : reading->parts->path,
+                  .name = reading->parts->name};
+    while (reading->count > 0)
+        part_free(&reading->parts[--reading->count]);
+    reading->parts[reading->count++] = whole;
+    cohort_add_history(reading->cohort, stacked);
+    return true;
+}
+
+/* Each ion mode may come in files of its own. */
+static bool check_both_modes(const Reading *reading, Error *err)
+{
+    const Axis *axis = &reading->cohort->axis;
+    bool negative = axis_find_block(axis, BLOCK_NEGATIVE) >= 0;
+    return reading->settings->polarity != POLARITY_BOTH
+           || negative == (axis_find_block(axis, BLOCK_POSITIVE) >= 0)
+           || error_set(err, ERROR_INPUT,
+                        "%s: holds only %s ions, which is not what `polarity` asks for",
+                        reading->parts->path, negative ? BLOCK_NEGATIVE : BLOCK_POSITIVE);
+}
+
 static bool check_for_study(Reading *reading, Error *err)
 {
     Cohort *cohort = reading->cohort;
-    if (!labels_check_named(cohort, reading->settings, err))
+    if (!check_both_modes(reading, err) || !labels_check_named(cohort, reading->settings, err))
         return false;
     if (!labels_check_ids(cohort, err) || !check_patients(cohort, err))
         return error_wrap(err, "%s%s", reading->parts->path,
@@ -293,8 +363,9 @@ Cohort *cohort_read(const Settings *settings, const Monitor *monitor, Error *err
 {
     g_auto(Reading) reading = {.settings = settings_copy(settings), .cohort = cohort_new()};
     bool ok = list_files(&reading, err) && read_parts(&reading, monitor, err)
-              && apply_sheet(&reading, err) && join(&reading, err) && check_values(&reading, err)
-              && check_for_study(&reading, err) && screen_cohort(reading.cohort, settings, err)
+              && apply_sheet(&reading, err) && join_blocks(&reading, err) && join(&reading, err)
+              && check_values(&reading, err) && check_for_study(&reading, err)
+              && screen_cohort(reading.cohort, settings, err)
               && protocol_check_cohort(reading.cohort, settings->allow_mixed_echo, err)
               && patients_find(reading.cohort, settings, monitor, err);
     return ok ? finish(&reading) : NULL;
@@ -364,7 +435,7 @@ Cohort *cohort_read_onto(const Settings *settings, const Axis *axis, const GArra
     bool ok = follow_axis(reading.settings, axis, err) && list_files(&reading, err)
               && read_parts(&reading, monitor, err) && apply_sheet(&reading, err)
               && read_by_centre(&reading, settings, imports, disputed, monitor, err)
-              && join(&reading, err) && check_values(&reading, err)
+              && join_blocks(&reading, err) && join(&reading, err) && check_values(&reading, err)
               && screen_cohort(reading.cohort, settings, err);
     return ok ? finish(&reading) : NULL;
 }

@@ -13,7 +13,7 @@
 static Settings *job_parse(const char *job, Error *err)
 {
     g_autoptr(Settings) settings = settings_new();
-    bool ok = !job || !*job || settings_parse(settings, job, strlen(job), "its imports", err);
+    bool ok = !job || !*job || settings_parse(settings, job, strlen(job), IMPORT_PLACE, err);
     return ok ? g_steal_pointer(&settings) : NULL;
 }
 
@@ -121,6 +121,23 @@ static bool same_value(const SettingRow *row, const Settings *a, const Settings 
            : row->kind == KIND_REAL
                ? !*s == !*t && g_ascii_strtod(s, NULL) == g_ascii_strtod(t, NULL)
                : s && t && text_same_name(s, t);
+}
+
+const char *import_jobs_differ(const char *a, const char *b)
+{
+    Error unused; /* both were parsed when they were recorded */
+    g_autoptr(Settings) first = g_strcmp0(a, b) ? job_parse(a, &unused) : NULL;
+    g_autoptr(Settings) second = first ? job_parse(b, &unused) : NULL;
+    unsigned own = 0, other = 0;
+    for (const SettingRow *row = setting_rows; second && row->key; row++) {
+        own |= first->given[row - setting_rows] ? row->group : 0;
+        other |= second->given[row - setting_rows] ? row->group : 0;
+    }
+    for (const SettingRow *row = setting_rows; row->key; row++)
+        if (row->group & own & other & (SHAPES_FIDS | SHAPES_SCANS)
+            && !same_value(row, first, second))
+            return row->key;
+    return NULL;
 }
 
 /* 0 if the record is of another kind of file; the higher, the more it speaks for the new one. */

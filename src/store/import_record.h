@@ -8,6 +8,8 @@
 
 #define IMPORT_COLUMN "\nimport" /* no heading is like it */
 
+#define IMPORT_PLACE "its imports" /* starts the place of a setting that a record gave */
+
 typedef struct {
     Settings *settings;
     char *job, *centre;
@@ -17,6 +19,9 @@ typedef struct {
 /** Adds to each spectrum's record the settings that `shapes` names, such as SHAPES_FIDS. */
 MUST_USE bool import_record_add(Cohort *cohort, const Settings *settings, unsigned shapes,
                                 Error *err);
+
+/** A setting for FIDs or scans in which two spectra's records differ, or NULL. */
+const char *import_jobs_differ(const char *a, const char *b);
 
 /** Sets the attribute `imports`. `index`, if not NULL, gets each spectrum's place in that list. */
 void import_records_write(Dataset *dataset, const Cohort *cohort, int32_t *index);

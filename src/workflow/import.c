@@ -40,10 +40,13 @@ static char *summarise(const Cohort *cohort, const char *path)
         g_string_append_printf(out, "  %-8s %td named feature%s\n", "axis", points,
                                text_plural(points));
     else
-        g_string_append_printf(
-            out, "  %-8s %td point%s from %g to %g%s%s%s\n", "axis", points, text_plural(points),
-            cohort->axis.values[0], cohort->axis.values[points - 1], *cohort->axis.units ? " " : "",
-            cohort->axis.units, cohort->axis.block_count > 1 ? ", in both ion modes" : "");
+        g_string_append_printf(out, "  %-8s %td point%s from %g to %g%s%s\n", "axis", points,
+                               text_plural(points), cohort->axis.values[0],
+                               cohort->axis.values[points - 1], *cohort->axis.units ? " " : "",
+                               cohort->axis.units);
+    for (int b = 0; cohort->axis.block_count > 1 && b < cohort->axis.block_count; b++)
+        g_string_append_printf(out, "  %-8s %s (%td points)\n", "block",
+                               cohort->axis.blocks[b].name, axis_block(&cohort->axis, b).count);
     for (Label label = LABEL_CLASS; label < LABEL_DATE; label++)
         if (cohort->labels[label] && label != LABEL_PATIENT)
             append_levels(out, cohort, label);

@@ -190,7 +190,7 @@ static void add_notes(const Report *report)
 
 void cohort_section(const Report *report)
 {
-    Span axis = report->spectral.axis.span;
+    Span axis = span_of(report->spectral.values, report->spectral.points);
     page_section(report->page, "cohort", "The cohort");
     const char *extent =
         page_format(report->page, " from %s to %s%s%s", number_significant(axis.low, 3).text,

@@ -9,8 +9,10 @@
 typedef struct {
     PlotAxis axis;
     int points;
-    const char *units; /* "" if unknown */
-    double *x;
+    const char *units;  /* "" if unknown */
+    double *values, *x; /* as measured; as drawn, with the blocks side by side */
+    PlotBlock *blocks;  /* one at least */
+    int block_count;
     const Variable *names; /* of features, or NULL */
     bool sticks;           /* a list of peaks, with nothing between them */
     bool metabolites;      /* to be marked */
@@ -106,6 +108,7 @@ const char *harmonised_label(const Report *report);
 /* drawing.c */
 
 SpectralAxis spectral_axis_read(Reader file, Page *page, bool metabolites);
+void spectral_axis_free(SpectralAxis *spectral);
 /** How many panels of spectra go side by side. */
 int spectra_columns(const Report *report, int panels);
 /** Panels of spectra with room for any metabolites' names. */

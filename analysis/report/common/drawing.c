@@ -1,5 +1,6 @@
 /* Spectra and labelled samples on a panel. */
 #include "analysis/report/common/common.h"
+#include "store/axis_store.h"
 
 enum { METABOLITE_HEADROOM = 40, GAP_STEPS = 8 };
 
@@ -17,6 +18,28 @@ static bool is_jump(const double *x, int i, double steps)
     return ratio > steps || (ratio < 0 && fabs(ratio) > 1);
 }
 
+/* Sets the blocks in a row, the first on the left, and returns their names in that order. */
+static const char *place_blocks(const Axis *axis, bool reversed, Page *page, SpectralAxis *spectral)
+{
+    const double gap_share = 0.08;
+    AxisRange whole = axis_extent(axis);
+    double gap = gap_share * fmax(whole.high - whole.low, 1e-9), edge = 0;
+    const char *names = "";
+    spectral->blocks = g_new0(PlotBlock, axis->block_count);
+    spectral->block_count = axis->block_count;
+    for (int b = 0; b < axis->block_count; b++) {
+        Axis own = axis_block(axis, b);
+        Span span = span_of(own.values, own.count);
+        double shift = b == 0 ? 0 : reversed ? edge - gap - span.high : edge + gap - span.low;
+        edge = shift + (reversed ? span.low : span.high);
+        spectral->blocks[b] = (PlotBlock){span, shift};
+        for (ptrdiff_t i = 0; i < own.count; i++)
+            spectral->x[axis->blocks[b].start + i] += shift;
+        names = page_format(page, "%s%s%s", names, b ? " | " : ": ", own.blocks[0].name);
+    }
+    return axis->block_count > 1 ? names : "";
+}
+
 SpectralAxis spectral_axis_read(Reader file, Page *page, bool mark)
 {
     const Variable *axis = read_reals(file, "axis", "point");
@@ -27,15 +50,14 @@ SpectralAxis spectral_axis_read(Reader file, Page *page, bool mark)
     spectral.names = read_optional(file, "feature", TYPE_TEXT, "point");
     spectral.x = g_new(double, spectral.points + 1);
     variable_slice(axis, PLACE(0), 0, spectral.points, spectral.x);
-    /* With both polarities the axis runs twice; the negative mode is mirrored to the left. */
-    gint64 negatives =
-        axis ? g_ascii_strtoll(variable_attribute(axis, "positive_start"), NULL, 10) : 0;
-    for (int i = 0; i < MIN(negatives, spectral.points); i++)
-        spectral.x[i] = -spectral.x[i];
+    spectral.values = g_memdup2(spectral.x, sizeof(double) * spectral.points);
+    g_auto(Axis) stored = axis_empty();
+    const char *blocks = axis && axis_load(file.dataset, &stored, file.fault)
+                             ? place_blocks(&stored, ppm, page, &spectral)
+                             : "";
     spectral.axis =
-        (PlotAxis){.label = ppm             ? "Chemical shift (ppm)"
-                            : negatives > 0 ? "m/z, signed by polarity"
-                            : mass          ? "m/z"
+        (PlotAxis){.label = ppm    ? "Chemical shift (ppm)"
+                            : mass ? "m/z"
                             : spectral.names
                                 ? "Feature number"
                                 : page_format(page, "Spectral axis (%s)",
@@ -43,12 +65,22 @@ SpectralAxis spectral_axis_read(Reader file, Page *page, bool mark)
                    .span = span_of(spectral.x, spectral.points),
                    .pad = 0.01,
                    .reversed = ppm};
+    spectral.axis.label = page_format(page, "%s%s", spectral.axis.label, blocks);
+    spectral.axis.blocks = *blocks ? spectral.blocks : NULL;
+    spectral.axis.block_count = spectral.block_count;
     int jumps = 0;
     for (int i = 0; i < spectral.points; i++)
         jumps += is_jump(spectral.x, i, 2.5);
     spectral.sticks = spectral.names || (!ppm && jumps > spectral.points / 10);
     spectral.axis.whole = spectral.names && !*spectral.units;
     return spectral;
+}
+
+void spectral_axis_free(SpectralAxis *spectral)
+{
+    g_free(spectral->values);
+    g_free(spectral->x);
+    g_free(spectral->blocks);
 }
 
 int spectra_columns(const Report *report, int panels)
@@ -63,15 +95,15 @@ Figure *spectra_figure(const Report *report, FigureLayout layout)
     return figure_new(layout);
 }
 
-void mark_metabolites(const Report *report, const Panel *panel)
+static void mark_in_block(const Report *report, const Panel *panel, PlotBlock block)
 {
     double taken[G_N_ELEMENTS(metabolites)];
     size_t named = 0;
     for (size_t m = 0; report->spectral.metabolites && m < G_N_ELEMENTS(metabolites); m++) {
-        double shift = metabolites[m].shift;
+        double shift = metabolites[m].shift + block.shift;
         Point top = panel_point(panel, shift, panel->y.high);
         bool fits =
-            shift >= report->spectral.axis.span.low && shift <= report->spectral.axis.span.high;
+            metabolites[m].shift >= block.span.low && metabolites[m].shift <= block.span.high;
         for (size_t other = 0; other < named; other++)
             fits = fits && fabs(taken[other] - top.x) >= FONT_SMALL - 1.5;
         if (!fits)
@@ -83,6 +115,21 @@ void mark_metabolites(const Report *report, const Panel *panel)
     }
 }
 
+void mark_metabolites(const Report *report, const Panel *panel)
+{
+    for (int b = 0; b < report->spectral.block_count; b++)
+        mark_in_block(report, panel, report->spectral.blocks[b]);
+}
+
+/* Each block is drawn at its own distance from its values. */
+static bool starts_block(const SpectralAxis *spectral, int i)
+{
+    const double *x = spectral->x, *values = spectral->values;
+    return i > 0
+           && fabs(x[i] - values[i] - x[i - 1] + values[i - 1])
+                  > 1e-9 * (fabs(x[i]) + fabs(values[i]));
+}
+
 void draw_spectrum(const Report *report, const Panel *panel, const double *values, double base,
                    double scale, Style style)
 {
@@ -91,7 +138,8 @@ void draw_spectrum(const Report *report, const Panel *panel, const double *value
     g_autofree double *y = g_new(double, 2 * (gsize)spectral->points + 1);
     ptrdiff_t count = 0;
     for (int i = 0; i < spectral->points; i++) {
-        if (!spectral->sticks && is_jump(spectral->x, i, GAP_STEPS)) {
+        if (!spectral->sticks
+            && (is_jump(spectral->x, i, GAP_STEPS) || starts_block(spectral, i))) {
             x[count] = y[count] = NAN;
             count++;
         }

@@ -10,7 +10,7 @@ const char *feature_name(const Report *report, int point)
     /* MZmine and MS-DIAL only number their features. */
     bool numbered = g_ascii_string_to_unsigned(name, 10, 0, G_MAXUINT64, NULL, NULL);
     return numbered && g_str_equal(spectral->units, "m/z") ? page_format(
-               report->page, "%s (m/z %s)", name, number_fixed(fabs(spectral->x[point]), 4).text)
+               report->page, "%s (m/z %s)", name, number_fixed(spectral->values[point], 4).text)
                                                            : name;
 }
 
@@ -94,7 +94,7 @@ void add_feature_means(const Report *report)
             int c = report->class_order[place];
             span_add(&span, NUMBER(report->class_mean, c, i));
             table_text(table, TEXT(spectral->names, i));
-            table_number(table, spectral->x[i]);
+            table_number(table, spectral->values[i]);
             table_text(table, class_name(report, c));
             table_number(table, NUMBER(report->class_mean, c, i));
         }

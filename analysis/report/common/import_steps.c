@@ -86,6 +86,15 @@ void manuscript_list_import(Manuscript *manuscript, GPtrArray *steps)
     g_auto(Factor) ways = factor_of((char *const *)texts, (int)all->len);
     if (ways.count == 1)
         list_steps(report, records->settings, steps);
+    const Variable *blocks = read_optional(report->file, "block_name", TYPE_TEXT, "block");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (int b = 0; b < variable_length(blocks, 0); b++)
+        g_ptr_array_add(names, (gpointer)TEXT(blocks, b));
+    if (names->len > 1)
+        manuscript_say(manuscript,
+                       "Each spectrum joins the blocks %s end to end, and each block was "
+                       "preprocessed alone. ",
+                       listed(report, names));
     for (int way = 0; ways.count > 1 && way < ways.count; way++) {
         g_autoptr(GPtrArray) centres = g_ptr_array_new();
         int spectra = 0;

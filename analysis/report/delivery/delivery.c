@@ -303,6 +303,6 @@ bool delivery_report(const Cohort *cohort, const Settings *settings, const char 
         !cohort->labels[LABEL_CENTRE] && cohort->labels[LABEL_BATCH] ? LABEL_BATCH : LABEL_CENTRE;
     g_auto(Factor) sites = cohort_factor(cohort, label);
     compose(&(Delivery){&report, cohort, &likeness, label, sites});
-    g_free(report.spectral.x);
+    spectral_axis_free(&report.spectral);
     return page_save(page, path, dataset_attribute(frame, "input_sha256"), err);
 }
