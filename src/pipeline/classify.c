@@ -5,25 +5,34 @@
 
 #include "measures/metrics.h"
 
+static bool train_lda(const Request *request, const Decomposition *decomposition, int c,
+                      const int *labels, Downdate *shared, Lda *lda, Error *err)
+{
+    const Configuration *configuration = &request->configurations[c];
+    const Features *features = &decomposition->features[c];
+    LdaOptions options = lda_options(configuration->variant->settings, request->class_count);
+    if (features->failure)
+        return error_set(err, ERROR_NUMERIC, "%s", features->failure);
+    if (!monitor_continue(request->monitor, err))
+        return false;
+    if (decomposition->widest.data) {
+        options.dimensions =
+            configuration->count ? configuration->count : request->set->rotated_from;
+        if (!shared->priors
+            && !downdate_init(decomposition->widest, decomposition->fitted, labels, options, shared,
+                              err))
+            return false;
+        if (downdate_lda(shared, features->values.rows, options, lda))
+            return true;
+    }
+    return lda_fit(view_of(&features->values), labels, options, lda, err);
+}
+
 bool classify(const Request *request, const Decomposition *decomposition, int c, const int *labels,
               Downdate *shared, Lda *lda, Matrix *scores, Error *err)
 {
-    const Features *features = &decomposition->features[c];
-    LdaOptions options =
-        lda_options(request->configurations[c].variant->settings, request->class_count);
-    if (features->failure)
-        return error_set(err, ERROR_NUMERIC, "%s", features->failure);
-    const Configuration *configuration = &request->configurations[c];
-    View widest = decomposition->widest;
-    options.dimensions = configuration->count ? configuration->count : request->set->rotated_from;
-    options.dimensions = widest.data ? options.dimensions : 0;
-    if (widest.data && !shared->priors
-        && !downdate_init(widest, decomposition->fitted, labels, options, shared, err))
-        return false;
-    return monitor_continue(request->monitor, err)
-           && ((widest.data && downdate_lda(shared, features->values.rows, options, lda))
-               || lda_fit(view_of(&features->values), labels, options, lda, err))
-           && lda_scores(lda, view_of(&features->values), scores, err);
+    return train_lda(request, decomposition, c, labels, shared, lda, err)
+           && lda_scores(lda, view_of(&decomposition->features[c].values), scores, err);
 }
 
 int *scores_winners(View scores)
@@ -62,19 +71,21 @@ static double balanced_brier(View scores, const int *labels, const int *winners)
 
 /* Puts the scores of the `test` members in `pooled`, and their labels in `scored`. */
 static bool score_fold(const Request *request, const Decomposition *decomposition, int c,
-                       const int *train, const int *test, Downdate *shared, Matrix *pooled,
+                       const int *train, const Subset *test, Downdate *shared, Matrix *pooled,
                        int *scored, Error *err)
 {
     g_auto(Lda) lda = {0};
-    g_auto(Matrix) scores = {0};
-    if (!classify(request, decomposition, c, train, shared, &lda, &scores, err))
+    g_auto(Matrix) features = {0}, scores = {0};
+    if (!train_lda(request, decomposition, c, train, shared, &lda, err)
+        || !matrix_gather(view_of(&decomposition->features[c].values), test->members, test->count,
+                          &features, err)
+        || !lda_scores(&lda, view_of(&features), &scores, err))
         return false;
-    for (ptrdiff_t i = 0, first = c * scores.cols; i < scores.cols; i++)
-        if (test[i] >= 0) {
-            scored[first + i] = test[i];
-            memcpy(matrix_column(pooled, first + i), matrix_column(&scores, i),
-                   sizeof(double) * scores.rows);
-        }
+    for (int j = 0; j < test->count; j++) {
+        ptrdiff_t at = (ptrdiff_t)c * request->set->size + test->members[j];
+        scored[at] = test->labels[j];
+        memcpy(matrix_column(pooled, at), matrix_column(&scores, j), sizeof(double) * scores.rows);
+    }
     return true;
 }
 
@@ -92,15 +103,16 @@ bool cross_validate(const Request *request, const Decomposition *outer, bool ref
     for (int fold = 0; fold < folds; fold++) {
         folds_split(training, fold_of, fold, train, test);
         folds_restore_classes(training, train, test);
-        if (!folds_count_labelled(test, training->count))
+        g_auto(Subset) held_out = subset_of(request->set, test);
+        if (held_out.count == 0)
             continue;
         g_auto(Decomposition) own = {0};
         g_auto(Downdate) shared = {0};
         if (refits && !decompose(request, train, &own, err))
             return false;
         for (int c = 0; c < request->total; c++) {
-            bool ok = score_fold(request, refits ? &own : outer, c, train, test, &shared, &pooled,
-                                 scored, err);
+            bool ok = score_fold(request, refits ? &own : outer, c, train, &held_out, &shared,
+                                 &pooled, scored, err);
             if (!ok && !error_is_failed_fit(err))
                 return false;
             found[c].failed_folds += !ok;

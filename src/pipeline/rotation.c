@@ -1,5 +1,6 @@
 #include "pipeline/rotation.h"
 
+#include <cblas.h>
 #include <math.h>
 
 #include "kernels/cross.h"
@@ -8,6 +9,19 @@
 #include "linalg/dense.h"
 #include "methods/projection/embedding.h"
 
+/* The inner products of spectra less the training mean, from those of the spectra themselves. */
+static void centre_products(Matrix *products, const double *means)
+{
+    for (ptrdiff_t j = 0; j < products->cols; j++) {
+        double *column = matrix_column(products, j), sum = 0;
+        cblas_daxpy((int)products->rows, -1, means, 1, column, 1);
+        for (ptrdiff_t i = 0; i < products->rows; i++)
+            sum += column[i];
+        for (ptrdiff_t i = 0, n = products->rows; i < n; i++)
+            column[i] -= sum / (double)n;
+    }
+}
+
 /* Gower (1966). A training spectrum's coordinates are its entries of the eigenvectors times the
  * roots of the eigenvalues; any other is projected through its inner products. */
 static bool from_gram(View gram, const Subset *training, const Subset *others, Matrix *coordinates,
@@ -15,7 +29,7 @@ static bool from_gram(View gram, const Subset *training, const Subset *others, M
 {
     int n = training->count;
     g_auto(Matrix) centred = {0}, means = {0}, values = {0}, vectors = {0}, products = {0},
-                   placed = {0};
+                   placed = {0}, entries = {0};
     double total = 0;
     for (int j = 0; j < n; j++)
         total += view_column(gram, training->members[j])[training->members[j]];
@@ -24,22 +38,24 @@ static bool from_gram(View gram, const Subset *training, const Subset *others, M
         || !dense_eigen(view_of(&centred), &values, &vectors, err))
         return false;
     vectors.cols = embedding_alive(&values, 1e-15 * total);
-    if (!matrix_alloc(coordinates, vectors.cols, gram.cols, err))
+    if (!matrix_alloc(coordinates, vectors.cols, gram.cols, err)
+        || !gram_block(gram, training->members, n, others->members, others->count, &products, err))
         return false;
-    for (ptrdiff_t k = 0; k < vectors.cols; k++) {
-        double *vector = matrix_column(&vectors, k);
-        double root = sqrt(values.data[k]);
-        dense_fix_sign(vector, n);
-        for (int j = 0; j < n; j++)
-            matrix_column(coordinates, training->members[j])[k] = root * vector[j];
-    }
-    embedding_dual_axes(&values, (int)vectors.cols, &vectors);
-    if (!gram_block(gram, training->members, n, others->members, others->count, &products, err)
-        || !project(view_of(&vectors), means.data, view_of(&products), &placed, err))
+    centre_products(&products, means.data);
+    if (!cross(view_of(&vectors), view_of(&products), NULL, NULL, &placed, err)
+        || !matrix_transpose(view_of(&vectors), &entries, err))
         return false;
+    double *roots = values.data;
+    for (ptrdiff_t k = 0; k < vectors.cols; k++)
+        roots[k] = sqrt(values.data[k]);
+    for (int j = 0; j < n; j++)
+        for (ptrdiff_t k = 0; k < vectors.cols; k++)
+            matrix_column(coordinates, training->members[j])[k] =
+                matrix_column(&entries, j)[k] * roots[k];
     for (int j = 0; j < others->count; j++)
-        matrix_assign(&(Matrix){matrix_column(coordinates, others->members[j]), placed.rows, 1, 0},
-                      view_columns(view_of(&placed), j, 1));
+        for (ptrdiff_t k = 0; k < vectors.cols; k++)
+            matrix_column(coordinates, others->members[j])[k] =
+                matrix_column(&placed, j)[k] / roots[k];
     return true;
 }
 

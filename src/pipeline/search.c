@@ -149,6 +149,11 @@ static bool add_method(Listing *listing, const Variant *plain, const GPtrArray *
     g_autoptr(GPtrArray) own = recipes_new();
     for (guint r = 0; r < recipes->len; r++) {
         g_autoptr(Settings) recipe = settings_copy(recipes->pdata[r]);
+        /* A supervised method is refitted in every inner fold, so unasked it gets fewer recipes. */
+        if (plain->method->traits & SUPERVISED && !search->settings->methods
+            && !search->settings->recipes && recipe->transform == TRANSFORM_LOG
+            && !settings_given(search->settings, "transform"))
+            continue;
         bool ridged = !method_has_count(plain->method) && !settings_given(recipe, "shrinkage");
         bool unscaled = plain->method->traits & STANDARDISES && recipe->scale < 0
                         && recipes_are_automatic(search->settings);

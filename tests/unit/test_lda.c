@@ -16,7 +16,8 @@ static double second_posterior(View train, const int *labels, const double *poin
         lda_fit(train, labels, (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_NONE, 0, 0}, lda, &err));
     assert_ok(lda_scores(lda, (View){point, train.rows, 1, train.rows}, &scores, &err));
     scores_to_log_odds(scores.data, 2);
-    return log_odds_to_probability(scores.data[1]);
+    log_odds_to_posteriors(scores.data, 2, CALIBRATION_NONE, scores.data);
+    return scores.data[1];
 }
 
 UNIT_TEST(collinear_features_act_as_one)

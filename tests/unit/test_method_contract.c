@@ -408,6 +408,23 @@ static void stops_a_long_fit_when_asked(Trial *trial)
     }
 }
 
+/* A weighted sum of the features differs between two cases as the same sum over the points does. */
+static void carries_weights_back_to_the_points(Trial *trial)
+{
+    Error err = {0};
+    if (!trial->method->back)
+        return;
+    g_auto(Fit) model = fitted(trial, SOURCES);
+    g_auto(Matrix) features = projected(trial, &model, trial->cases, SOURCES), on_points = {0};
+    View weights = view_columns(view_of(&features), 2, 1), x = trial->cases.spectra;
+    assert_ok(trial->method->back(&model, weights, &on_points, &err));
+    assert_near(dense_dot(on_points.data, view_column(x, 0), x.rows)
+                    - dense_dot(on_points.data, view_column(x, 1), x.rows),
+                dense_dot(weights.data, matrix_column(&features, 0), weights.rows)
+                    - dense_dot(weights.data, matrix_column(&features, 1), weights.rows),
+                1e-9);
+}
+
 typedef struct {
     const char *name;
     void (*check)(Trial *trial);
@@ -434,6 +451,7 @@ static const Promise promises[] = {
     PROMISE(stays_finite_on_empty_bins_and_spectra, 0),
     PROMISE(stays_finite_once_the_rank_is_exhausted, 0),
     PROMISE(fits_or_refuses_as_many_sources_as_spectra, 0),
+    PROMISE(carries_weights_back_to_the_points, 0),
     PROMISE(refuses_too_many_sources, 0),
     PROMISE(stops_a_long_fit_when_asked, 0),
 };
