@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "pipeline/variants.h"
+#include "design/counts.h"
 
 enum { MAX_PROBLEMS = 1000, MAX_CLASSES = 1000 };
 static const char WHOLE_NAME[] = "all";

@@ -53,12 +53,14 @@ static bool add_recipes(const Search *search, bool cheap, GPtrArray *recipes, Er
     const Node *named = search->settings->recipes;
     if (cheap && recipes_are_automatic(search->settings))
         return add_usual_recipes(search, recipes, err);
-    if (!named || named->kind == NODE_TEXT)
-        return (!named || text_same_name(named->text, "auto") || text_same_name(named->text, "none")
-                || node_error(named, err,
-                              "recipes takes auto, none, or a list such as [{transform: sqrt}, "
-                              "{derivative: 2, normalise: snv}]"))
-               && recipes_expand(search->settings, recipes, err);
+    int word = 0;
+    if (named && named->text
+        && !node_choice(named, "recipes", (const char *[]){"auto", "none", NULL}, &word, err))
+        return node_error(named, err,
+                          "recipes takes auto, none, or a list such as [{transform: sqrt}, "
+                          "{derivative: 2, normalise: snv}]");
+    if (!named || named->text)
+        return recipes_expand(search->settings, recipes, err);
     for (guint i = 0; i < node_count(named); i++) {
         g_autoptr(Settings) recipe = settings_copy(search->settings);
         if (!recipe_read(recipe, node_item(named, i), err) || !recipes_expand(recipe, recipes, err))

@@ -1,6 +1,7 @@
 /* The `methods` and `sources` settings, resolved against the method table. */
 #pragma once
 
+#include "design/counts.h"
 #include "methods/method.h"
 #include "settings/settings.h"
 #include "store/dataset.h"
@@ -73,10 +74,3 @@ char *variant_label_choices(const char *label);
 
 /** Adds the coordinate `method`, and each variant's title, reference, options and traits. */
 void variants_describe(const GArray *variants, Dataset *dataset);
-
-/** Ascending, distinct ints from "5", "3..8", "3,5,7" or a list of those. */
-GArray *counts_parse(const Node *node, Error *err);
-/** Sorts the counts and drops repeats, in place. */
-GArray *counts_tidy(GArray *counts);
-/** As a user would write them: "3..8" or "3,5,7". The caller frees it. */
-char *counts_text(const GArray *counts);

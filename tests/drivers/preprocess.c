@@ -53,6 +53,8 @@ static bool run_step(char **argv, const Settings *settings, Cohort *cohort, Erro
 static bool run(char **argv, Error *err)
 {
     g_autoptr(Settings) settings = settings_new();
+    if (!settings_set(settings, "recipes", "none", err))
+        return false;
     for (char **word = argv + 4; word[0] && word[1]; word += 2)
         if (!settings_set(settings, word[0], word[1], err))
             return false;

@@ -142,7 +142,7 @@ def test_default_source_counts_shrink_to_fit_a_small_cohort(tmp_path):
     blobs(tmp_path / "c.csv", sizes=(4, 4), points=5)
     spectrial("run", tmp_path / "c.csv", "--out", tmp_path / "out", "--iterations", 10)
     results = xr.load_dataset(tmp_path / "out" / "results.nc")
-    assert results.source_count.values.tolist() == [2, 3, 4, 5]
+    assert results.source_count.values.tolist() == [0, 2, 3, 4, 5]
     assert results.failed.sum() == 0
 
 

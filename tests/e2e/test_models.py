@@ -35,7 +35,7 @@ def keep_rows(source, target, rows):
 def test_a_model_of_a_folds_training_spectra_gives_that_folds_predictions(tmp_path, settings):
     cohort = tmp_path / "c.csv"
     blobs(cohort, points=30, centre=np.arange(45) % 2)
-    settings = settings | {"calibrate": "no"}
+    settings = settings | {"calibrate": "no", "shrinkage": "auto"}
     methods = [method for method in METHODS if method not in RANDOM]
     results = run_study(cohort, tmp_path / "out", sources=3, **settings,
                         methods=every_method(3, without=RANDOM))
@@ -46,7 +46,7 @@ def test_a_model_of_a_folds_training_spectra_gives_that_folds_predictions(tmp_pa
     for method in methods:
         fit(tmp_path / "train.csv", tmp_path / "m.nc", methods=method, **settings)
         found = predict(tmp_path / "m.nc", tmp_path / "test.csv")
-        fold = results.sel({"method": method}).squeeze()
+        fold = results.sel({"method": method, "source_count": 0 if method == "none" else 3}).squeeze()
         assert found.predicted.tolist() == ["ABC"[int(c)] for c in fold.predicted[test]], method
         np.testing.assert_allclose(found[["p_A", "p_B", "p_C"]], fold.posterior[test], atol=1e-7,
                                    err_msg=method)
