@@ -208,5 +208,5 @@ bool search_variants(const Search *search, GArray **variants, GArray **yardstick
             return false;
     }
     listing = (Listing){search, *yardsticks, (int)(*variants)->len, texts, fits};
-    return !job->yardstick || add_yardstick(&listing, err);
+    return !search->yardstick || add_yardstick(&listing, err);
 }

@@ -13,6 +13,7 @@ typedef struct {
     const Cohort *cohort; /* a study_cohort */
     bool counts_named;    /* by the job or by one of its problems */
     bool factorises;      /* where no methods are named, the factorisations join */
+    bool yardstick;
 } Search;
 
 /** Sets two arrays of Variant: the study's own, and after those in number, the yardstick's. */

@@ -7,7 +7,7 @@
 #include "steps/harmonise.h"
 #include "study/tasks.h"
 
-static const double MAX_CELLS = 5e7, MAX_PREDICTIONS = 2e9, MOST_FACTORISATION_SECONDS = 600;
+static const double MAX_CELLS = 5e7, MAX_PREDICTIONS = 2e9, MOST_UNASKED_SECONDS = 600;
 
 static bool choose_validation(Study *study, Error *err)
 {
@@ -136,9 +136,9 @@ static void note_design(Study *study)
         cohort_note(study->cohort, NULL, "%s", STUDY_LEAK_WARNING);
 }
 
-static bool choose_variants(Study *study, bool factorises, Error *err)
+static bool choose_variants(Study *study, Search search, Error *err)
 {
-    Search search = {study->settings, study->cohort, study->settings->sources != NULL, factorises};
+    search.counts_named = study->settings->sources != NULL;
     for (guint p = 0; p < study->problems->len; p++)
         search.counts_named |= ((const Problem *)study->problems->pdata[p])->counts != NULL;
     if (!search_variants(&search, &study->variants, &study->yardsticks, err))
@@ -169,10 +169,10 @@ static bool try_steps(const Study *study, Error *err)
     return true;
 }
 
-static bool study_prepare(Study *study, bool factorises, Error *err)
+static bool study_prepare(Study *study, Search search, Error *err)
 {
     study->problems = problems_resolve(study->settings, study->cohort, err);
-    if (!study->problems || !choose_variants(study, factorises, err) || !try_steps(study, err))
+    if (!study->problems || !choose_variants(study, search, err) || !try_steps(study, err))
         return false;
     for (guint p = 0; p < study->problems->len && study->site_label != LABEL_COUNT; p++) {
         const Problem *problem = study->problems->pdata[p];
@@ -187,8 +187,10 @@ static bool study_prepare(Study *study, bool factorises, Error *err)
     return true;
 }
 
-static Study *lay_out(const Settings *settings, const Cohort *cohort, bool factorises, Error *err)
+static Study *lay_out(Search search, Error *err)
 {
+    const Settings *settings = search.settings;
+    const Cohort *cohort = search.cohort;
     g_autoptr(Study) study = g_new0(Study, 1);
     *study = (Study){.settings = settings,
                      .cohort = cohort_like(cohort, NULL, cohort_size(cohort)),
@@ -196,35 +198,59 @@ static Study *lay_out(const Settings *settings, const Cohort *cohort, bool facto
                      .counts = g_array_new(FALSE, FALSE, sizeof(int)),
                      .tasks = g_array_new(FALSE, FALSE, sizeof(StudyTask))};
     study->cohort->intensity = cohort->intensity;
-    return study_prepare(study, factorises, err) ? g_steal_pointer(&study) : NULL;
+    return study_prepare(study, search, err) ? g_steal_pointer(&study) : NULL;
 }
 
-/* By the cost model, so that every machine lays out the same study. */
-static double factorisation_seconds(const Study *study)
+/** Seconds by the cost model, so that every machine lays out the same study. */
+typedef struct {
+    double factorisations, yardstick, rest;
+} Costs;
+
+static Costs costs_of(const Study *study)
 {
-    double seconds = 0;
+    Costs costs = {0};
     for (ptrdiff_t task = 0; task < study_task_count(study); task++) {
         TaskInfo info = study_task_info(study, task);
-        seconds += info.waits ? info.cost : 0;
+        *(info.waits                                      ? &costs.factorisations
+          : study_variant(study, info.variant)->yardstick ? &costs.yardstick
+                                                          : &costs.rest) += info.cost;
     }
-    return seconds;
+    return costs;
+}
+
+/* What the user did not ask for is left out where it is dear. */
+static Study *lay_out_affordably(const Settings *settings, const Cohort *cohort, Error *err)
+{
+    Search search = {settings, cohort, false, settings->factorisations != FACTORISATIONS_NO,
+                     settings->yardstick};
+    Study *study = lay_out(search, err);
+    Costs costs = study ? costs_of(study) : (Costs){0};
+    if (settings->factorisations == FACTORISATIONS_AUTO
+        && costs.factorisations >= MOST_UNASKED_SECONDS)
+        search.factorises = false;
+    else if (!settings_given(settings, "yardstick")
+             && costs.yardstick >= MAX(MOST_UNASKED_SECONDS, costs.rest))
+        search.yardstick = false;
+    else
+        return study;
+    study_free(study);
+    study = lay_out(search, err);
+    if (study && settings->methods)
+        cohort_note(study->cohort, NULL,
+                    "The yardstick was left out, since it would take about %.0f core-minutes, more "
+                    "than the study itself; --yardstick yes adds it",
+                    costs.yardstick / 60);
+    else if (study)
+        cohort_note(study->cohort, NULL,
+                    "The factorisations c-nmf, g-nmu, r-nmu and s-nmu were left out, since they "
+                    "would take about %.0f core-minutes; --factorisations yes adds them",
+                    costs.factorisations / 60);
+    return study;
 }
 
 Study *study_new(const Settings *settings, const Cohort *cohort, const Monitor *monitor, Error *err)
 {
-    g_autoptr(Study) study =
-        lay_out(settings, cohort, settings->factorisations != FACTORISATIONS_NO, err);
-    double seconds =
-        study && settings->factorisations == FACTORISATIONS_AUTO ? factorisation_seconds(study) : 0;
-    if (seconds >= MOST_FACTORISATION_SECONDS) {
-        study_free(study);
-        study = lay_out(settings, cohort, false, err);
-        if (study)
-            cohort_note(study->cohort, NULL,
-                        "The factorisations c-nmf, g-nmu, r-nmu and s-nmu were left out, since "
-                        "they would take about %.0f core-minutes; --factorisations yes adds them",
-                        seconds / 60);
-    }
+    g_autoptr(Study) study = lay_out_affordably(settings, cohort, err);
     if (!study)
         return NULL;
     cohort_tell_notes(study->cohort, cohort->notes->len, monitor);

@@ -120,7 +120,7 @@ def test_patient_effects_without_class_effects_score_at_chance(tmp_path):
         for errors, labels in ((grouped, {"patient": patients}), (split, {})):
             write_cohort(tmp_path / "c.csv", spectra, classes=patients % 2, **labels)
             results = run_study(tmp_path / "c.csv", tmp_path / f"{seed}{len(labels)}", repeats=3,
-                                methods="c-nmf,pls-da", sources=20)
+                                methods="c-nmf,pls-da", sources=20, independent="yes")
             errors.append(float(results.pooled_ber.mean()))
     assert np.mean(grouped) == pytest.approx(0.5, abs=0.08)
     assert np.mean(split) < 0.25, "this cohort should be able to show a leak"
