@@ -90,21 +90,23 @@ def test_spectra_too_fine_for_floats_are_fitted_in_doubles(method):
 def test_a_study_records_its_precision_and_reuses_only_tasks_of_the_same(tmp_path):
     spectra, classes = cohort.simulate(seed=5, scale=0.3)
     run = ["run", write_cohort(tmp_path / "cohort.csv", spectra[:, ::4], classes=classes),
-           "--out", tmp_path / "study", "--methods", "r-nmu,pca", "--sources", 3, "--repeats", 1,
+           "--out", tmp_path / "study", "--methods", "r-nmu,pca,admm-nmu", "--sources", 3, "--repeats", 1,
            "--folds", 2, "--iterations", 30]
 
-    def outcome(*flags):
-        said = spectrial(*run, *flags).stderr
-        results = xr.load_dataset(tmp_path / "study/results.nc").sel(method=["r-nmu", "pca"])
-        return said, results, (tmp_path / "study/report.html").read_text()
+    methods = ["r-nmu", "pca", "admm-nmu"]
 
-    _, single, page = outcome()
-    assert single.method_single.values.tolist() == [1, 0]
+    def outcome(*flags):
+        spectrial(*run, *flags)
+        results = xr.load_dataset(tmp_path / "study/results.nc").sel(method=methods)
+        return results, (tmp_path / "study/report.html").read_text()
+
+    single, page = outcome()
+    assert single.method_single.values.tolist() == [1, 0, 0]
     assert "30 iterations in single precision" in page
-    _, double, page = outcome("--precision", "double")
-    assert double.method_single.values.tolist() == [0, 0]
+    double, page = outcome("--precision", "double")
+    assert double.method_single.values.tolist() == [0, 0, 0]
     assert "in single precision" not in page
-    errors = [results.reconstruction_error.values.reshape(2, -1) for results in (single, double)]
+    errors = [results.reconstruction_error.values.reshape(3, -1) for results in (single, double)]
     assert (errors[0][0] != errors[1][0]).all()
     np.testing.assert_allclose(errors[0][0], errors[1][0], rtol=1e-4)
-    np.testing.assert_array_equal(errors[0][1], errors[1][1])
+    np.testing.assert_array_equal(errors[0][1:], errors[1][1:])

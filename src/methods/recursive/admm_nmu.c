@@ -71,7 +71,7 @@ const Method method_admm_nmu = {
                  "multiple model fitting. Proceedings of the IEEE Conference on Computer Vision "
                  "and Pattern Recognition.",
     .version = 1,
-    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC | ALLOWS_SINGLE,
+    .traits = MIXES | TAKES_RAW | NESTED_IN_K | DETERMINISTIC | ALLOWS_SINGLE | PREFERS_DOUBLE,
     .iterations = 500,
     .cost = admm_nmu_cost,
     .fit = admm_nmu_fit,
