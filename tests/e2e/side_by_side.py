@@ -50,7 +50,9 @@ def ours(cohort, settings, job=None, **options):
 
 
 def starting_clusters(cohort, settings, job):
-    pairs = ({"job": job} if job else {}) | {"spectra": cohort} | settings | {"precision": "double"}
+    # The driver ends each fit after its start, and a failed fit in floats would be tried again.
+    pairs = ({"job": job} if job else {}) | {"spectra": cohort} | settings | FITS_ALONE | {
+        "precision": "double"}
     words = [word for pair in pairs.items() for word in pair]
     printed = launch([DRIVERS / "study_clusters", *words])
     return {(problem, method, *map(int, numbers[:3])): np.array(numbers[3:], int)

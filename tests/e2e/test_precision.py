@@ -90,8 +90,8 @@ def test_spectra_too_fine_for_floats_are_fitted_in_doubles(method):
 def test_a_study_records_its_precision_and_reuses_only_tasks_of_the_same(tmp_path):
     spectra, classes = cohort.simulate(seed=5, scale=0.3)
     run = ["run", write_cohort(tmp_path / "cohort.csv", spectra[:, ::4], classes=classes),
-           "--out", tmp_path / "study", "--methods", "r-nmu,pca,admm-nmu", "--sources", 3, "--repeats", 1,
-           "--folds", 2, "--iterations", 30]
+           "--out", tmp_path / "study", "--methods", "r-nmu,pca,admm-nmu", "--sources", 3,
+           "--repeats", 1, "--folds", 2, "--iterations", 30]
 
     methods = ["r-nmu", "pca", "admm-nmu"]
 
