@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from harness import fit_method
+import xarray as xr
+from harness import fit_method, spectrial, write_cohort
 from scipy.spatial.distance import cdist
 
 # isort: split
@@ -54,3 +55,14 @@ def test_the_singular_start_sees_past_a_huge_point():
     expected = reference.tidy(*reference.fit_nmf_mu(x, *reference.start_nndsvd(x, 3), 1))[0]
     found = fit_method("nmf", x, 3, iterations=1)["source"]
     assert cdist(found[:29].T, expected[:29].T, "cosine").min(axis=0).max() < 1e-9
+
+
+@pytest.mark.parametrize("normalise", [[], ["--normalise", "none"]])
+def test_a_study_of_the_methods_on_inner_products_makes_no_errors(tmp_path, normalise):
+    path = write_cohort(tmp_path / "cohort.csv", shifted(modest_spectra(), "point")[0].T,
+                        classes=[f"c{c}" for c in CLASSES])
+    spectrial("run", path, "--out", tmp_path / "study", "--methods",
+              "pca,ica,isomap,diffusion-map,umap", "--sources", 3, "--folds", 3, "--repeats", 1,
+              *normalise)
+    errors = xr.load_dataset(tmp_path / "study/results.nc").pooled_ber.values
+    assert errors.ravel().tolist() == [0] * 5
