@@ -12,7 +12,8 @@ from harness import spectrial, write_cohort
 from misleading import BY_CENTRE, NAMED, traps
 
 COHORTS = {"quick": 4, "usual": 200, "large": 200}
-JOBS = {"search": [], "named": NAMED}
+# The factorisations would add minutes to each of these thousands of studies.
+JOBS = {"search": ["--factorisations", "no"], "named": NAMED}
 REAL = ["forages-nir", "prostate-seldi", "vmet-desi", "mtbls1-urine-nmr", "mtbls79-dims",
         "species-maldi"]
 CLASSES = np.arange(3).repeat(30)
@@ -91,7 +92,7 @@ def real_posteriors(bench):
     for name in REAL if os.environ.get("SPECTRIAL_DATA") else []:
         (bench.folder / name).mkdir()
         path = Path(os.environ["SPECTRIAL_DATA"], "data", name, "spectra.csv")
-        in_study, in_model = misleading.real_cohort_sure(path, bench.folder / name, [])
+        in_study, in_model = misleading.real_cohort_sure(path, bench.folder / name, JOBS["search"])
         wrong_when_sure(bench, f"{name}, study", in_study)
         wrong_when_sure(bench, f"{name}, model", in_model)
 
