@@ -152,8 +152,8 @@ static bool search(Search s, int k, Error *err)
 {
     ptrdiff_t n = s.distances->targets.cols;
     assert(k >= 1 && k <= n - s.others_only);
-    g_autofree int *candidates = s.candidates = g_new(int, n);
-    g_autofree double *scratch = s.scratch = g_new(double, n);
+    g_autofree int *candidates = s.candidates = g_new0(int, n);
+    g_autofree double *scratch = s.scratch = g_new0(double, n);
     return neighbours_alloc(s.found, k, s.distances->queries.cols, err)
            && distances_scan(s.distances, choose_nearest, &s, err);
 }
