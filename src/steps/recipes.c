@@ -8,7 +8,7 @@
 enum { MAX_RECIPES = 1000 };
 
 #define EACH_LISTED(row)                                                                           \
-    for (const SettingRow *row = next_listed(setting_rows); (row)->key;                            \
+    for (const SettingRow *(row) = next_listed(setting_rows); (row)->key;                          \
          (row) = next_listed((row) + 1))
 
 static const SettingRow *next_listed(const SettingRow *row)

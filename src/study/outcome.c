@@ -83,10 +83,10 @@ double outcome_number(Outcome outcome, const char *name)
  * spaces between them stand for a double each. */
 static const char *const format_1_parts[] = {
     PART_FAILURE,
-    "test_ber train_ber ber_share inner_ber negatives_changed unharmonised feature_count lda_rank "
-    "lda_floored",
-    "reconstruction_error violation sparsity dead_components iterations_run converged "
-    "graph_components neighbours_used duplicates bandwidth_doublings",
+    ("test_ber train_ber ber_share inner_ber negatives_changed unharmonised feature_count lda_rank "
+     "lda_floored"),
+    ("reconstruction_error violation sparsity dead_components iterations_run converged "
+     "graph_components neighbours_used duplicates bandwidth_doublings"),
     "train_metrics",
     "test_metrics",
     "predicted",

@@ -270,7 +270,8 @@ static bool fill_cell(Work *work, int c, GByteArray *cell, Error *err)
 
 static bool run_fit(Work *work, const int *fitted, GByteArray *outcome, Error *err)
 {
-    if (!decompose(&work->request, fitted, &work->outer, err)
+    Request request = work->request;
+    if (!decompose(&request, fitted, &work->outer, err)
         || !(work->task->fold == WHOLE_PROBLEM
              || (validate_inner(work, err) && permute_labels(work, err))))
         return false;

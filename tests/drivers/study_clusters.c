@@ -25,8 +25,7 @@ static bool print_start(const Training *train, int k, G_GNUC_UNUSED Fit *model, 
 static bool print_task(Study *study, ptrdiff_t index, Error *err)
 {
     const StudyTask *task = study_task(study, index);
-    Variant *variant =
-        &g_array_index(study->variants, Variant, task->configurations->variant->index);
+    Variant *variant = (Variant *)task->configurations->variant;
     const Method *method = variant->method;
     if (method->traits & DETERMINISTIC || task->fold == WHOLE_PROBLEM)
         return true;

@@ -149,7 +149,7 @@ def test_a_signal_ends_fits_that_would_last_for_hours(job, out, number, ranks, t
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_twelve_fits_stopped_after_five_resume_on_fewer_ranks(job, out, tmp_path, number):
     flags = ["--methods", "nmf", "--sources", 3, "--repeats", 4, "--whole-fits", "no",
-             "--threads", 1]
+             "--threads", 1, "--yardstick", "no"]
     with Running(job, out, *flags, ranks=4, hold="task:7", env=NO_GRACE) as run:
         assert len(saved_tasks(out)) == 5
         second = spectrial("run", job, "--out", out, *flags, status=2)
