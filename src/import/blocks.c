@@ -139,7 +139,7 @@ static Pairing pair_by(Cohort *const *blocks, int count, Label label)
             }
             pairing.size += complete && b == 0;
             if (!complete)
-                g_ptr_array_add(pairing.lacking, blocks[b]->labels[LABEL_ID]->pdata[i]);
+                g_ptr_array_add(pairing.lacking, (gpointer)cohort_label(blocks[b], LABEL_ID, i));
         }
     return pairing;
 }
