@@ -41,8 +41,8 @@ typedef struct {
 typedef struct {
     /** A remark or warning, from the calling thread. */
     void (*note)(void *user, const char *text);
-    /** Tasks finished and in all, and the share of this call's work done, from the calling thread.
-     */
+    /** Tasks finished and in all, and the share of the whole work that they make up, from the
+     * calling thread. Both count what an earlier call finished. */
     void (*progress)(void *user, size_t done, size_t total, double share);
     /** Polled often, from any thread: true ends the call with SPECTRIAL_ERROR_STOPPED. */
     bool (*stop)(void *user);
@@ -132,13 +132,15 @@ bool spectrial_simulate(const spectrial_settings *settings, const char *path,
 
 typedef struct spectrial_team spectrial_team;
 
-/** Joins the ranks that mpirun or srun started; without a launcher, a team of one and no MPI.
+/** Joins the ranks that mpirun or srun started; alone, a team of one that starts no MPI.
  * A team serves one call at a time, from the thread that joined it. */
 spectrial_team *spectrial_team_join(spectrial_error *err);
 bool spectrial_team_is_master(const spectrial_team *team);
 /** Every rank calls it: true if all are `ok`; otherwise all get the error of the first that is not.
  */
 bool spectrial_team_agree(spectrial_team *team, bool ok, spectrial_error *err);
+/** Every rank calls it: false on all if a rank's `text` is neither NULL nor the master's. */
+bool spectrial_team_same(spectrial_team *team, const char *text, spectrial_error *err);
 void spectrial_team_leave(spectrial_team *team);
 
 /* Studies
@@ -159,6 +161,21 @@ bool spectrial_explore(spectrial_team *team, const spectrial_settings *settings,
 /** Writes report.html, tables/ and figures/ from the results.nc or explore.nc in `folder`.
  * `settings` may be NULL, here and in spectrial_compare. */
 bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err);
+/** The same with a monitor, which is told if the report is of an unfinished study's first repeats.
+ */
+bool spectrial_report_monitored(const char *folder, const spectrial_settings *settings,
+                                const spectrial_monitor *monitor, spectrial_error *err);
+
+typedef enum {
+    SPECTRIAL_STOPPED,
+    SPECTRIAL_QUEUED,
+    SPECTRIAL_RUNNING,
+    SPECTRIAL_DONE
+} spectrial_state;
+
+/** How far the study in `folder` is, without disturbing it. */
+bool spectrial_study_status(const char *folder, spectrial_state *state, char **summary,
+                            spectrial_error *err);
 
 /** What changed between the studies in two folders, as text in `summary` and, unless `page` is
  * NULL, as an HTML file. Cases are named on the page only with the setting `case-tables`. */

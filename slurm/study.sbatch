@@ -29,11 +29,14 @@ warned=
 child=
 
 # The shell gets Slurm's warning and passes it on. It cannot exec, since it has to requeue.
-trap 'warned=yes; [[ -z $child ]] || kill -USR1 "$child" 2>/dev/null' USR1
+# SIGTERM goes on as a warning too, because srun would answer it by killing the ranks.
+trap 'warned=yes; [[ -z $child ]] || kill -USR1 "$child" 2>/dev/null' USR1 TERM
 set_up || exit
 
 # OpenBLAS starts its threads as it loads, before the program can say otherwise.
 export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
+# Under sbatch --export=NONE, the ranks would get none of this environment.
+export SLURM_EXPORT_ENV=ALL
 
 if [[ $launcher == mpirun ]]; then
     launch=(mpirun --bind-to none)
@@ -48,8 +51,6 @@ if [[ -z $warned ]]; then
     summary=$(mktemp) || exit
     "${launch[@]}" "$program" run "${arguments[@]}" >"$summary" &
     child=$!
-    # On SIGTERM the shell stays, so that the ranks have time to save.
-    trap 'kill -TERM "$child" 2>/dev/null' TERM
     while kill -0 "$child" 2>/dev/null; do wait "$child"; done
     wait "$child"
     status=$?
@@ -61,11 +62,13 @@ fi
 # A warning that comes while the ranks are starting kills them.
 if [[ -n $warned ]] && ((status > 128)); then status=$resumable; fi
 
+# One element of an array has the id of the whole array, so each is named by its index.
+job_id=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
 # A job that was cancelled, or that Slurm is requeueing itself, is no longer RUNNING.
-if ((status == resumable)) && [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) == RUNNING ]]; then
+if ((status == resumable)) && [[ $(squeue -h --jobs="$job_id" -o %T) == RUNNING ]]; then
     if ((${SLURM_RESTART_COUNT:-0} < requeues)); then
         echo "spectrial: requeueing, $((${SLURM_RESTART_COUNT:-0} + 1)) of $requeues" >&2
-        scontrol requeue "$SLURM_JOB_ID"
+        scontrol requeue "$job_id"
     else
         echo "spectrial: all $requeues requeues are used; submit again to resume" >&2
     fi

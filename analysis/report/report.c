@@ -66,6 +66,12 @@ static void add_labels(const Report *report)
                     "held-out error.</b> %s</p>\n",
                     leak);
     }
+    const char *unfinished = dataset_attribute(report->file.dataset, "unfinished");
+    if (*unfinished) {
+        page_notice(report->page, unfinished);
+        page_markup(report->page, "<p class=\"warning\"><b>%s</b> Its numbers will change.</p>\n",
+                    unfinished);
+    }
     if (report->simulated) {
         page_notice(report->page, "Simulated data.");
         page_markup(report->page, "<p class=\"warning\"><b>Simulated data.</b> No spectrum here "

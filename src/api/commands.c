@@ -6,6 +6,7 @@
 bool spectrial_import(const spectrial_settings *settings, const char *path,
                       const spectrial_monitor *monitor, char **summary, spectrial_error *err)
 {
+    USE_LIBRARIES;
     return spectrial_import_and_report(settings, path, NULL, monitor, summary, err);
 }
 
@@ -71,11 +72,26 @@ bool spectrial_submit(const spectrial_settings *settings, const char *program, c
            && submit_study(settings, program, folder, mode, out, monitor, err);
 }
 
-bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err)
+bool spectrial_report_monitored(const char *folder, const spectrial_settings *settings,
+                                const spectrial_monitor *monitor, spectrial_error *err)
 {
     USE_LIBRARIES;
     g_autoptr(Settings) defaults = settings_new();
-    return GIVEN(err, folder) && report_folder(folder, settings ? settings : defaults, err);
+    return GIVEN(err, folder)
+           && report_folder(folder, settings ? settings : defaults, monitor, err);
+}
+
+bool spectrial_report(const char *folder, const spectrial_settings *settings, spectrial_error *err)
+{
+    USE_LIBRARIES;
+    return spectrial_report_monitored(folder, settings, NULL, err);
+}
+
+bool spectrial_study_status(const char *folder, spectrial_state *state, char **summary,
+                            spectrial_error *err)
+{
+    USE_LIBRARIES;
+    return give_text(GIVEN(err, folder, state) ? folder_status(folder, state, err) : NULL, summary);
 }
 
 bool spectrial_compare(const char *old_folder, const char *new_folder, const char *page,

@@ -21,9 +21,15 @@ static bool submit(Invocation *call, spectrial_error *err)
     return spectrial_submit(call->settings, program, call->out, mode, stdout, call->monitor, err);
 }
 
+static bool status(Invocation *call, spectrial_error *err)
+{
+    spectrial_state state;
+    return spectrial_study_status(*call->arguments, &state, &call->summary, err);
+}
+
 static bool report(Invocation *call, spectrial_error *err)
 {
-    if (spectrial_report(*call->arguments, call->settings, err))
+    if (spectrial_report_monitored(*call->arguments, call->settings, call->monitor, err))
         call->summary = g_build_filename(*call->arguments, "report.html\n", NULL);
     return call->summary;
 }
@@ -102,7 +108,9 @@ const Command commands[] = {
      TAKES_INPUT | NEEDS_OUT, STUDY_SECTIONS ", Slurm", .max_arguments = -1,
      .flags = {{"dry-run", NULL, "Check, and print the batch script instead"},
                {"wait", NULL, "Return when the job ends, with its exit status"}}},
-    {"report", "DIR", "Write the report, tables and figures again from results.nc or explore.nc",
+    {"status", "DIR", "Say whether a study is running, queued, stopped or done, and how far it is",
+     status, .min_arguments = 1, .max_arguments = 1},
+    {"report", "DIR", "Write the report again; of an unfinished study, from its complete repeats",
      report, .sections = "Report", .min_arguments = 1, .max_arguments = 1},
     {"stats", "TABLE [--json]", "Run the statistical tests on a table with one column per group",
      stats, .min_arguments = 1, .max_arguments = 1,

@@ -11,7 +11,7 @@ static const double BAR_SECONDS = 0.1, FIRST_LINE_SECONDS = 5, LINE_SECONDS = 60
 
 static atomic_bool stop_asked;
 static struct {
-    double started, next, share;
+    double started, next, first_share, share;
     bool bar_showing;
 } meter;
 
@@ -57,9 +57,9 @@ static void note(G_GNUC_UNUSED void *user, const char *text)
 
 static char *time_left(double elapsed, double share)
 {
-    if (!(share > 0))
+    if (!(share > meter.first_share))
         return g_strdup("");
-    long seconds = lround(fmin(elapsed * (1 - share) / share, 1e9));
+    long seconds = lround(fmin(elapsed * (1 - share) / (share - meter.first_share), 1e9));
     if (seconds >= 3600)
         return g_strdup_printf(", %ld h %02ld min left", seconds / 3600, seconds / 60 % 60);
     return g_strdup_printf(", %ld:%02ld left", seconds / 60, seconds % 60);
@@ -70,6 +70,7 @@ static void progress(G_GNUC_UNUSED void *user, size_t done, size_t total, double
     double now = 1e-6 * (double)g_get_monotonic_time();
     if (meter.started == 0 || share < meter.share) {
         meter.started = now;
+        meter.first_share = share;
         meter.next = isatty(STDERR_FILENO) ? BAR_SECONDS : FIRST_LINE_SECONDS;
     }
     meter.share = share;
@@ -84,12 +85,11 @@ static void progress(G_GNUC_UNUSED void *user, size_t done, size_t total, double
         char bar[BAR_WIDTH + 1] = {0};
         for (int i = 0; i < BAR_WIDTH; i++)
             bar[i] = i < share * BAR_WIDTH ? '#' : '.';
-        fprintf(stderr, "\r[%s] %3.0f%%  %zu of %zu tasks%s\033[K", bar, percent, done, total,
-                left);
+        fprintf(stderr, "\r[%s] %3.0f%%%s\033[K", bar, percent, left);
         meter.bar_showing = true;
         meter.next = elapsed + BAR_SECONDS;
     } else {
-        fprintf(stderr, "spectrial: %.0f%% done, %zu of %zu tasks%s\n", percent, done, total, left);
+        fprintf(stderr, "spectrial: %.0f%% done%s\n", percent, left);
         meter.next = elapsed + fmin(elapsed, LINE_SECONDS);
     }
 }

@@ -45,6 +45,25 @@ static bool asks_for_help(char **words)
     return g_strv_contains(list, "--help") || g_strv_contains(list, "-h");
 }
 
+/* A team runs the master's command alone, so ranks that were each given a study would lose all but
+ * one. The working folder counts where the input is found from it. */
+static bool check_one_command(spectrial_team *team, char **words, spectrial_error *err)
+{
+    g_autofree char *line = g_strjoinv(" ", words), *here = g_get_current_dir();
+    bool relative = false;
+    for (char **word = words + 1; *word; word++)
+        relative |= !g_path_is_absolute(*word) && g_file_test(*word, G_FILE_TEST_EXISTS);
+    bool everywhere = spectrial_team_agree(team, relative, &(spectrial_error){0});
+    if (spectrial_team_same(team, line, err)
+        && spectrial_team_same(team, everywhere ? here : NULL, err))
+        return true;
+    g_autofree char *cause = g_strdup(err->message);
+    return usage_error(err,
+                       "%s. The ranks of one launch share one study; launch each study by itself, "
+                       "or as an element of a job array",
+                       cause);
+}
+
 /* Says the error itself, and before the ranks part: a launcher kills the rest once one fails. */
 static bool run_command(const Command *command, char **words, spectrial_error *err)
 {
@@ -54,7 +73,8 @@ static bool run_command(const Command *command, char **words, spectrial_error *e
     bool ok = !(command->traits & JOINS_TEAM) || (call.team = spectrial_team_join(err)) != NULL;
     bool master = !call.team || spectrial_team_is_master(call.team);
     call.monitor = console_monitor(master);
-    ok = ok && arguments_parse(command, words, master, &call, err);
+    ok = ok && check_one_command(call.team, words, err)
+         && arguments_parse(command, words + 1, master, &call, err);
     ok = spectrial_team_agree(call.team, ok, err) && command->run(&call, err);
     console_print(call.summary);
     if (!ok && master)
@@ -79,7 +99,7 @@ static bool dispatch(char **words, spectrial_error *err)
     } else {
         const Command *command = find_command(*words, err);
         if (command)
-            return run_command(command, words + 1, err);
+            return run_command(command, words, err);
     }
     if (!ok)
         console_say("%s", err->message);

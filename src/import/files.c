@@ -64,10 +64,7 @@ static bool add_path(Listing *listing, const char *path, int depth, Error *err);
 
 static bool add_folder(Listing *listing, const char *folder, int depth, Error *err)
 {
-    if (is_output_folder(folder))
-        return error_set(
-            err, ERROR_INPUT,
-            "%s is the output folder of a run; name the spectra or the job file instead", folder);
+    bool has_outputs = is_output_folder(folder);
     GError *cause = NULL;
     g_autoptr(GDir) entries = g_dir_open(folder, 0, &cause);
     if (!entries)
@@ -77,8 +74,13 @@ static bool add_folder(Listing *listing, const char *folder, int depth, Error *e
                          FILES_MAX_DEPTH);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(entries));)
-        if (*name != '.' && !g_str_has_prefix(name, "~$") && strcmp(name, "__MACOSX") != 0)
+        if (*name != '.' && !g_str_has_prefix(name, "~$") && strcmp(name, "__MACOSX") != 0
+            && !(has_outputs && folder_is_output_name(name)))
             g_ptr_array_add(names, g_strdup(name));
+    if (has_outputs && !names->len)
+        return error_set(
+            err, ERROR_INPUT,
+            "%s is the output folder of a run; name the spectra or the job file instead", folder);
     g_ptr_array_sort(names, compare_naturally);
     guint first = listing->paths->len;
     for (guint i = 0; i < names->len; i++) {

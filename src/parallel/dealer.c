@@ -27,12 +27,33 @@ struct Dealer {
     GQueue line; /* the ranks that may want a batch */
 };
 
-static int longest_first(const void *left, const void *right)
+static int dealing_order(const void *left, const void *right)
 {
     const TaskCost *a = left, *b = right;
+    if (a->round != b->round)
+        return a->round < b->round ? -1 : 1;
     if (a->cost != b->cost)
         return a->cost < b->cost ? 1 : -1;
     return (a->id > b->id) - (a->id < b->id);
+}
+
+/* A task that would outlast half its round joins the first round, or cores would wait for it at the
+ * end. */
+static void sort_tasks(Dealer *dealer, const TaskCost *tasks)
+{
+    double total = 0;
+    int first = G_MAXINT, last = 0;
+    for (ptrdiff_t i = 0; i < dealer->count; i++) {
+        total += tasks[i].cost;
+        first = MIN(first, tasks[i].round);
+        last = MAX(last, tasks[i].round);
+    }
+    for (ptrdiff_t i = 0; i < dealer->count; i++) {
+        bool is_long = tasks[i].cost > total / dealer->cores / (last - first + 1) / 2;
+        dealer->tasks[i] = (TaskCost){tasks[i].id, fmax(tasks[i].cost, LEAST_COST),
+                                      is_long ? first : tasks[i].round};
+    }
+    qsort(dealer->tasks, dealer->count, sizeof(TaskCost), dealing_order);
 }
 
 /* At the end every core would return short tasks faster than the master can record them, while
@@ -66,10 +87,6 @@ Dealer *dealer_new(const TaskCost *tasks, ptrdiff_t count, const int *threads, i
     Dealer *dealer = g_new0(Dealer, 1);
     dealer->count = count;
     dealer->tasks = g_new(TaskCost, count + 1);
-    for (ptrdiff_t i = 0; i < count; i++)
-        dealer->tasks[i] = (TaskCost){tasks[i].id, fmax(tasks[i].cost, LEAST_COST)};
-    qsort(dealer->tasks, count, sizeof(TaskCost), longest_first);
-
     dealer->loads = g_new0(RankLoad, ranks);
     for (int rank = 0; rank < ranks; rank++) {
         dealer->loads[rank].threads = threads[rank];
@@ -77,6 +94,7 @@ Dealer *dealer_new(const TaskCost *tasks, ptrdiff_t count, const int *threads, i
         join_line(dealer, rank);
     }
 
+    sort_tasks(dealer, tasks);
     thin_the_tail(dealer);
     dealer->cost_from = g_new0(double, count + 1);
     for (ptrdiff_t i = count - 1; i >= 0; i--)
@@ -100,9 +118,9 @@ ptrdiff_t dealer_task(const Dealer *dealer, ptrdiff_t place)
     return dealer->tasks[place].id;
 }
 
-double dealer_weight(const Dealer *dealer, ptrdiff_t place)
+double dealer_cost(const Dealer *dealer, ptrdiff_t place)
 {
-    return dealer->tasks[place].cost / dealer->cost_from[0];
+    return dealer->tasks[place].cost;
 }
 
 ptrdiff_t dealer_outstanding(const Dealer *dealer)

@@ -17,12 +17,12 @@ Dealer *dealer_new(const TaskCost *tasks, ptrdiff_t count, const int *threads, i
 void dealer_free(Dealer *dealer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dealer, dealer_free)
 
-/** The id of the task at a place in the order, which is longest first but for some short tasks. */
+/** The id of the task at a place in the order, which is by round and then longest first, but for
+ * some long and some short tasks. */
 ptrdiff_t dealer_task(const Dealer *dealer, ptrdiff_t place);
 /** False once no rank should get more until a batch comes back. */
 bool dealer_next(Dealer *dealer, Batch *batch);
 void dealer_take_back(Dealer *dealer, Batch batch);
 /** Batches dealt and not yet taken back. */
 ptrdiff_t dealer_outstanding(const Dealer *dealer);
-/** The share of the whole cost that the task at a place makes up. */
-double dealer_weight(const Dealer *dealer, ptrdiff_t place);
+double dealer_cost(const Dealer *dealer, ptrdiff_t place);

@@ -18,7 +18,7 @@ typedef struct {
     Dealer *dealer;
     TaskRef *refs;
     ptrdiff_t collected;
-    double share; /* of the cost, collected */
+    double cost_left, whole_cost; /* of the later tasks too */
     gint64 last_tick, last_results;
     bool ok, can_collect;
     Error *err;
@@ -60,7 +60,7 @@ static void collect(Master *master, ResultHeader header, const char *bytes)
             return;
         }
         master->collected++;
-        master->share += dealer_weight(master->dealer, header.place);
+        master->cost_left -= dealer_cost(master->dealer, header.place);
     }
 }
 
@@ -85,10 +85,11 @@ static void tell_progress(const Master *master)
 {
     const Schedule *schedule = master->schedule;
     const Monitor *monitor = master->monitor;
+    ptrdiff_t left = schedule->count + schedule->later - master->collected;
+    ptrdiff_t total = MAX(schedule->whole_count, schedule->count);
     if (monitor && monitor->progress)
-        monitor->progress(monitor->user, schedule->reused + master->collected,
-                          schedule->reused + schedule->count,
-                          master->collected == schedule->count ? 1 : master->share);
+        monitor->progress(monitor->user, total - left, total,
+                          left ? CLAMP(1 - master->cost_left / master->whole_cost, 0, 1) : 1);
 }
 
 /* False once a worker is lost, since its batches will never come back. */
@@ -124,8 +125,7 @@ static void direct(Master *master)
     Error cause;
     if (!messages_finish(master->messages, &cause))
         fail(master, &cause);
-    if (master->ok)
-        tell_progress(master);
+    tell_progress(master);
 }
 
 static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool *pool,
@@ -136,6 +136,9 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
     g_autofree TaskRef *refs = g_new0(TaskRef, schedule->count);
     for (ptrdiff_t place = 0; place < schedule->count; place++)
         refs[place] = (TaskRef){dealer_task(dealer, place), place};
+    double cost = 0;
+    for (ptrdiff_t i = 0; i < schedule->count + schedule->later; i++)
+        cost += schedule->tasks[i].cost;
     g_autoptr(Messages) messages = messages_new(team);
     Master master = {.team = team,
                      .schedule = schedule,
@@ -144,6 +147,8 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
                      .messages = messages,
                      .dealer = dealer,
                      .refs = refs,
+                     .cost_left = cost,
+                     .whole_cost = MAX(MAX(schedule->whole_cost, cost), G_MINDOUBLE),
                      .last_results = g_get_monotonic_time(),
                      .ok = true,
                      .can_collect = true,

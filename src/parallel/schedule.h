@@ -1,4 +1,4 @@
-/* Runs independent tasks on every thread of every rank, longest first. */
+/* Runs independent tasks on every thread of every rank, round by round and longest first. */
 #pragma once
 
 #include "parallel/team.h"
@@ -6,13 +6,18 @@
 typedef struct {
     ptrdiff_t id;
     double cost; /* rough seconds: orders the tasks, and lets tiny ones travel together */
+    int round;   /* earlier rounds are finished first, so that a stopped study has whole repeats */
 } TaskCost;
 
 typedef struct {
     const TaskCost *tasks; /* only the master's count */
     ptrdiff_t count;
-    ptrdiff_t reused; /* finished earlier; progress counts them as done */
-    int threads;      /* this rank's: see team_threads */
+    int threads; /* this rank's: see team_threads */
+
+    /* Optional, for progress where these tasks are part of a whole. `later` more tasks follow them
+     * in the array and will run afterwards; the rest of the whole was finished earlier. */
+    ptrdiff_t later, whole_count;
+    double whole_cost;
 
     /** Appends a task's outcome to an empty array, on any thread of any rank. It should ask
      * `monitor` often whether to go on; that monitor takes no notes. */

@@ -24,9 +24,19 @@ void team_wait(MPI_Request *request)
     }
 }
 
-static bool has_launcher(void)
+/* MPI can start only once per launch. A single rank has no need of it, so a shell that srun or
+ * mpirun started may run any number of commands. mpirun comes first, since it can run inside a
+ * step. */
+static bool has_other_ranks(void)
 {
-    return g_getenv("PMIX_RANK") || g_getenv("PMI_RANK") || g_getenv("OMPI_COMM_WORLD_RANK");
+    const char *sizes[] = {g_getenv("OMPI_COMM_WORLD_SIZE"), g_getenv("PMI_SIZE"),
+                           g_getenv("SLURM_STEP_NUM_TASKS")};
+    if (!g_getenv("PMIX_RANK") && !g_getenv("PMI_RANK") && !g_getenv("OMPI_COMM_WORLD_RANK"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        if (sizes[i])
+            return strcmp(sizes[i], "1") != 0;
+    return true;
 }
 
 static void meet_neighbours(Team *team)
@@ -53,7 +63,7 @@ Team *team_join(Error *err)
         return NULL;
     }
     Team *team = g_new(Team, 1);
-    *team = (Team){.size = 1, .nodes = 1, .started_mpi = !running && has_launcher()};
+    *team = (Team){.size = 1, .nodes = 1, .started_mpi = !running && has_other_ranks()};
     team->uses_mpi = running || team->started_mpi;
     if (team->started_mpi)
         MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
@@ -158,4 +168,16 @@ GBytes *team_broadcast_bytes(Team *team, GBytes *bytes)
     void *copy = bytes ? g_memdup2(g_bytes_get_data(bytes, NULL), size) : g_malloc(size);
     broadcast(team, copy, size);
     return g_bytes_new_take(copy, size);
+}
+
+bool team_same(Team *team, const char *text, Error *err)
+{
+    const char *mine = text ? text : "";
+    g_autoptr(GBytes) sent = team_is_master(team) ? g_bytes_new(mine, strlen(mine) + 1) : NULL;
+    g_autoptr(GBytes) received = team_broadcast_bytes(team, sent);
+    const char *masters = g_bytes_get_data(received, NULL);
+    bool same = !text || strcmp(text, masters) == 0
+                || error_set(err, ERROR_INPUT, "rank %d has '%.1500s' where rank 0 has '%.1500s'",
+                             team_rank(team), text, masters);
+    return team_agree(team, same, err);
 }

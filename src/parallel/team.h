@@ -7,7 +7,8 @@
 
 typedef struct spectrial_team Team;
 
-/** Starts MPI only under a launcher. If the caller has started MPI, it also has to end it. */
+/** Starts MPI only if a launcher started several ranks. If the caller has started MPI, it also has
+ * to end it. */
 Team *team_join(Error *err);
 void team_leave(Team *team);
 
@@ -22,6 +23,8 @@ static inline bool team_is_master(const Team *team)
 
 /** Collective: true if every rank is `ok`; otherwise all get the error of the first that is not. */
 MUST_USE bool team_agree(Team *team, bool ok, Error *err);
+/** Collective: true unless a rank's `text` is neither NULL nor the master's. */
+MUST_USE bool team_same(Team *team, const char *text, Error *err);
 
 /** Collective: a copy of the master's `bytes` for the caller to free. Workers pass NULL. */
 GBytes *team_broadcast_bytes(Team *team, GBytes *bytes);

@@ -114,5 +114,7 @@ MUST_USE bool dataset_save(const Dataset *dataset, const char *path, Error *err)
 /** Reads a whole file. Refuses one of another kind (unless `kind` is NULL) or a newer format. */
 Dataset *dataset_load(const char *path, const char *kind, Error *err);
 
-/** Refuses a path that holds anything but an earlier file of this kind. */
+/** Refuses a path at which NetCDF cannot write. */
+MUST_USE bool dataset_check_path(const char *path, Error *err);
+/** Also refuses a path that holds anything but an earlier file of this kind. */
 MUST_USE bool dataset_may_replace(const char *path, const char *kind, Error *err);

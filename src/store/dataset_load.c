@@ -270,9 +270,22 @@ Dataset *dataset_load(const char *path, const char *kind, Error *err)
     return NULL;
 }
 
+bool dataset_check_path(const char *path, Error *err)
+{
+    g_autofree char *here = g_get_current_dir();
+    const char *culprit = strchr(path, '\\') || g_path_is_absolute(path) ? path : here;
+    return !strchr(culprit, '\\')
+           || error_set(
+               err, ERROR_INPUT,
+               "NetCDF cannot write to a path with a backslash, as in %s; choose another --out",
+               culprit);
+}
+
 bool dataset_may_replace(const char *path, const char *kind, Error *err)
 {
     GStatBuf status;
+    if (!dataset_check_path(path, err))
+        return false;
     if (g_stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
         return true;
     g_autoptr(Dataset) earlier = dataset_load(path, kind, err);

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 
+#include "store/dataset.h"
 #include "store/lock.h"
 #include "store/staged.h"
 
@@ -14,6 +15,7 @@ static const char *const products[] = {FOLDER_RESULTS, FOLDER_EXPLORATION, "repo
 
 struct Folder {
     char *path;
+    FolderUse use;
     Lock *lock;
 };
 
@@ -75,9 +77,15 @@ static bool create(const Folder *folder, Error *err)
 /* A writable lock file does not prove that new files can be made. */
 static bool check_writable(const Folder *folder, Error *err)
 {
-    g_autofree char *path = folder_file(folder, FOLDER_RESULTS);
-    g_auto(Staged) trial = {0};
-    return staged_open(path, &trial, err);
+    for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
+        bool is_subfolder = !strchr(products[i], '.') && holds(folder, products[i]);
+        g_autofree char *path =
+            g_build_filename(folder->path, products[i], is_subfolder ? "trial" : NULL, NULL);
+        g_auto(Staged) trial = {0};
+        if (!staged_open(path, &trial, err))
+            return false;
+    }
+    return true;
 }
 
 /* What a run that was killed while saving has left. */
@@ -96,8 +104,10 @@ Folder *folder_open(const char *path, FolderUse use, const Monitor *monitor, Err
 {
     g_autoptr(Folder) folder = g_new0(Folder, 1);
     folder->path = g_strdup(path);
+    folder->use = use;
     g_autofree char *lock_path = folder_file(folder, FOLDER_LOCK);
-    if (create(folder, err) && check_nothing_is_lost(folder, use, err))
+    if (dataset_check_path(path, err) && create(folder, err)
+        && check_nothing_is_lost(folder, use, err))
         folder->lock = lock_take(lock_path, monitor, err);
     if (!folder->lock || !check_writable(folder, err)) {
         error_prefix(err, "output folder %s", path);
@@ -118,8 +128,24 @@ void folder_close(Folder *folder)
     g_free(folder);
 }
 
+bool folder_is_output_name(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
+        if (strcmp(name, products[i]) == 0)
+            return true;
+    return g_regex_match_simple(
+        "^(spectrial\\.(journal|lock|sbatch|\\w+\\.yaml)|job\\.yaml|slurm-\\d+\\.out)$", name,
+        G_REGEX_RAW, 0);
+}
+
 bool folder_still_held(const Folder *folder, Error *err)
 {
+    if (!holds(folder, folder->use == FOR_STUDY ? FOLDER_JOURNAL : FOLDER_LOCK)
+        && (errno == ENOENT || errno == ESTALE))
+        return error_set(err, ERROR_SYSTEM,
+                         "output folder %s: it or its journal was deleted or moved during the run, "
+                         "and the finished tasks with it",
+                         folder->path);
     return lock_is_held(folder->lock)
            || error_set(err, ERROR_SYSTEM, "output folder %s: another run has taken it over",
                         folder->path);

@@ -7,6 +7,7 @@
 #define FOLDER_EXPLORATION "explore.nc"
 #define FOLDER_JOURNAL "spectrial.journal"
 #define FOLDER_JOB "job.yaml"
+#define FOLDER_PROGRESS "spectrial.progress.yaml"
 #define FOLDER_LOCK "spectrial.lock"
 
 typedef enum { FOR_STUDY, FOR_EXPLORATION } FolderUse;
@@ -22,7 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
 
 /** The path of a file in the folder, for the caller to free. */
 char *folder_file(const Folder *folder, const char *name);
-/** Fails if another run has taken the folder over while this one was suspended. */
+/** Whether a run or `submit` gives this name to something in its folder. */
+bool folder_is_output_name(const char *name);
+/** Fails if the folder has been deleted, or taken over while this run was suspended. */
 MUST_USE bool folder_still_held(const Folder *folder, Error *err);
 MUST_USE bool folder_save_text(const Folder *folder, const char *name, const char *text,
                                Error *err);

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -89,6 +90,30 @@ static bool await_stale(const char *path, const char *claim, const Monitor *moni
     return true;
 }
 
+static bool has_died_here(char *const *words)
+{
+    pid_t process = (pid_t)g_ascii_strtoll(words[0], NULL, 10);
+    return strcmp(words[1], g_get_host_name()) == 0
+           && (process <= 0 || (kill(process, 0) != 0 && errno == ESRCH));
+}
+
+char *lock_holder(const char *path)
+{
+    g_autofree char *claim = claim_read(path);
+    g_auto(GStrv) words = g_strsplit(claim, " ", 3);
+    struct stat status;
+    if (g_strv_length(words) < 3 || has_died_here(words) || stat(path, &status) != 0)
+        return NULL;
+    /* An old time may only mean that the file server's clock differs, so look for the next beat. */
+    if (ABS(g_get_real_time() / G_USEC_PER_SEC - status.st_mtime) > 2) {
+        g_usleep(2 * (gulong)BEAT_US);
+        g_autofree char *later = claim_read(path);
+        if (!*later || strcmp(later, claim) == 0)
+            return NULL;
+    }
+    return g_strdup_printf("process %s on %s", words[0], words[1]);
+}
+
 /* Some cluster file systems grant flock on each host separately, so it speaks for this one only. */
 static bool check_unclaimed(const char *path, bool flocked, const Monitor *monitor, Error *err)
 {
@@ -96,9 +121,7 @@ static bool check_unclaimed(const char *path, bool flocked, const Monitor *monit
     g_auto(GStrv) words = g_strsplit(claim, " ", 3);
     if (g_strv_length(words) < 3)
         return true;
-    pid_t process = (pid_t)g_ascii_strtoll(words[0], NULL, 10);
-    if (strcmp(words[1], g_get_host_name()) == 0
-        && (flocked || process <= 0 || (kill(process, 0) != 0 && errno == ESRCH)))
+    if (has_died_here(words) || (flocked && strcmp(words[1], g_get_host_name()) == 0))
         return true;
     monitor_note(monitor, "Checking for up to %d s whether the run on %s is still alive",
                  STALE_AFTER_US / G_USEC_PER_SEC, words[1]);

@@ -12,5 +12,7 @@ typedef struct Lock Lock;
 Lock *lock_take(const char *path, const Monitor *monitor, Error *err);
 /** False if another process found the heartbeat stopped and took over. */
 bool lock_is_held(const Lock *lock);
+/** "process 12 on HOST" for the caller to free, or NULL if no live process holds it. Only reads. */
+char *lock_holder(const char *path);
 /** Leaves the file empty. */
 void lock_release(Lock *lock);

@@ -31,7 +31,11 @@ TaskInfo study_task_info(const Study *study, ptrdiff_t index)
                 + classifiers * total * size * (last->count ? last->count : points / 4)
                       * (variant->rotates ? 0.1 : 1) * LDA_SECONDS;
     }
-    return (TaskInfo){variant->index, k, variant->iterations, cost,
+    return (TaskInfo){variant->index,
+                      task->repeat,
+                      k,
+                      variant->iterations,
+                      cost,
                       !study->settings->methods && !(variant->method->traits & ROTATES)};
 }
 

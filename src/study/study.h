@@ -39,7 +39,8 @@ StudyMemory study_memory(const Study *study);
 ptrdiff_t study_task_count(const Study *study);
 
 typedef struct {
-    int variant;    /* of a method: one variant's costs share one calibration */
+    int variant; /* of a method: one variant's costs share one calibration */
+    int repeat;
     int sources;    /* the largest count that it fits */
     int iterations; /* 0 if the method does not iterate */
     double cost;    /* rough seconds */

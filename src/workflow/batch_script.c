@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/digest.h"
+#include "workflow/slurm.h"
 
 __asm__(".pushsection .rodata\n"
         "editable_script: .incbin \"slurm/study.sbatch\"\n"
@@ -49,12 +49,6 @@ static bool check(const Settings *settings, const char *folder, Error *err)
                             folder));
 }
 
-char *batch_job_name(const char *folder)
-{
-    g_autofree char *digits = digest_hex(digest_of(folder, strlen(folder)));
-    return g_strdup_printf("spectrial-%.8s", digits);
-}
-
 char **batch_named_options(const Settings *settings)
 {
     const struct {
@@ -89,7 +83,7 @@ static void add_directive(GString *script, const char *option)
 
 static void add_directives(GString *script, const Settings *settings, const char *folder)
 {
-    g_autofree char *name = batch_job_name(folder);
+    g_autofree char *name = slurm_job_name(folder);
     g_string_append_printf(script, "#SBATCH --job-name=%s\n", name);
     g_auto(GStrv) named = batch_named_options(settings);
     for (char **option = named; *option; option++)
@@ -120,7 +114,7 @@ static void add_variable(GString *script, const char *name, const char *value)
 static void add_commands(GString *script, const Settings *settings, const char *program,
                          const char *folder)
 {
-    g_autofree char *job = settings_to_yaml(settings, GROUP_ALL & ~GROUP_SLURM, WRITE_PATHS);
+    g_autofree char *job = settings_to_yaml(settings, GROUP_ALL, WRITE_PATHS);
     add_variable(script, "program", program);
     add_variable(script, "out", folder);
     add_variable(script, "job", job);

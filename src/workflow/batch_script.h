@@ -3,8 +3,6 @@
 
 #include "settings/settings.h"
 
-/** The same for every job that writes to this absolute folder. The caller frees it. */
-char *batch_job_name(const char *folder);
 /** The sbatch options that the settings name outright, as a NULL-ended list to be freed. */
 char **batch_named_options(const Settings *settings);
 /** A script that holds the settings themselves, so that later edits to the job file do not reach a

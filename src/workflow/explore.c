@@ -88,7 +88,7 @@ static bool run_tasks(Job *job, Error *err)
                          .user = job};
 
     for (ptrdiff_t t = 0; t < count; t++)
-        tasks[t] = (TaskCost){t, exploration_task(job->exploration, t)->cost};
+        tasks[t] = (TaskCost){t, exploration_task(job->exploration, t)->cost, 0};
     return schedule_run(job->team, &schedule, job->monitor, err);
 }
 

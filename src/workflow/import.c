@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "import/cohort_file.h"
 #include "import/read.h"
+#include "store/dataset.h"
 #include "workflow/workflow.h"
 
 enum { LEVELS_SHOWN = 12 };
@@ -57,7 +58,9 @@ char *import_cohort(const Settings *settings, const char *path, const char *repo
                     const Monitor *monitor, Error *err)
 {
     g_autoptr(Cohort) cohort =
-        cohort_may_replace(path, settings, err) ? cohort_read(settings, monitor, err) : NULL;
+        dataset_check_path(path, err) && cohort_may_replace(path, settings, err)
+            ? cohort_read(settings, monitor, err)
+            : NULL;
     if (!cohort || (report && !delivery_report(cohort, settings, report, err))
         || !cohort_save(cohort, settings, path, err))
         return NULL;

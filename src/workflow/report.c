@@ -2,6 +2,8 @@
 #include "analysis/study/study_statistics.h"
 #include "store/folder.h"
 #include "store/lock.h"
+#include "workflow/progress.h"
+#include "workflow/unfinished.h"
 #include "workflow/workflow.h"
 
 static bool report_again(const char *path, bool study, const char *folder, const Settings *settings,
@@ -15,7 +17,33 @@ static bool report_again(const char *path, bool study, const char *folder, const
            || error_wrap(err, "reporting on %s", path);
 }
 
-bool report_folder(const char *folder, const Settings *settings, Error *err)
+/* Earlier results in the folder are preferred until the unfinished study has more repeats. */
+static bool report_unfinished(const char *folder, const char *results, const Settings *settings,
+                              const Monitor *monitor, Error *err)
+{
+    g_autoptr(Dataset) earlier = dataset_load(results, "results", err);
+    int repeats = 0, to_beat = earlier ? (int)dataset_length(earlier, "repeat") : 0;
+    Progress before, after;
+    bool computing = progress_read(folder, &before) && before.done < before.total;
+    if (!unfinished_report(folder, settings, to_beat, monitor, &repeats, err) && !earlier)
+        return false;
+    if (!repeats && !earlier)
+        return error_set(err, ERROR_INPUT,
+                         "the study in %s is unfinished, and no repeat of it is complete for the "
+                         "spectra as they are now; `spectrial status` says how far it is",
+                         folder);
+    if (!repeats) {
+        monitor_note(monitor, "The latest run is unfinished, so this report is of the earlier %s",
+                     results);
+        if (!statistics_add(earlier, err) || !report_write(earlier, NULL, folder, settings, err))
+            return false;
+    }
+    /* If the run has ended meanwhile, its own report may just have been replaced. */
+    bool ended = !progress_read(folder, &after) || (computing && after.done == after.total);
+    return !ended || report_folder(folder, settings, monitor, err);
+}
+
+bool report_folder(const char *folder, const Settings *settings, const Monitor *monitor, Error *err)
 {
     g_autofree char *results = g_build_filename(folder, FOLDER_RESULTS, NULL);
     g_autofree char *exploration = g_build_filename(folder, FOLDER_EXPLORATION, NULL);
@@ -24,6 +52,8 @@ bool report_folder(const char *folder, const Settings *settings, Error *err)
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return error_set(err, ERROR_INPUT, "%s is not a folder; give the --out folder of a run",
                          folder);
+    if (progress_read(folder, &(Progress){0}))
+        return report_unfinished(folder, results, settings, monitor, err);
     if (study == g_file_test(exploration, G_FILE_TEST_EXISTS))
         return error_set(err, ERROR_INPUT,
                          study ? "%s holds both " FOLDER_RESULTS " and " FOLDER_EXPLORATION

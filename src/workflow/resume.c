@@ -65,7 +65,7 @@ static void replay_record(void *user, const Digest *key, const void *bytes, size
     }
 }
 
-static bool replay_journal(Resume *resume, Error *err)
+static bool replay_journal(Resume *resume, const char *path, Error *err)
 {
     ptrdiff_t count = study_task_count(resume->study);
     g_autoptr(GHashTable) by_key = g_hash_table_new(key_hash, key_equal);
@@ -74,9 +74,14 @@ static bool replay_journal(Resume *resume, Error *err)
         twin[task] = g_hash_table_lookup(by_key, &resume->keys[task]);
         g_hash_table_insert(by_key, &resume->keys[task], &resume->keys[task]);
     }
-    g_autofree char *path = folder_file(resume->folder, FOLDER_JOURNAL);
-    resume->journal = journal_open(path, replay_record, &(Replay){resume, by_key, twin}, err);
-    return resume->journal != NULL;
+    Replay replay = {resume, by_key, twin};
+    if (resume->folder)
+        return (resume->journal = journal_open(path, replay_record, &replay, err)) != NULL;
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    GError *cause = NULL;
+    return (g_file_get_contents(path, &bytes, &size, &cause) || error_take(err, ERROR_INPUT, cause))
+           && journal_scan(bytes, size, replay_record, &replay, &(JournalScan){0}, err);
 }
 
 static char *list_kinds(const Resume *resume)
@@ -111,7 +116,7 @@ static void tell_reuse(const Resume *resume, const Monitor *monitor)
                      kinds, resume->own);
 }
 
-Resume *resume_open(const Study *study, const Folder *folder, const Monitor *monitor, Error *err)
+static Resume *resume_new(const Study *study, const Folder *folder, const char *path, Error *err)
 {
     g_autoptr(Resume) resume = g_new0(Resume, 1);
     resume->study = study;
@@ -122,10 +127,21 @@ Resume *resume_open(const Study *study, const Folder *folder, const Monitor *mon
     resume->own = share_arithmetic();
     resume->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     resume->results = results_new(study, err);
-    if (!resume->results || !replay_journal(resume, err))
-        return NULL;
-    tell_reuse(resume, monitor);
-    return g_steal_pointer(&resume);
+    return resume->results && replay_journal(resume, path, err) ? g_steal_pointer(&resume) : NULL;
+}
+
+Resume *resume_open(const Study *study, const Folder *folder, const Monitor *monitor, Error *err)
+{
+    g_autofree char *path = folder_file(folder, FOLDER_JOURNAL);
+    Resume *resume = resume_new(study, folder, path, err);
+    if (resume)
+        tell_reuse(resume, monitor);
+    return resume;
+}
+
+Resume *resume_read(const Study *study, const char *journal_path, Error *err)
+{
+    return resume_new(study, NULL, journal_path, err);
 }
 
 void resume_close(Resume *resume)
@@ -152,8 +168,10 @@ TaskCost *resume_missing(const Resume *resume, ptrdiff_t *count)
     TaskCost *tasks = g_new(TaskCost, study_task_count(resume->study) - resume->finished_count);
     *count = 0;
     for (ptrdiff_t task = 0; task < study_task_count(resume->study); task++)
-        if (!resume->finished[task])
-            tasks[(*count)++] = (TaskCost){task, study_task_info(resume->study, task).cost};
+        if (!resume->finished[task]) {
+            TaskInfo info = study_task_info(resume->study, task);
+            tasks[(*count)++] = (TaskCost){task, info.cost, info.repeat};
+        }
     return tasks;
 }
 

@@ -9,6 +9,8 @@ typedef struct Resume Resume;
 
 /** Fills in every task that the folder's journal already holds. Borrows the study and folder. */
 Resume *resume_open(const Study *study, const Folder *folder, const Monitor *monitor, Error *err);
+/** The same from a journal that a run may be writing. Nothing can be recorded in it. */
+Resume *resume_read(const Study *study, const char *journal_path, Error *err);
 void resume_close(Resume *resume);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resume, resume_close)
 

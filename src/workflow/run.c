@@ -4,6 +4,7 @@
 #include "core/libraries.h"
 #include "core/text.h"
 #include "workflow/inputs.h"
+#include "workflow/progress.h"
 #include "workflow/resume.h"
 #include "workflow/workflow.h"
 
@@ -12,12 +13,14 @@ typedef struct {
     const Monitor *monitor;
     Inputs inputs;
     Study *study;
-    Folder *folder; /* the master's */
-    Resume *resume; /* likewise */
+    Folder *folder;         /* the master's */
+    Resume *resume;         /* likewise */
+    ProgressFile *progress; /* likewise */
 } Run;
 
-static void run_free(Run *run)
+static void run_free(Run *run, bool finished)
 {
+    progress_close(run->progress, finished);
     resume_close(run->resume);
     folder_close(run->folder);
     study_free(run->study);
@@ -36,11 +39,22 @@ static bool lay_out(Run *run, const Settings *settings, const Cohort *cohort, Er
     return team_agree(run->team, run->study != NULL, err);
 }
 
+/* With Slurm's settings, so that the job can be submitted again as it is. */
+static char *job_text(const Run *run)
+{
+    return settings_to_yaml(
+        run->inputs.settings,
+        GROUP_ALL & ~(GROUP_EXPLORE | GROUP_SIMULATE | GROUP_REPORT | GROUP_RESOURCES),
+        WRITE_PATHS);
+}
+
 static bool open_folder(Run *run, const char *path, Error *err)
 {
     bool ok = !team_is_master(run->team)
               || ((run->folder = folder_open(path, FOR_STUDY, run->monitor, err))
                   && (run->resume = resume_open(run->study, run->folder, run->monitor, err)));
+    g_autofree char *job = run->resume ? job_text(run) : NULL;
+    run->progress = job ? progress_open(run->folder, job, run->monitor) : NULL;
     return team_agree(run->team, ok, err);
 }
 
@@ -75,6 +89,11 @@ static void tell_resources(const Run *run, int threads)
                                    "start one rank per core, or load a pthreads or OpenMP build");
 }
 
+static const Monitor *task_monitor(const Run *run)
+{
+    return run->progress ? progress_monitor(run->progress) : run->monitor;
+}
+
 /* Where factorisations have joined the default search, runs the search first and tells its answer.
  * Leaves the rest in the schedule. */
 static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err)
@@ -90,11 +109,11 @@ static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err
     }
     if (!team_sum(run->team, first.count > 0 && first.count < rest->count))
         return true;
-    if (!schedule_run(run->team, &first, run->monitor, err))
+    first.later = rest->count - first.count;
+    if (!schedule_run(run->team, &first, task_monitor(run), err))
         return false;
     rest->tasks = tasks ? tasks + first.count : NULL;
     rest->count -= first.count;
-    rest->reused += first.count;
     Dataset *results = run->resume ? resume_results_so_far(run->resume) : NULL;
     Error later; /* the final statistics will meet it again */
     g_autofree char *answer =
@@ -114,17 +133,18 @@ static bool compute_missing(Run *run, Error *err)
                          .user = run};
     g_autofree TaskCost *tasks = run->resume ? resume_missing(run->resume, &schedule.count) : NULL;
     schedule.tasks = tasks;
-    schedule.reused = run->resume ? resume_finished(run->resume) : 0;
+    schedule.whole_count = study_task_count(run->study);
+    for (ptrdiff_t task = 0; task < schedule.whole_count; task++)
+        schedule.whole_cost += study_task_info(run->study, task).cost;
     tell_resources(run, schedule.threads);
     bool ok = compute_search(run, tasks, &schedule, err)
-              && schedule_run(run->team, &schedule, run->monitor, err);
+              && schedule_run(run->team, &schedule, task_monitor(run), err);
     return (!run->resume || resume_sync(run->resume, err)) && ok;
 }
 
 static bool save_job(const Run *run, Error *err)
 {
-    unsigned groups = GROUP_INPUT | GROUP_PREPROCESS | GROUP_MODEL | GROUP_STUDY | GROUP_RANDOM;
-    g_autofree char *job = settings_to_yaml(run->inputs.settings, groups, WRITE_PATHS);
+    g_autofree char *job = job_text(run);
     return folder_save_job(run->folder, job, err);
 }
 
@@ -156,9 +176,9 @@ char *run_study(Team *team, const Settings *settings, const Cohort *cohort, cons
     bool ok = lay_out(&run, settings, cohort, err) && open_folder(&run, folder, err)
               && compute_missing(&run, err)
               && (!team_is_master(team) || publish(&run, folder, &summary, err));
-    if (!ok && run.resume)
+    if (!ok && run.resume && folder_still_held(run.folder, err))
         say_what_is_saved(&run, folder, err);
     ok = team_agree(team, ok, err);
-    run_free(&run);
+    run_free(&run, ok);
     return ok && !summary ? g_strdup("") : summary;
 }

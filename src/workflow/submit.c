@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "store/folder.h"
 #include "workflow/batch_script.h"
+#include "workflow/slurm.h"
 #include "workflow/workflow.h"
 
 #define SCRIPT_NAME "spectrial.sbatch"
@@ -15,25 +16,18 @@ static void redirect_output(gpointer descriptor)
     dup2(GPOINTER_TO_INT(descriptor), STDOUT_FILENO);
 }
 
-static bool lacks_slurm(GError *cause, Error *err)
-{
-    error_take(err, ERROR_SYSTEM, cause);
-    return error_wrap(err, "submit needs Slurm (without it, use run)");
-}
-
 /* A job that waits to start or to restart holds no lock, and is easily taken for dead. */
 static bool check_not_queued(const char *folder, Error *err)
 {
-    g_autofree char *name = batch_job_name(folder), *jobs = NULL;
-    const char *words[] = {"squeue", "--noheader", "--format=%i", "--name", name, NULL};
-    GError *cause = NULL;
-    if (!g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, &jobs, NULL, NULL, &cause))
-        return lacks_slurm(cause, err);
-    return !*g_strstrip(jobs)
+    g_auto(SlurmJob) job = slurm_find_job(folder, 0);
+    g_autofree char *sbatch = g_find_program_in_path("sbatch");
+    if (!sbatch)
+        return error_set(err, ERROR_SYSTEM,
+                         "submit needs Slurm, and sbatch is not on the PATH; without it, use run");
+    return !job.id
            || error_set(err, ERROR_INPUT,
                         "job %s is already queued or running for %s; wait for it, or scancel it",
-                        jobs, folder);
+                        job.id, folder);
 }
 
 static bool save_script(const char *path, const char *script, const Monitor *monitor, Error *err)
@@ -60,7 +54,7 @@ static bool queue(const Settings *settings, const char *folder, bool waits, FILE
     fflush(out);
     if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH, redirect_output,
                       GINT_TO_POINTER(fileno(out)), NULL, &remarks, &status, &cause))
-        return lacks_slurm(cause, err);
+        return error_take(err, ERROR_SYSTEM, cause);
     if (*g_strstrip(remarks))
         monitor_note(monitor, "%s", remarks);
     status = WIFEXITED(status) ? WEXITSTATUS(status) : 1;

@@ -15,7 +15,9 @@ char *plan_study(const Settings *settings, const Cohort *cohort, const Monitor *
 MUST_USE bool submit_study(const Settings *settings, const char *program, const char *folder,
                            spectrial_submit_mode mode, FILE *out, const Monitor *monitor,
                            Error *err);
-MUST_USE bool report_folder(const char *folder, const Settings *settings, Error *err);
+MUST_USE bool report_folder(const char *folder, const Settings *settings, const Monitor *monitor,
+                            Error *err);
+char *folder_status(const char *folder, spectrial_state *state, Error *err);
 char *compare_studies(const char *old_folder, const char *new_folder, const char *page,
                       const Settings *settings, Error *err);
 

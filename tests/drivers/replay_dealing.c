@@ -1,7 +1,7 @@
 /* replay_dealing CORES THREADS_PER_RANK LATENCY MASTER_SECONDS < times
  *
  * Simulates a cluster on the real dealer, which sees only the rough costs. Each input line is a
- * task's rough cost and its measured seconds. A message takes LATENCY seconds each way, and the
+ * task's rough cost, measured seconds and repeat. A message takes LATENCY seconds each way, and the
  * master spends MASTER_SECONDS on every task. Prints the share of the cores' time spent computing.
  */
 #include <math.h>
@@ -66,8 +66,8 @@ int main(int argc, char **argv)
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
     double work = 0;
     for (char line[128], *rest = NULL; fgets(line, sizeof line, stdin);) {
-        g_array_append_vals(tasks, &(TaskCost){tasks->len, strtod(line, &rest)}, 1);
-        double seconds = strtod(rest, NULL);
+        double cost = strtod(line, &rest), seconds = strtod(rest, &rest);
+        g_array_append_vals(tasks, &(TaskCost){tasks->len, cost, (int)strtol(rest, NULL, 10)}, 1);
         g_array_append_val(times, seconds);
         work += seconds;
     }

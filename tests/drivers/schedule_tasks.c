@@ -49,7 +49,7 @@ int main(int argc, char **argv)
     double cost = strtod(argv[2], NULL);
     g_autofree TaskCost *tasks = g_new(TaskCost, count);
     for (ptrdiff_t i = 0; i < count; i++)
-        tasks[i] = (TaskCost){i, cost};
+        tasks[i] = (TaskCost){i, cost, 0};
     g_autofree long *by_rank = g_new0(long, team_size(team));
     Work work = {MAX(strtoul(argv[3], NULL, 10), 2), team_rank(team), by_rank};
     Schedule schedule = {tasks, count, 0, team_threads(team, 0), compute, collect, NULL, &work};

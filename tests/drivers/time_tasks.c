@@ -1,6 +1,6 @@
-/* time_tasks JOB MOST: prints each task's rough cost and its processor seconds. Of the tasks that
- * share a variant and a cost, which differ only in their folds, MOST are run and the others borrow
- * their times in turn. */
+/* time_tasks JOB MOST: prints each task's rough cost, processor seconds and repeat. Of the tasks
+ * that share a variant and a cost, which differ only in their folds, MOST are run and the others
+ * borrow their times in turn. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -45,7 +45,7 @@ int main(int argc, char **argv)
         double seconds = times->len < most ? run_task(study, task)
                                            : g_array_index(times, double, times->len % most);
         g_array_append_val(times, seconds);
-        printf("%g %g\n", info.cost, seconds);
+        printf("%g %g %d\n", info.cost, seconds, info.repeat);
     }
     return 0;
 }

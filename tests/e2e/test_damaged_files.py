@@ -40,7 +40,8 @@ def test_a_file_edited_in_place_opens_with_its_change(cohort, tmp_path, editor):
 
 
 @pytest.mark.parametrize("name, writer, command", [
-    ("new.nc", ["import", "cohort.nc", "--out", "new.nc"], ["import", "new.nc", "--out", "again.nc"]),
+    ("new.nc", ["import", "cohort.nc", "--out", "new.nc"],
+     ["import", "new.nc", "--out", "again.nc"]),
     ("new/results.nc", ["run", "job.yaml", "--repeats", 1, "--out", "new"], ["report", "new"]),
     ("new.nc", ["fit", "job.yaml", "--methods", "pca", "--out", "new.nc"],
      ["predict", "new.nc", "cohort.nc"]),

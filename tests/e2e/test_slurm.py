@@ -2,6 +2,8 @@
 
 import functools
 import os
+import re
+import shlex
 import shutil
 import signal
 import sys
@@ -158,6 +160,82 @@ def test_the_editable_script_runs_a_study(tmp_path):
     assert await_state(job_id, "COMPLETED")["Restarts"] == "0"
     assert "2 ranks on 2 nodes" in log_of(tmp_path)
     assert differing(out, fresh_bits(job, tmp_path / "laptop")) == []
+
+
+@in_sandbox
+def test_setup_lines_reach_the_ranks_when_the_site_exports_nothing(tmp_path):
+    job = write_study(tmp_path)
+    needed = [name for name in os.environ if name.startswith(("OMPI_", "ASAN_", "LSAN_"))]
+    lines = [f"export {name}={shlex.quote(os.environ[name])}" for name in needed]
+
+    def scenario(launcher):
+        spectrial("submit", job, "--out", tmp_path / launcher, *THREE_NODES, "--launcher", launcher,
+                  *(f"--setup={line}" for line in [*lines, "export SPECTRIAL_ISA=base"]), "--wait",
+                  env={"SBATCH_EXPORT": "NONE"})
+        assert "3 compute threads in all, base" in log_of(tmp_path / launcher)
+
+    for_both_launchers(scenario)
+
+
+@in_sandbox
+def test_each_element_of_an_array_requeues_itself_alone(tmp_path):
+    job, script = write_study(tmp_path), tmp_path / "array.sbatch"
+    script.write_text((ROOT / "slurm" / "study.sbatch").read_text().replace(
+        'arguments=("$@")', 'arguments=("$@" --out "out$SLURM_ARRAY_TASK_ID")\n'
+        'export FAULT_AT=task:8 FAULT_FILE=held$SLURM_ARRAY_TASK_ID').replace(
+        "program=spectrial", f"program={shlex.quote(str(FAULTY))}"))
+    array = launch(["sbatch", "--parsable", "--array=1-2", script, job],
+                   cwd=tmp_path).stdout.strip()
+    wait_until(lambda: len(list(tmp_path.glob("held?"))) == 2, "both elements to start")
+    assert describe(f"{array}_2")["JobId"] == array  # the last one has the whole array's id
+    warn(f"{array}_2")
+    await_state(f"{array}_2", "PENDING")
+    assert f"Slurm job: {array}_1, RUNNING" in spectrial("status", tmp_path / "out1").stdout
+    assert describe(f"{array}_1")["Restarts"] == "0"
+    assert f"Slurm job: {array}_2, " in spectrial("status", tmp_path / "out2").stdout
+
+
+@in_sandbox
+def test_sigterm_to_the_script_lets_the_ranks_save(tmp_path):
+    job = write_study(tmp_path)
+
+    def scenario(launcher):
+        job_id = submit_and_hold(job, tmp_path / launcher, "--launcher", launcher, "--requeues", 0)
+        launch(["scancel", "--batch", "--signal=TERM", job_id])
+        assert await_state(job_id, "FAILED")["ExitCode"] == "75:0"
+        assert "tasks are saved" in log_of(tmp_path / launcher)
+
+    for_both_launchers(scenario)
+
+
+@in_sandbox
+def test_commands_in_a_shell_that_srun_started(tmp_path):
+    job = write_study(tmp_path)
+    launch(["srun", "--mpi=pmix", "-n1", "sh", "-c",
+            '"$0" run "$1" --out a && "$0" run "$1" --out b', PROGRAM, job], cwd=tmp_path)
+    assert (tmp_path / "b/results.nc").exists()
+    done = launch(["srun", "--mpi=pmix", "-n2", "sh", "-c", '"$0" run "$1" --out "c$SLURM_PROCID"',
+                   PROGRAM, job], cwd=tmp_path, status=2)
+    assert "share one study" in done.stderr
+
+
+@in_sandbox
+def test_status_follows_the_job_under_any_spelling_of_its_folder(tmp_path):
+    job, out, sign = write_study(tmp_path), tmp_path / "out", tmp_path / "held"
+    (tmp_path / "link").symlink_to(tmp_path)
+    job_id = launch([FAULTY, "submit", job, "--out", out, "--sbatch", "--hold", "--time", 30],
+                    env={"FAULT_AT": "task:8", "FAULT_FILE": str(sign)}).stdout.split()[-1]
+
+    def status():
+        return spectrial("status", tmp_path / "link/out", env={"SQUEUE_STATES": "FAILED"}).stdout
+
+    assert re.search(rf"State: +queued\nSlurm job: {job_id}, PENDING \(JobHeld", status())
+    launch(["scontrol", "release", job_id])
+    wait_until(sign.exists, "the job to start")
+    assert re.search(rf"(?s)State: +running.*job: {job_id}, RUNNING on n\d, time limit", status())
+    launch(["scancel", job_id])
+    await_state(job_id, "CANCELLED")
+    assert re.search(rf"(?s)State: +stopped.*job: {job_id}, which squeue does not list", status())
 
 
 if __name__ == "__main__":

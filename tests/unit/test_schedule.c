@@ -67,9 +67,9 @@ static bool run(Trial *trial, int count, int threads, Error *err)
 {
     g_autofree TaskCost *tasks = g_new(TaskCost, count);
     for (int i = 0; i < count; i++)
-        tasks[i] = (TaskCost){i, 1.0 / (i + 1)};
+        tasks[i] = (TaskCost){i, 1.0 / (i + 1), 0};
     trial->caller = pthread_self();
-    Schedule schedule = {tasks, count, 7, threads, compute, collect, NULL, trial};
+    Schedule schedule = {tasks, count, threads, 0, count + 7, 0, compute, collect, NULL, trial};
     Monitor monitor = {.progress = progress, .stop = stop_once_stuck, .user = trial};
     return schedule_run(NULL, &schedule, &monitor, err);
 }
@@ -116,13 +116,14 @@ static Dealer *dealer_of_equal_tasks(int count, double cost, const int *threads,
 {
     g_autofree TaskCost *tasks = g_new(TaskCost, count);
     for (int i = 0; i < count; i++)
-        tasks[i] = (TaskCost){i, cost};
+        tasks[i] = (TaskCost){i, cost, 0};
     return dealer_new(tasks, count, threads, ranks);
 }
 
 UNIT_TEST(the_longest_task_is_dealt_first)
 {
-    g_autoptr(Dealer) dealer = dealer_new((TaskCost[]){{7, 1}, {8, 3}, {9, 2}}, 3, (int[]){1}, 1);
+    g_autoptr(Dealer) dealer =
+        dealer_new((TaskCost[]){{7, 1, 0}, {8, 3, 0}, {9, 2, 0}}, 3, (int[]){1}, 1);
     const ptrdiff_t order[] = {8, 9, 7};
     for (int place = 0; place < 3; place++)
         assert_int_equal(dealer_task(dealer, place), order[place]);
@@ -130,7 +131,8 @@ UNIT_TEST(the_longest_task_is_dealt_first)
 
 UNIT_TEST(on_many_cores_half_of_the_short_tasks_are_dealt_among_the_first)
 {
-    const TaskCost tasks[] = {{0, 9}, {1, 8}, {2, 7}, {3, 4e-3}, {4, 3e-3}, {5, 2e-3}, {6, 1e-3}};
+    const TaskCost tasks[] = {{0, 9, 0},    {1, 8, 0},    {2, 7, 0},   {3, 4e-3, 0},
+                              {4, 3e-3, 0}, {5, 2e-3, 0}, {6, 1e-3, 0}};
     g_autoptr(Dealer) dealer = dealer_new(tasks, 7, (int[]){1000}, 1);
     const ptrdiff_t order[] = {0, 5, 1, 3, 2, 4, 6};
     for (int place = 0; place < 7; place++)
@@ -169,6 +171,15 @@ static cpu_set_t cores(int first, int count)
     return set;
 }
 
+UNIT_TEST(rounds_come_in_order_but_a_task_that_would_outlast_its_round_comes_first)
+{
+    const TaskCost tasks[] = {{0, 1, 2}, {1, 2, 1}, {2, 1, 0}, {3, 2, 0}, {4, 20, 2}, {5, 3, 2}};
+    const ptrdiff_t order[] = {4, 3, 2, 1, 5, 0};
+    g_autoptr(Dealer) dealer = dealer_new(tasks, 6, (int[]){1}, 1);
+    for (int place = 0; place < 6; place++)
+        assert_int_equal(dealer_task(dealer, place), order[place]);
+}
+
 UNIT_TEST(ranks_share_the_cores_that_their_bindings_have_in_common)
 {
     cpu_set_t unbound[] = {cores(0, 8), cores(0, 8), cores(0, 8)};
@@ -191,6 +202,7 @@ int main(void)
         cmocka_unit_test(on_many_cores_half_of_the_short_tasks_are_dealt_among_the_first),
         cmocka_unit_test(few_long_tasks_wait_for_whichever_core_is_free),
         cmocka_unit_test(with_work_to_spare_each_thread_holds_two_batches_of_tiny_tasks),
+        cmocka_unit_test(rounds_come_in_order_but_a_task_that_would_outlast_its_round_comes_first),
         cmocka_unit_test(ranks_share_the_cores_that_their_bindings_have_in_common),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

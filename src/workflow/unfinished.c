@@ -1,0 +1,83 @@
+#include "workflow/unfinished.h"
+
+#include "analysis/report/report.h"
+#include "analysis/study/study_statistics.h"
+#include "workflow/inputs.h"
+#include "workflow/resume.h"
+
+static int planned_repeats(const Study *study)
+{
+    int repeats = 0;
+    for (ptrdiff_t task = 0; task < study_task_count(study); task++)
+        repeats = MAX(repeats, study_task_info(study, task).repeat + 1);
+    return repeats;
+}
+
+/* Whether they join the default search depends on the cost, which fewer repeats would lower. */
+static bool keep_factorisations(const Study *study, Settings *settings, Error *err)
+{
+    bool joined = false;
+    for (ptrdiff_t task = 0; task < study_task_count(study); task++)
+        joined |= study_task_info(study, task).waits;
+    return settings->methods
+           || settings_set(settings, "factorisations", joined ? "yes" : "no", err);
+}
+
+/* The repeats before the first that lacks a task. */
+static int complete_repeats(const Study *study, const Resume *resume)
+{
+    ptrdiff_t count = 0;
+    g_autofree TaskCost *missing = resume_missing(resume, &count);
+    int repeats = planned_repeats(study);
+    for (ptrdiff_t i = 0; i < count; i++)
+        repeats = MIN(repeats, study_task_info(study, missing[i].id).repeat);
+    return repeats;
+}
+
+bool unfinished_report(const char *folder, const Settings *asked, int to_beat,
+                       const Monitor *monitor, int *repeats, Error *err)
+{
+    g_autofree char *job = g_build_filename(folder, FOLDER_PROGRESS, NULL);
+    g_autofree char *journal = g_build_filename(folder, FOLDER_JOURNAL, NULL);
+    g_autoptr(Settings) settings = settings_new();
+    g_auto(Inputs) inputs = {0};
+    *repeats = 0;
+    if (!settings_load(settings, job, err)
+        || !inputs_open(NULL, settings, NULL, NULL, &inputs, err))
+        return error_wrap(err, "the study in %s is unfinished, so its spectra are read again",
+                          folder);
+    g_autoptr(Study) study = study_new(settings, inputs.shared.cohort, NULL, err);
+    g_autoptr(Resume) resume = study ? resume_read(study, journal, err) : NULL;
+    if (!resume)
+        return false;
+    int planned = planned_repeats(study), complete = complete_repeats(study, resume);
+    if (complete <= to_beat)
+        return true;
+
+    /* A task's key does not depend on the number of repeats, so the smaller study is finished. */
+    g_autofree char *label = NULL, *number = g_strdup_printf("%d", complete);
+    if (complete < planned) {
+        if (!keep_factorisations(study, settings, err))
+            return false;
+        g_clear_pointer(&resume, resume_close);
+        g_clear_pointer(&study, study_free);
+        if (!settings_set(settings, "repeats", number, err)
+            || !(study = study_new(settings, inputs.shared.cohort, NULL, err))
+            || !(resume = resume_read(study, journal, err)))
+            return false;
+        if (resume_finished(resume) < study_task_count(study))
+            return true;
+        label = g_strdup_printf("The study is unfinished: this report covers %d of %d repeats.",
+                                complete, planned);
+    }
+    Dataset *results = resume_results(resume, err);
+    if (results && label)
+        dataset_set_attribute(results, "unfinished", label);
+    if (!results || !statistics_add(results, err)
+        || !report_write(results, NULL, folder, asked, err))
+        return false;
+    if (label)
+        monitor_note(monitor, "%s", label);
+    *repeats = complete;
+    return true;
+}
