@@ -11,7 +11,7 @@ VERSION := $(shell sed -n 's/^.define SPECTRIAL_VERSION "\(.*\)"/\1/p' include/s
 # Name other pkg-config packages, or set DEPS_CFLAGS and DEPS_LIBS outright. Those in PLAIN_LIBS
 # have no usable pkg-config file, and are linked as -lNAME.
 BLAS_PACKAGES ?= openblas lapacke
-MPI_PACKAGES ?= ompi-c scalapack-openmpi
+MPI_PACKAGES ?= $(if $(filter no,$(MPI)),,ompi-c scalapack-openmpi)
 PACKAGES := $(filter-out $(PLAIN_LIBS),$(BLAS_PACKAGES) $(MPI_PACKAGES) glib-2.0 netcdf yaml-0.1 \
                 jansson libxml-2.0 zlib libdeflate libzip matio libpng libcrypto)
 ifndef DEPS_CFLAGS
@@ -40,6 +40,8 @@ ISA_FLAGS_avx2 := -DISA=avx2 -DVEC_BYTES=32 -mavx2 -mfma
 ISA_FLAGS_avx512 := -DISA=avx512 -DVEC_BYTES=64 -mavx512f -mavx512dq -mavx512vl -mfma
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c analysis/*/*.c analysis/*/*/*.c))
+MPI_SOURCES := $(addprefix src/parallel/,messages.c scalapack.c share_cohort.c team.c)
+SOURCES := $(filter-out $(if $(filter no,$(MPI)),$(MPI_SOURCES),%/without_mpi.c),$(SOURCES))
 KERNEL_SOURCES := $(filter-out src/kernels/isa.c,$(filter src/kernels/%,$(SOURCES)))
 # These are compiled for floats as well as doubles; see src/kernels/precision.h.
 TYPED_KERNELS := $(filter $(patsubst %,src/kernels/%.c,cross lines multipliers rank_one skinny \

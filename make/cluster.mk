@@ -5,7 +5,12 @@ $(BUILD)/src/workflow/batch_script.o: slurm/study.sbatch
 $(BUILD)/tests/faulty-spectrial: $(BUILD)/tests/tools/faults.o $(CLI_OBJECTS) $(INTERNAL_LIB)
 	@$(LINK) -o $@ $^ $(LIBS)
 
-drivers test-e2e: $(BUILD)/tests/faulty-spectrial
+# The program as `make MPI=no` links it.
+$(BUILD)/tests/spectrial-without-mpi: $(BUILD)/src/parallel/without_mpi.o $(CLI_OBJECTS) \
+                                      $(filter-out $(MPI_SOURCES:%.c=$(BUILD)/%.o),$(LIB_OBJECTS))
+	@$(LINK) -o $@ $^ $(filter-out -lmpi% -lscalapack%,$(LIBS))
+
+drivers test-e2e: $(BUILD)/tests/faulty-spectrial $(BUILD)/tests/spectrial-without-mpi
 
 # make test-threads: the scheduler and threads_run alone, under the thread sanitizer.
 THREADED := $(addprefix src/parallel/,dealer.c pool.c messages.c schedule.c team.c) \

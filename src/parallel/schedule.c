@@ -5,7 +5,6 @@
 
 #include "parallel/dealer.h"
 #include "parallel/messages.h"
-#include "parallel/team_mpi.h"
 
 enum { TICK_US = 50000 };
 
@@ -157,26 +156,13 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
     return master.ok;
 }
 
-/* Every rank's thread count, on the master. */
-static int *gather_threads(Team *team, int mine)
-{
-    int *threads = g_new(int, team_size(team));
-    threads[0] = mine;
-    if (team_size(team) > 1) {
-        MPI_Request request;
-        MPI_Igather(&mine, 1, MPI_INT, threads, 1, MPI_INT, 0, team->all, &request);
-        team_wait(&request);
-    }
-    return threads;
-}
-
 bool schedule_run(Team *team, const Schedule *schedule, const Monitor *monitor, Error *err)
 {
     g_assert(schedule->threads > 0);
     g_autoptr(Pool) pool = pool_start(schedule, monitor, err);
     if (!team_agree(team, pool != NULL, err))
         return false;
-    g_autofree int *threads = gather_threads(team, schedule->threads);
+    g_autofree int *threads = team_gather(team, schedule->threads);
     bool ok = true;
     if (team_is_master(team))
         ok = lead(team, schedule, threads, pool, monitor, err);

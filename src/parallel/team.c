@@ -181,3 +181,15 @@ bool team_same(Team *team, const char *text, Error *err)
                              team_rank(team), text, masters);
     return team_agree(team, same, err);
 }
+
+int *team_gather(Team *team, int value)
+{
+    int *values = g_new(int, team_size(team));
+    values[0] = value;
+    if (team_size(team) > 1) {
+        MPI_Request request;
+        MPI_Igather(&value, 1, MPI_INT, values, 1, MPI_INT, 0, team->all, &request);
+        team_wait(&request);
+    }
+    return values;
+}

@@ -30,6 +30,11 @@ MUST_USE bool team_same(Team *team, const char *text, Error *err);
 GBytes *team_broadcast_bytes(Team *team, GBytes *bytes);
 /** Collective: the sum of every rank's `value`. */
 int team_sum(Team *team, int value);
+/** Collective: every rank's `value`, on the master. The caller frees them. */
+int *team_gather(Team *team, int value);
+
+/** Microseconds to sleep before the next poll, for a rank that last heard anything at `since`. */
+gint64 team_pause(gint64 since);
 
 /** This rank's compute threads: `wanted` if positive, or else its fair share of its node's cores.
  * One if the BLAS is not thread-safe. */

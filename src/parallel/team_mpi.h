@@ -18,6 +18,3 @@ struct spectrial_team {
 void team_wait(MPI_Request *request);
 /** Broadcasts any number of bytes from rank 0 of `ranks`. */
 void team_broadcast_among(MPI_Comm ranks, void *bytes, size_t size);
-
-/** Microseconds to sleep before the next poll, for a rank that last heard anything at `since`. */
-gint64 team_pause(gint64 since);

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from cluster import TOOLS, Running, differing, fresh_bits, write_study
-from harness import DRIVERS, PROGRAM, instruction_sets, launch, spectrial
+from harness import BUILD, DRIVERS, PROGRAM, instruction_sets, launch, spectrial
 
 ENDLESS = ["--methods", "nmf", "--iterations", 100_000_000]
 
@@ -39,6 +39,13 @@ def on_two_hosts(private, ranks_per_host, *command):
 def test_results_are_the_same_bit_for_bit(job, expected, tmp_path, ranks, threads):
     done = spectrial("run", job, "--out", tmp_path, "--threads", threads, ranks=ranks)
     assert f"{(ranks or 1) * threads} compute thread" in done.stderr
+    assert differing(tmp_path, expected) == []
+
+
+def test_a_build_without_mpi_loads_none_and_gives_the_same_bits(job, expected, tmp_path):
+    program = BUILD / "tests/spectrial-without-mpi"
+    assert "libmpi" not in launch(["ldd", program]).stdout
+    launch([program, "run", job, "--out", tmp_path])
     assert differing(tmp_path, expected) == []
 
 
