@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,15 @@ def public_data(relative):
 
         pytest.skip("SPECTRIAL_DATA does not name the folder of public cohorts and files")
     return Path(os.environ["SPECTRIAL_DATA"]).resolve() / relative
+
+
+def need_r_package(name):
+    """Skips the test unless R has the package."""
+    probe = ["Rscript", "-e", f"quit(status = !nzchar(system.file(package = '{name}')))"]
+    if not shutil.which("Rscript") or launch(probe, status=None).returncode:
+        import pytest
+
+        pytest.skip(f"R with the package {name} is not installed")
 
 
 @functools.cache

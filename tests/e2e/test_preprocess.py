@@ -1,10 +1,9 @@
 """The baseline, scan median, transforms and harmonisation beside independent implementations."""
 
-import shutil
 
 import numpy as np
 import pytest
-from harness import instruction_sets, launch
+from harness import instruction_sets, launch, need_r_package
 from instrument_files import preprocess
 
 
@@ -70,8 +69,8 @@ writeBin(c(sva::ComBat(x, sites)), file.path(folder, "converged"))
 """
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_combat_equals_the_sva_package(tmp_path):
+    need_r_package("sva")
     rng = np.random.default_rng(3)
     sites = rng.permutation(np.repeat([0, 1, 2], [2, 9, 20]))
     spectra = (rng.normal(size=(31, 43)) * rng.uniform(.5, 2, (3, 43))[sites]
