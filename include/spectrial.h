@@ -49,6 +49,10 @@ typedef struct {
     void *user;
 } spectrial_monitor;
 
+/** A `stop` for languages whose own functions are slow to call from other threads: true once the
+ * int that `flag` points to is not zero. */
+bool spectrial_stop_if_set(void *flag);
+
 /* Text that the library returns is freed with spectrial_text_free. It may quote users' files. */
 
 void spectrial_text_free(char *text);
@@ -85,8 +89,9 @@ typedef struct {
 const spectrial_setting *spectrial_setting_at(size_t index);
 /** NULL if there is no such key. */
 const spectrial_setting *spectrial_setting_find(const char *key);
-/** The same for the methods. Each has the kind "method" and its iterations as `fallback`, and is
- * followed by its options, of the kind "option". */
+/** The same for the methods. Each has the kind "method", its iterations as `fallback`, and as
+ * `values` "supervised" if it learns from classes. It is followed by its options, of the kind
+ * "option". */
 const spectrial_setting *spectrial_method_at(size_t index);
 
 /* Cohorts */

@@ -1,6 +1,8 @@
-# The libraries; make install and uninstall (PREFIX, LIBDIR, DESTDIR); make dist and deb.
+# The libraries; make install and uninstall (PREFIX, LIBDIR, PYTHONDIR, DESTDIR); make dist and deb.
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
+PYTHONDIR ?= $(PREFIX)/$(shell $(PYTHON) packaging/python_folder.py "$(PREFIX)" 2>/dev/null \
+                               || echo lib/python3/dist-packages)
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 # Raise it when a change to include/spectrial.h breaks programs that are already linked.
@@ -33,6 +35,8 @@ DATA_FILES := $(wildcard README.md CHANGELOG.md LICENSE docs/*.md docs/*.svg doc
                          packaging/debian-packages)
 TO = $(DESTDIR)$(PREFIX)
 TO_LIB = $(DESTDIR)$(LIBDIR)
+TO_PYTHON = $(DESTDIR)$(PYTHONDIR)/spectrial
+PYTHON_FILES := $(wildcard python/spectrial/*.py python/spectrial/py.typed)
 TO_MAN = $(TO)/share/man/man1/spectrial.1
 TO_COMPLETION = $(TO)/share/bash-completion/completions/spectrial
 # $(call place,FILE,COMMAND) installs what the command prints.
@@ -48,6 +52,8 @@ install: all
 	install -D -m 644 -t "$(TO_LIB)" $(BUILD)/$(SHARED_LIB) $(BUILD)/libspectrial.a
 	ln -sf $(SHARED_LIB) "$(TO_LIB)/$(SONAME)"
 	ln -sf $(SONAME) "$(TO_LIB)/libspectrial.so"
+	install -D -m 644 -t "$(TO_PYTHON)" $(PYTHON_FILES)
+	ln -sfr "$(TO_LIB)/$(SHARED_LIB)" "$(TO_PYTHON)/$(SONAME)"
 	@$(call place,$(TO_LIB)/pkgconfig/spectrial.pc,sed $(call fill,PREFIX,$(PREFIX)) \
 	    $(call fill,LIBDIR,$(LIBDIR)) $(call fill,VERSION,$(VERSION)) \
 	    $(call fill,LIBS,$(strip $(LDFLAGS) $(LIBS))) packaging/spectrial.pc.in)
@@ -61,6 +67,9 @@ uninstall:
 	rm -f "$(TO)/bin/spectrial" "$(TO)/include/spectrial.h" "$(TO_MAN)" "$(TO_COMPLETION)"
 	rm -f $(patsubst %,"$(TO_LIB)/%",$(SHARED_LIB) $(SONAME) libspectrial.so libspectrial.a \
 	    pkgconfig/spectrial.pc)
+	rm -f $(patsubst %,"$(TO_PYTHON)/%",$(notdir $(PYTHON_FILES)) $(SONAME))
+	@# An empty folder would still import.
+	@rm -rf "$(TO_PYTHON)/__pycache__"; rmdir "$(TO_PYTHON)" 2>/dev/null || true
 	@rm -f $(DATA_FILES:%="$(TO)/share/spectrial/%")
 	@[ ! -d "$(TO)/share/spectrial" ] || find "$(TO)/share/spectrial" -type d -empty -delete
 
@@ -71,5 +80,6 @@ dist:
 
 deb: all
 	@rm -rf $(BUILD)/deb
-	@$(MAKE) -s -o all install DESTDIR=$(BUILD)/deb/debian/spectrial PREFIX=/usr LIBDIR=/usr/lib
+	@$(MAKE) -s -o all install DESTDIR=$(BUILD)/deb/debian/spectrial PREFIX=/usr LIBDIR=/usr/lib \
+	    PYTHONDIR=/usr/lib/python3/dist-packages
 	packaging/make-deb $(BUILD)/deb $(VERSION) $(BUILD)

@@ -12,6 +12,7 @@ lint: $(TIDY)
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SHELL_SCRIPTS)
 	ruff check --quiet .
+	mypy --cache-dir=$(BUILD)/mypy
 
 format:
 	@clang-format -i $(C_FILES)

@@ -9,6 +9,11 @@ const char *spectrial_version(void)
     return SPECTRIAL_VERSION;
 }
 
+bool spectrial_stop_if_set(void *flag)
+{
+    return flag && g_atomic_int_get((int *)flag);
+}
+
 void spectrial_text_free(char *text)
 {
     g_free(text);

@@ -45,7 +45,7 @@ static void add_methods(GArray *list)
                                    (*method)->title,
                                    "Methods",
                                    "method",
-                                   "",
+                                   (*method)->traits & SUPERVISED ? "supervised" : "",
                                    g_strdup_printf("%.0d", (*method)->iterations)};
         g_array_append_val(list, entry);
         for (const MethodOption *option = (*method)->options; option->name; option++) {

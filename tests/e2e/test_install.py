@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import tarfile
 
 import pytest
@@ -26,6 +27,17 @@ def files_under(folder):
 def symbols(*words):
     listed = launch(["nm", "--defined-only", "--extern-only", "--just-symbols", *words])
     return {line for line in listed.stdout.splitlines() if line and not line.endswith(":")}
+
+
+def run_a_study_in_python(packages, folder):
+    script = ("import numpy as np, spectrial; y = np.arange(20) % 2; "
+              "X = np.random.default_rng(1).random((20, 9)) + 5 * np.outer(y, np.eye(9)[0]); "
+              "results = spectrial.run(X, y, methods='pca', sources=2, repeats=1); "
+              "print(results.pooled_ber.item(), open('/proc/self/maps').read())")
+    printed = launch([sys.executable, "-c", script], cwd=folder,
+                     env={"PYTHONPATH": str(packages)}).stdout
+    assert printed.startswith("0.0 ")
+    return re.search(r"/.*/libspectrial\.so", printed)[0]
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +75,12 @@ def test_the_installed_program_runs_an_installed_job_from_any_folder(prefix, tmp
     assert (tmp_path / "study/report.html").stat().st_size > 0
     script = launch([program, "submit", *study, "--dry-run"], cwd=tmp_path).stdout
     assert f"program='{program}'" in script
+
+
+@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="the library needs a sanitizer")
+def test_the_installed_python_package_runs_a_study_on_the_installed_library(prefix, tmp_path):
+    packages, = prefix.glob("lib/python3*/site-packages")
+    assert run_a_study_in_python(packages, tmp_path) == f"{prefix}/lib/libspectrial.so"
 
 
 @pytest.mark.skipif(not shutil.which("nm"), reason="nm is not installed")
@@ -138,6 +156,8 @@ def test_the_package_depends_on_its_libraries_and_holds_a_working_program(tmp_pa
     assert all(name in depends for name in ("libnetcdf", "libscalapack", "openmpi-bin"))
     launch(["dpkg-deb", "--extract", package, tmp_path])
     assert launch([tmp_path / "usr/bin/spectrial", "--version"]).stdout == f"spectrial {VERSION}\n"
+    library = run_a_study_in_python(tmp_path / "usr/lib/python3/dist-packages", tmp_path)
+    assert library == f"{tmp_path}/usr/lib/libspectrial.so"
 
 
 def test_bootstrap_without_any_package_manager_says_what_it_needs(tmp_path):
