@@ -7,7 +7,7 @@
 #include "analysis/plot/svg.h"
 #include "core/text.h"
 
-enum { MOST_SHOWN_ROWS = 400, LONG_TEXT = 20 /* bytes, past which a cell may wrap */ };
+enum { MOST_SHOWN_ROWS = 400, LONG_TEXT = 16 /* bytes, past which a cell may wrap */ };
 
 typedef struct {
     const char *text;

@@ -6,7 +6,7 @@
 #include "core/text.h"
 
 /* Longer lists of methods are given as a count, so that the answer stays short. */
-enum { LONGEST_LIST = 70, MOST_CENTRES = 5 };
+enum { LONGEST_LIST = 70, MOST_CENTRES = 5, MOST_METHODS = 8 };
 
 #define BER(value) (number_fixed(value, 3).text)
 
@@ -20,12 +20,28 @@ char *count_name(Reader file, int method, int count)
     return *noun ? g_strdup_printf("%d %s%s", size, noun, text_plural(size)) : g_strdup("");
 }
 
+char *recipe_name(const char *recipe)
+{
+    GString *name = g_string_new(*recipe ? recipe : "plain");
+
+    if (!strstr(recipe, "=none")) {
+        g_string_replace(name, "transform=", "", 0);
+        g_string_replace(name, "normalise=", "", 0);
+    }
+    g_string_replace(name, "=", " ", 0);
+    g_string_replace(name, ",", ", ", 0);
+    return g_string_free(name, false);
+}
+
 char *configuration_name(Reader file, int method, int count)
 {
+    const char *label = TEXT(read_needed(file, "method", TYPE_TEXT, "method"), method);
+    g_auto(GStrv) parts = g_strsplit_set(*label ? label : "[", "[]", 3);
     g_autofree char *size = count_name(file, method, count);
+    g_autofree char *choices = parts[1] ? recipe_name(parts[1]) : NULL;
 
-    return g_strconcat(TEXT(read_needed(file, "method", TYPE_TEXT, "method"), method),
-                       *size ? " with " : "", size, NULL);
+    return g_strconcat(parts[0], *size ? " with " : "", size, choices ? " (" : NULL, choices, ")",
+                       NULL);
 }
 
 char *finding_confounded(const SavedStudy *study, int problem)
@@ -58,26 +74,31 @@ static char *methods_text(GPtrArray *names)
     guint count = names->len;
 
     g_ptr_array_set_size(names, 0);
-    return count > 1 && strlen(list) > LONGEST_LIST ? g_strdup_printf("%u other pipelines", count)
+    return count > 1 && strlen(list) > LONGEST_LIST ? g_strdup_printf("%u other methods", count)
                                                     : g_steal_pointer(&list);
 }
 
 static void say_ties(const SavedStudy *study, int problem, int best, GString *out)
 {
+    const Groups *decompositions = &study->decompositions;
     const Variable *tied = statistic(study, "tied_with_best");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     double count = total_over(tied, PLACE(problem), 1, 2).sum;
 
-    for (int m = 0; m < study->methods; m++)
-        if (m != best && total_over(tied, PLACE(problem, m), 2, 2).sum > 0)
-            g_ptr_array_add(names, (gpointer)TEXT(study->method, m));
+    for (int d = 0; d < decompositions->count; d++) {
+        int own = STATISTIC_INDEX(study, "decomposition_best_method", problem, d);
+
+        if (d != decompositions->of[best] && total_over(tied, PLACE(problem, own), 2, 2).sum > 0)
+            g_ptr_array_add(names, (gpointer)decompositions->names[d]);
+    }
     g_autofree char *others = methods_text(names);
 
     if (count > 1)
         g_string_append_printf(out,
                                "It is a tie: %.0f configurations, of %s%s%s, share the lowest BER, "
                                "and the smallest is named. ",
-                               count, TEXT(study->method, best), *others ? " and of " : "", others);
+                               count, decompositions->names[decompositions->of[best]],
+                               *others ? " and of " : "", others);
 }
 
 /* The other methods whose statistic `name` has this value; "" if there are none. */
@@ -85,11 +106,13 @@ static char *methods_with(const SavedStudy *study, int problem, const char *name
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    for (int m = 0; m < study->methods; m++)
-        if (STATISTIC_INDEX(study, name, problem, m) == value
-            && m != STATISTIC_INDEX(study, "best_method", problem)
-            && STATISTIC_INDEX(study, "method_best_count", problem, m) >= 0)
-            g_ptr_array_add(names, (gpointer)TEXT(study->method, m));
+    for (int d = 0; d < study->decompositions.count; d++) {
+        int m = STATISTIC_INDEX(study, "decomposition_best_method", problem, d);
+
+        if (m >= 0 && STATISTIC_INDEX(study, name, problem, m) == value
+            && m != STATISTIC_INDEX(study, "best_method", problem))
+            g_ptr_array_add(names, (gpointer)study->decompositions.names[d]);
+    }
     return methods_text(names);
 }
 
@@ -123,6 +146,48 @@ char *finding_rivals(const SavedStudy *study, int problem)
     if (*untested)
         g_string_append_printf(out, "The comparison with %s is undefined. ", untested);
     g_strchomp(out->str);
+    return g_string_free(out, out->len == 0);
+}
+
+static void say_recipes(const SavedStudy *study, int problem, int best, GString *out)
+{
+    g_autofree char *name = recipe_name(study->recipes.names[best]);
+    int worse = 0, better = 0;
+
+    for (int r = 0; r < study->recipes.count; r++)
+        if (STATISTIC(study, "recipe_holm_p", problem, r) <= ALPHA)
+            ++*(STATISTIC(study, "recipe_difference", problem, r) > 0 ? &worse : &better);
+    g_string_append_printf(
+        out, " The winning recipe (%s) has a BER of %s, and was shown to beat %d of %d other%s",
+        name, BER(STATISTIC(study, "recipe_ber", problem, best)), worse, study->recipes.count - 1,
+        text_plural(study->recipes.count - 1));
+    if (better)
+        g_string_append_printf(out, " and to lose to %d", better);
+    g_string_append_c(out, '.');
+}
+
+char *finding_factors(const SavedStudy *study, int problem)
+{
+    int best = STATISTIC_INDEX(study, "best_method", problem);
+
+    if (best < 0 || !is_search(study) || STATISTIC_INDEX(study, "confounder", problem) >= 0)
+        return NULL;
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    GString *out = g_string_new(NULL);
+
+    for (int d = 0; d < study->decompositions.count; d++)
+        if (!isnan(STATISTIC(study, "decomposition_ber", problem, d)))
+            g_ptr_array_add(errors,
+                            g_strdup_printf("%s for %s",
+                                            BER(STATISTIC(study, "decomposition_ber", problem, d)),
+                                            study->decompositions.names[d]));
+    g_autofree char *list = text_list(errors, MOST_METHODS);
+
+    if (errors->len > 1)
+        g_string_append_printf(out, "With all else chosen in training, the BER is %s.", list);
+    if (study->recipes.count > 1)
+        say_recipes(study, problem, study->recipes.of[best], out);
+    g_strchug(out->str);
     return g_string_free(out, out->len == 0);
 }
 
@@ -199,7 +264,8 @@ GPtrArray *finding_cautions(const SavedStudy *study, int problem)
     caution_of_centres(study, problem, out);
     if (STATISTIC_INDEX(study, "confounder", problem) >= 0)
         return out;
-    if (STATISTIC_INDEX(study, "yardstick_wins", problem) == 1
+    /* Only method none has a count of 0, and with it the yardstick is among the candidates. */
+    if (STATISTIC_INDEX(study, "yardstick_wins", problem) == 1 && INDEX(study->source_count, 0) > 0
         && yardstick.high < STATISTIC(study, "chance_ber", problem))
         g_ptr_array_add(out, g_strdup_printf("The yardstick, an LDA on the whole spectrum, did "
                                              "better, with a BER of %s. Add none to the methods, "

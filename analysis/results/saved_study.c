@@ -29,6 +29,35 @@ static bool check_indices(const Variable *indices, int count, Error *err)
     return true;
 }
 
+/* Pipelines with the same text form a group, in the order of the job. */
+static Groups factor_read(const SavedStudy *study, const Variable *texts)
+{
+    Groups groups = {.names = g_new0(const char *, study->methods + 1),
+                     .of = g_new0(int, study->methods),
+                     .sizes = g_new0(int, study->methods)};
+
+    for (int m = 0; m < study->methods; m++) {
+        int g = 0;
+
+        while (g < groups.count && !g_str_equal(groups.names[g], TEXT(texts, m)))
+            g++;
+        groups.count = MAX(groups.count, g + 1);
+        groups.names[g] = TEXT(texts, m);
+        groups.of[m] = g;
+        groups.sizes[g]++;
+    }
+    return groups;
+}
+
+bool decomposition_counts_peaks(const SavedStudy *study, int decomposition)
+{
+    int m = 0;
+
+    while (study->decompositions.of[m] != decomposition)
+        m++;
+    return study->counts_peaks->ints[m] == 1;
+}
+
 bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault)
 {
     Reader file = {results, fault};
@@ -68,8 +97,13 @@ bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault)
         .batches = groups_read(file, "batch"),
         .dates = groups_read(file, "date"),
     };
+    const Variable *names = read_optional(file, "method_name", TYPE_TEXT, "method");
+    const Variable *recipes = read_optional(file, "method_recipe", TYPE_TEXT, "method");
+
     if (fault->code)
         return false;
+    study->decompositions = factor_read(study, names ? names : study->method);
+    study->recipes = factor_read(study, recipes);
     study->configurations = study->methods * study->counts;
     return check_indices(study->true_class, study->classes, fault)
            && check_indices(study->test_fold, study->folds, fault);
@@ -81,6 +115,8 @@ void saved_study_free(SavedStudy *study)
     groups_free(&study->centres);
     groups_free(&study->batches);
     groups_free(&study->dates);
+    groups_free(&study->decompositions);
+    groups_free(&study->recipes);
 }
 
 Variable *statistic_add(const SavedStudy *study, const char *name, ValueType type,

@@ -34,7 +34,24 @@ typedef struct {
     const Variable *inner_ber, *pooled_ber, *predicted, *posterior;
     const Variable *inner_brier, *yardstick; /* may be NULL */
     Groups patients, centres, batches, dates;
+    /* An entry of `method` is a whole pipeline. These sort the pipelines by their two factors. */
+    Groups decompositions, recipes;
 } SavedStudy;
+
+/** Whether some decomposition has several pipelines. */
+static inline bool is_search(const SavedStudy *study)
+{
+    return study->decompositions.count < study->methods;
+}
+
+/** The dimension along which methods are compared. */
+static inline const char *compared_dimension(const SavedStudy *study)
+{
+    return is_search(study) ? "decomposition" : "method";
+}
+
+/** Whether a decomposition's count is of peaks. */
+bool decomposition_counts_peaks(const SavedStudy *study, int decomposition);
 
 /** `fault` receives the first error, now or from later reading. Statistics are always computed
  * afresh before they are read, so their shapes need no check. */

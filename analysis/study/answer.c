@@ -1,13 +1,13 @@
 #include "analysis/study/answer.h"
 
 #include "analysis/study/confounding.h"
-#include "analysis/study/selection.h"
+#include "analysis/study/factors.h"
+#include "analysis/study/measures.h"
 #include "analysis/study/yardstick.h"
 
 bool answer_define(const SavedStudy *study, Error *err)
 {
-    const char *unit =
-        variable_attribute(statistic(study, "methods_corrected_holm_p"), "sampling_unit");
+    const char *unit = measure_unit_name(study);
 
     statistic_add_estimate(study, "mean_ber", CONFIGURATION, "pooled BER, averaged over repeats");
     statistic_add_estimate(study, "best_ber", "problem", "lowest mean BER, which is optimistic");
@@ -56,9 +56,9 @@ static int complete_repeats(const SavedStudy *study, int problem, int configurat
     return complete;
 }
 
-/** Of one method or ANY. A mean over fewer repeats is noisier, so it ranks behind the others. */
+/** A mean over fewer repeats is noisier, so it ranks behind the others. */
 static int best_configuration(const SavedStudy *study, int problem, const Estimate *estimates,
-                              int method)
+                              Candidates among)
 {
     int best = NO_CHOICE, most = 0;
 
@@ -66,7 +66,7 @@ static int best_configuration(const SavedStudy *study, int problem, const Estima
         for (int m = 0; m < study->methods; m++) {
             int c = m * study->counts + k;
 
-            if ((method != ANY && m != method) || isnan(estimates[c].value))
+            if (!is_candidate(study, among, m) || isnan(estimates[c].value))
                 continue;
             int complete = complete_repeats(study, problem, c);
 
@@ -99,7 +99,8 @@ static void put_verdicts(const Sampling *sampling, int best_method)
 
     for (int m = 0; m < study->methods; m++) {
         ptrdiff_t offset = problem * study->methods + m;
-        Place pair = PLACE(problem, 0, m, best_method);
+        Place pair =
+            PLACE(problem, 0, study->decompositions.of[m], study->decompositions.of[best_method]);
         Estimate gap =
             interval_estimate((Interval){statistic(study, "methods_corrected_difference"),
                                          statistic(study, "methods_corrected_low"),
@@ -125,7 +126,7 @@ static void put_best(const Sampling *sampling, const Estimate *estimates)
 {
     const SavedStudy *study = sampling->study;
     int problem = sampling->members->problem;
-    int best = best_configuration(study, problem, estimates, ANY);
+    int best = best_configuration(study, problem, estimates, ALL_CANDIDATES);
 
     if (best == NO_CHOICE)
         return;
@@ -142,17 +143,27 @@ static void put_best(const Sampling *sampling, const Estimate *estimates)
                               && complete_repeats(study, problem, c)
                                      == complete_repeats(study, problem, best));
     for (int m = 0; m < study->methods; m++) {
-        int own = best_configuration(study, problem, estimates, m);
+        int own = best_configuration(study, problem, estimates, (Candidates){m, ANY, ANY, ANY});
 
         if (own != NO_CHOICE)
             statistic_put(study, "method_best_count", problem * study->methods + m,
                           own % study->counts);
     }
+    for (int d = 0; d < study->decompositions.count; d++) {
+        int own = best_configuration(study, problem, estimates, (Candidates){ANY, d, ANY, ANY});
+
+        if (own != NO_CHOICE) {
+            int pipeline = own / study->counts;
+
+            statistic_put(study, "decomposition_best_method",
+                          problem * study->decompositions.count + d, pipeline);
+        }
+    }
 }
 
 static void count_cells(const SavedStudy *study, int problem)
 {
-    g_autofree int *choices = select_inner(study, problem, ANY, ANY);
+    g_autofree int *choices = select_inner(study, problem, ALL_CANDIDATES);
     double fits = 0, failures = 0, choices_made = 0;
 
     for (ptrdiff_t s = 0; s < split_count(study); s++)
@@ -220,17 +231,6 @@ static void put_chance(const SavedStudy *study, const Members *members)
         statistic_put(study, "beats_chance", problem, below && informative);
 }
 
-static Estimate put_ber(const Sampling *sampling, int method, int count, const char *name,
-                        ptrdiff_t offset)
-{
-    g_autofree int16_t *predicted =
-        predictions_of(sampling->study, sampling->members, method, count);
-    Estimate ber = ber_estimate(sampling, predicted);
-
-    statistic_put_estimate(sampling->study, name, offset, ber);
-    return ber;
-}
-
 void answer_fill(const SavedStudy *study, const Members *members)
 {
     g_auto(Sampling) sampling = sampling_of(study, members, sampling_unit(study));
@@ -238,11 +238,13 @@ void answer_fill(const SavedStudy *study, const Members *members)
     int problem = members->problem;
 
     for (int c = 0; c < study->configurations; c++)
-        estimates[c] = put_ber(&sampling, c / study->counts, c % study->counts, "mean_ber",
-                               configuration_offset(study, problem, c));
+        estimates[c] = put_selected_ber(
+            &sampling, (Candidates){c / study->counts, ANY, ANY, c % study->counts}, "mean_ber",
+            configuration_offset(study, problem, c));
     for (int m = 0; m < study->methods; m++)
-        put_ber(&sampling, m, ANY, "method_ber", problem * study->methods + m);
-    put_ber(&sampling, ANY, ANY, "selected_ber", problem);
+        put_selected_ber(&sampling, (Candidates){m, ANY, ANY, ANY}, "method_ber",
+                         problem * study->methods + m);
+    put_selected_ber(&sampling, ALL_CANDIDATES, "selected_ber", problem);
     put_best(&sampling, estimates);
     put_chance(study, members);
     yardstick_fill(&sampling);

@@ -53,8 +53,9 @@ static double *recalls_of(const SavedStudy *study, const Members *members, const
 
 static void put_configuration(const SavedStudy *study, const Members *members, int configuration)
 {
-    g_autofree int16_t *predicted = predictions_of(study, members, configuration / study->counts,
-                                                   configuration % study->counts);
+    g_autofree int16_t *predicted = predictions_of(
+        study, members,
+        (Candidates){configuration / study->counts, ANY, ANY, configuration % study->counts});
     g_autofree double *recalls = recalls_of(study, members, predicted);
     double *bers =
         statistic(study, "centre_ber")->doubles

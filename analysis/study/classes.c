@@ -177,7 +177,7 @@ void classes_fill(const SavedStudy *study, const Members *members)
 {
     Variable *posterior = statistic(study, "selected_posterior");
 
-    selected_predictions(study, members, ANY, ANY, selected_classes(study, members->problem),
+    selected_predictions(study, members, ALL_CANDIDATES, selected_classes(study, members->problem),
                          posterior->doubles + AT(posterior, members->problem));
     for (int r = 0; r < study->repeats; r++)
         put_repeat_aucs(study, members, r);

@@ -1,7 +1,6 @@
 #include "analysis/study/family.h"
 
 #include "analysis/stats/group_tests.h"
-#include "analysis/study/intervals.h"
 #include "analysis/study/measures.h"
 #include "analysis/study/selection.h"
 
@@ -37,22 +36,22 @@ static Family family_define(const SavedStudy *study, bool of_methods)
 {
     Family family = {.study = study,
                      .of_methods = of_methods,
-                     .groups = of_methods ? study->methods : study->counts,
-                     .observations = of_methods ? study->counts : study->methods};
-    const char *extents[2][3] = {
-        {"problem measure", "problem measure source_count",
-         "problem measure source_count other_source_count"},
-        {"problem measure", "problem measure method", "problem measure method other_method"}};
-    const char *units[] = {
-        [UNGAN_P] = of_methods ? "the mean over folds and repeats at one source count"
-                               : "the mean over folds and repeats of one method",
-        [FOLD_P] = study->by_centre ? "one held-out centre, averaged over repeats"
-                                    : "one fold of one repeat"};
+                     .groups = of_methods ? study->decompositions.count : study->counts,
+                     .observations = of_methods ? study->counts : study->decompositions.count};
+    const char *group = of_methods ? compared_dimension(study) : "source_count";
+    g_autofree char *by_group = g_strconcat("problem measure ", group, NULL);
+    g_autofree char *by_pair = g_strconcat(by_group, " other_", group, NULL);
+    const char *extents[] = {
+        [WHOLE] = "problem measure", [BY_GROUP] = by_group, [BY_PAIR] = by_pair};
+    const char *units[] = {[UNGAN_P] = of_methods
+                                           ? "the mean over folds and repeats at one source count"
+                                           : "the mean over folds and repeats of one method",
+                           [FOLD_P] = measure_unit_name(study)};
 
     for (int f = 0; f < FIELD_COUNT; f++) {
         g_autofree char *name =
             g_strconcat(of_methods ? "methods_" : "counts_", fields[f].name, NULL);
-        const char *dimensions = extents[of_methods][fields[f].extent];
+        const char *dimensions = extents[fields[f].extent];
 
         if (fields[f].kind == NUMBER)
             family.variables[f] =
@@ -143,13 +142,15 @@ static GroupTests test_observations(const Family *family, const double *observed
     g_autofree double *values = g_new0(double, study->configurations);
     g_autofree Group *groups = g_new0(Group, family->groups);
 
-    for (int m = 0; m < study->methods; m++)
+    for (int m = 0; m < study->decompositions.count; m++)
         for (int k = 0; k < study->counts; k++) {
-            bool peaks = study->counts_peaks->ints[m] == 1;
+            bool peaks = decomposition_counts_peaks(study, m);
             int g = family->of_methods ? m : k, row = family->of_methods ? k : m;
             double *own = values + g * family->observations;
 
-            own[row] = peaks && !family->of_methods ? NAN : observed[m * study->counts + k];
+            own[row] = (peaks || !study->source_count->ints[k]) && !family->of_methods
+                           ? NAN
+                           : observed[m * study->counts + k];
             groups[g].sample = (Sample){own, family->observations};
             groups[g].unpaired = peaks && family->of_methods;
         }
@@ -159,17 +160,6 @@ static GroupTests test_observations(const Family *family, const double *observed
     for (ptrdiff_t i = 0; i < tests.pair_count; i++)
         put_ungan_pair(family, &tests.pairs[i], groups);
     return tests;
-}
-
-static CorrectedT compare_units(const double *a, const double *b, ptrdiff_t units, double ratio)
-{
-    g_autofree double *differences = g_new0(double, units);
-    ptrdiff_t count = 0;
-
-    for (ptrdiff_t i = 0; i < units; i++)
-        if (!isnan(a[i] - b[i]))
-            differences[count++] = a[i] - b[i];
-    return corrected_t(differences, count, ratio);
 }
 
 static void put_corrected(const Family *family, const PairTests *pair, CorrectedT test)
@@ -193,7 +183,6 @@ static void test_folds(const Family *family, int problem, Measure measure, const
         return;
     }
     ptrdiff_t units = measure_unit_count(family->study);
-    double ratio = test_over_train(family->study, problem);
     g_autofree double *values = g_new0(double, units * family->groups);
     g_autofree double *p = g_new0(double, tests->pair_count + 1);
 
@@ -201,8 +190,8 @@ static void test_folds(const Family *family, int problem, Measure measure, const
         measure_units(family->study, measure, problem, choices->pdata[g], values + g * units);
     for (ptrdiff_t i = 0; i < tests->pair_count; i++) {
         const PairTests *pair = &tests->pairs[i];
-        CorrectedT test =
-            compare_units(values + pair->a * units, values + pair->b * units, units, ratio);
+        CorrectedT test = compare_units(family->study, problem, values + pair->a * units,
+                                        values + pair->b * units);
 
         put_corrected(family, pair, test);
         p[i] = test.p;
@@ -221,8 +210,10 @@ static void family_fill(Family *family, const GArray *measures, const Variable *
         g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
 
         for (int g = 0; g < family->groups; g++)
-            g_ptr_array_add(choices, family->of_methods ? select_inner(study, problem, g, ANY)
-                                                        : select_inner(study, problem, ANY, g));
+            g_ptr_array_add(choices,
+                            select_inner(study, problem,
+                                         family->of_methods ? (Candidates){ANY, g, ANY, ANY}
+                                                            : (Candidates){ANY, ANY, ANY, g}));
         for (guint i = 0; i < measures->len; i++, family->row++) {
             g_auto(GroupTests) tests = test_observations(
                 family, observation->doubles + AT(observation, problem, i), tables);
@@ -250,17 +241,18 @@ bool families_add(const SavedStudy *study, Error *err)
 {
     g_autoptr(GArray) measures = measures_define(study, err);
     g_autoptr(RangeTables) tables = range_tables_new();
-    double pairs = (double)study->methods * study->methods + (double)study->counts * study->counts;
+    int compared = study->decompositions.count;
+    g_autofree char *other = g_strconcat("other_", compared_dimension(study), NULL);
+    double pairs = (double)compared * compared + (double)study->counts * study->counts;
 
-    if (MAX(study->methods, study->counts) > FRIEDMAN_MOST_GROUPS)
+    if (MAX(compared, study->counts) > FRIEDMAN_MOST_GROUPS)
         return error_set(err, ERROR_INPUT, "more than %d methods or source counts to compare",
                          FRIEDMAN_MOST_GROUPS);
     if (!measures
         || !dataset_can_hold(pairs * study->problems * measures->len * FIELD_COUNT * sizeof(double),
                              err))
         return false;
-    dataset_add_text_coordinate(study->group, "other_method",
-                                (const char *const *)study->method->texts, study->methods,
+    dataset_add_text_coordinate(study->group, other, study->decompositions.names, compared,
                                 "second method of a pair");
     dataset_add_int_coordinate(study->group, "other_source_count", study->source_count->ints,
                                study->counts, "second source count of a pair");

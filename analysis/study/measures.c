@@ -1,5 +1,6 @@
 #include "analysis/study/measures.h"
 
+#include "analysis/study/intervals.h"
 #include "analysis/study/selection.h"
 
 static const struct {
@@ -76,24 +77,33 @@ static double cell_value(const SavedStudy *study, const Variable *values, int cl
     return mean_of(mean);
 }
 
+static double chosen_mean(const SavedStudy *study, Measure measure, int problem, const int *choices)
+{
+    Mean mean = {0};
+
+    for (ptrdiff_t s = 0; s < split_count(study); s++)
+        if (choices[s] != NO_CHOICE)
+            mean_add(&mean, cell_value(study, measure.values, measure.class_index,
+                                       cell_offset(study, problem, choices[s], s)));
+    return mean_of(mean);
+}
+
 const Variable *measures_observe(const SavedStudy *study, const GArray *measures)
 {
+    g_autofree char *dimensions =
+        g_strdup_printf("problem measure %s source_count", compared_dimension(study));
     Variable *observation =
-        statistic_add(study, "observation", TYPE_DOUBLE, "problem measure method source_count",
-                      "mean over folds and repeats");
+        statistic_add(study, "observation", TYPE_DOUBLE, dimensions, "mean over folds and repeats");
 
     for (int problem = 0; problem < study->problems; problem++)
-        for (int c = 0; c < study->configurations; c++)
-            for (guint i = 0; i < measures->len; i++) {
-                Measure measure = g_array_index(measures, Measure, i);
-                ptrdiff_t first = cell_offset(study, problem, c, 0);
-                Mean mean = {0};
+        for (int d = 0; d < study->decompositions.count; d++)
+            for (int k = 0; k < study->counts; k++) {
+                g_autofree int *choices =
+                    select_inner(study, problem, (Candidates){ANY, d, ANY, k});
 
-                for (ptrdiff_t cell = first; cell < first + split_count(study); cell++)
-                    if (study->failed->shorts[cell] == 0)
-                        mean_add(&mean,
-                                 cell_value(study, measure.values, measure.class_index, cell));
-                observation->doubles[AT(observation, problem, i) + c] = mean_of(mean);
+                for (guint i = 0; i < measures->len; i++)
+                    observation->doubles[AT(observation, problem, i, d, k)] =
+                        chosen_mean(study, g_array_index(measures, Measure, i), problem, choices);
             }
     return observation;
 }
@@ -101,6 +111,12 @@ const Variable *measures_observe(const SavedStudy *study, const GArray *measures
 ptrdiff_t measure_unit_count(const SavedStudy *study)
 {
     return study->by_centre ? study->folds : split_count(study);
+}
+
+const char *measure_unit_name(const SavedStudy *study)
+{
+    return study->by_centre ? "one held-out centre, averaged over repeats"
+                            : "one fold of one repeat";
 }
 
 /* Every repeat holds out the same centres, so repeats are averaged rather than counted. */
@@ -119,4 +135,15 @@ void measure_units(const SavedStudy *study, Measure measure, int problem, const 
                                            cell_offset(study, problem, choices[s], s)));
         values[unit] = mean_of(mean);
     }
+}
+
+CorrectedT compare_units(const SavedStudy *study, int problem, const double *a, const double *b)
+{
+    ptrdiff_t units = measure_unit_count(study), count = 0;
+    g_autofree double *differences = g_new0(double, units);
+
+    for (ptrdiff_t i = 0; i < units; i++)
+        if (!isnan(a[i] - b[i]))
+            differences[count++] = a[i] - b[i];
+    return corrected_t(differences, count, test_over_train(study, problem));
 }

@@ -14,18 +14,30 @@ static bool is_better(const SavedStudy *study, ptrdiff_t cell, ptrdiff_t rival)
            && study->inner_brier->doubles[cell] < study->inner_brier->doubles[rival] - BER_TIE;
 }
 
-int *select_inner(const SavedStudy *study, int problem, int method, int count)
+bool is_candidate(const SavedStudy *study, Candidates among, int method)
+{
+    if (among.method != ANY)
+        return method == among.method;
+    if (among.recipe != ANY && study->recipes.of[method] != among.recipe)
+        return false;
+    if (among.decomposition != ANY)
+        return study->decompositions.of[method] == among.decomposition;
+    return among.count == ANY || study->counts_peaks->ints[method] != 1;
+}
+
+int *select_inner(const SavedStudy *study, int problem, Candidates among)
 {
     ptrdiff_t splits = split_count(study);
     int *choices = g_new0(int, splits);
 
     for (ptrdiff_t s = 0; s < splits; s++)
         choices[s] = NO_CHOICE;
-    for (int k = MAX(count, 0); k < (count == ANY ? study->counts : count + 1); k++)
-        for (int m = MAX(method, 0); m < (method == ANY ? study->methods : method + 1); m++) {
+    for (int k = MAX(among.count, 0); k < (among.count == ANY ? study->counts : among.count + 1);
+         k++)
+        for (int m = 0; m < study->methods; m++) {
             ptrdiff_t first = cell_offset(study, problem, m * study->counts + k, 0);
 
-            if (method == ANY && count != ANY && study->counts_peaks->ints[m] == 1)
+            if (!is_candidate(study, among, m))
                 continue;
             for (ptrdiff_t s = 0; s < splits; s++)
                 if (study->failed->shorts[first + s] == 0
@@ -36,10 +48,10 @@ int *select_inner(const SavedStudy *study, int problem, int method, int count)
     return choices;
 }
 
-void selected_predictions(const SavedStudy *study, const Members *members, int method, int count,
+void selected_predictions(const SavedStudy *study, const Members *members, Candidates among,
                           int16_t *predicted, double *posteriors)
 {
-    g_autofree int *choices = select_inner(study, members->problem, method, count);
+    g_autofree int *choices = select_inner(study, members->problem, among);
     const int16_t *folds = study->test_fold->shorts + AT(study->test_fold, members->problem);
     ptrdiff_t size = (ptrdiff_t)study->repeats * study->samples;
 
@@ -60,11 +72,11 @@ void selected_predictions(const SavedStudy *study, const Members *members, int m
         }
 }
 
-int16_t *predictions_of(const SavedStudy *study, const Members *members, int method, int count)
+int16_t *predictions_of(const SavedStudy *study, const Members *members, Candidates among)
 {
     size_t size = sizeof(int16_t) * study->repeats * study->samples;
     int16_t *predicted = memset(g_malloc(size), -1, size);
 
-    selected_predictions(study, members, method, count, predicted, NULL);
+    selected_predictions(study, members, among, predicted, NULL);
     return predicted;
 }

@@ -5,6 +5,7 @@
 #include "analysis/study/answer.h"
 #include "analysis/study/centres.h"
 #include "analysis/study/classes.h"
+#include "analysis/study/factors.h"
 #include "analysis/study/family.h"
 
 static bool add_problem(const SavedStudy *study, int problem, Error *err)
@@ -16,6 +17,7 @@ static bool add_problem(const SavedStudy *study, int problem, Error *err)
                          study->problem->texts[problem]);
     classes_fill(study, &members);
     answer_fill(study, &members);
+    factors_fill(study, &members);
     centres_fill(study, &members);
     return true;
 }
@@ -23,13 +25,13 @@ static bool add_problem(const SavedStudy *study, int problem, Error *err)
 /** Friedman's test with problems as blocks, among the methods that every problem has. */
 static void add_ranks(const SavedStudy *study)
 {
-    const Variable *ber = statistic(study, "method_ber");
+    const Variable *ber = statistic(study, "decomposition_ber");
     g_autofree double *values = g_new0(double, ber->size), *ranks = g_new0(double, study->methods);
     g_autofree Sample *samples = g_new0(Sample, study->methods);
     g_autofree int *methods = g_new0(int, study->methods);
     int used = 0;
 
-    for (int m = 0; m < study->methods; m++) {
+    for (int m = 0; m < study->decompositions.count; m++) {
         double *own = values + m * study->problems;
         bool complete = true;
 
@@ -42,8 +44,8 @@ static void add_ranks(const SavedStudy *study)
         used += complete;
     }
     Friedman test = friedman(samples, used, ranks);
-    Variable *rank =
-        statistic_add(study, "friedman_rank", TYPE_DOUBLE, "method", "mean rank over problems");
+    Variable *rank = statistic_add(study, "friedman_rank", TYPE_DOUBLE, compared_dimension(study),
+                                   "mean rank over problems");
 
     for (int i = 0; i < used; i++)
         rank->doubles[methods[i]] = ranks[i];
@@ -100,8 +102,9 @@ bool statistics_add(Dataset *results, Error *err)
     for (int r = 0; r < REASON_COUNT; r++)
         reasons[r] = reason_text(r);
     dataset_add_text_coordinate(group, "reason", reasons, REASON_COUNT, "why a test is undefined");
-    bool ok = saved_study_open(results, &study, err) && families_add(&study, err)
-              && answer_define(&study, err) && add_normality(&study, err);
+    bool ok = saved_study_open(results, &study, err) && factors_define(&study, err)
+              && families_add(&study, err) && answer_define(&study, err)
+              && add_normality(&study, err);
 
     if (ok) {
         classes_define(&study);

@@ -12,10 +12,11 @@ static void add_estimate(TextTable *table, Estimate estimate)
     text_table_interval(table, "%.3f", estimate.value, estimate.low, estimate.high);
 }
 
+#define HEADINGS "problem|best method|sources|pooled BER [95%]|selected BER [95%]|chance"
+
 static void append_winners(const SavedStudy *study, GString *out)
 {
-    TextTable *table = text_table_new("problem|best method|sources|pooled BER [95%]|"
-                                      "selected BER [95%]|chance");
+    TextTable *table = text_table_new(study->yardstick ? HEADINGS "|yardstick" : HEADINGS);
 
     for (int problem = 0; problem < study->problems; problem++) {
         int method = STATISTIC_INDEX(study, "best_method", problem);
@@ -26,11 +27,15 @@ static void append_winners(const SavedStudy *study, GString *out)
         if (noun)
             *noun = '\0';
         text_table_add(table, TEXT(study->problem, problem));
-        text_table_add(table, method < 0 ? "-" : TEXT(study->method, method));
+        text_table_add(table, method < 0
+                                  ? "-"
+                                  : study->decompositions.names[study->decompositions.of[method]]);
         text_table_add(table, method < 0 || !*size ? "-" : size);
         add_estimate(table, STATISTIC_ESTIMATE(study, "best_ber", problem));
         add_estimate(table, STATISTIC_ESTIMATE(study, "selected_ber", problem));
         text_table_number(table, "%.3f", STATISTIC(study, "chance_ber", problem));
+        if (study->yardstick)
+            text_table_number(table, "%.3f", STATISTIC(study, "yardstick_mean_ber", problem));
     }
     text_table_finish(table, out);
 }
@@ -51,6 +56,7 @@ static void append_findings(const SavedStudy *study, int problem, GString *out)
 
     if (STATISTIC_INDEX(study, "beats_chance", problem) == 0)
         append_line(study, problem, g_strdup("no evidence that any method beats chance"), out);
+    append_line(study, problem, finding_factors(study, problem), out);
     append_line(study, problem, finding_rivals(study, problem), out);
     if (!isnan(p))
         append_line(study, problem,

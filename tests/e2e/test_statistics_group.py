@@ -64,9 +64,11 @@ def study(tmp_path_factory):
 
 
 def selected(r, problem, method=slice(None)):
-    """The (method, count) indices of each repeat and fold's lowest inner BER."""
+    """The (method, count) indices of each repeat and fold's lowest inner BER, then Brier score."""
     inner = np.full_like(r.inner_ber[problem], np.nan)
     inner[method] = r.inner_ber[problem, method].round(11)
+    lowest = inner == np.nanmin(inner, axis=(0, 1))
+    inner = np.where(lowest, r.inner_brier[problem].round(11), np.nan)
     by_count = inner.swapaxes(0, 1).reshape(-1, *inner.shape[2:])
     counts, methods = np.divmod(np.nanargmin(by_count, axis=0), len(inner))
     return methods, counts

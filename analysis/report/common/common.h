@@ -60,7 +60,7 @@ static inline PlotAxis method_axis(const Report *report)
 
 /* clang-format off */
 #define METHOD_COLUMN {"method", "Method", CELL_TEXT, false}
-#define COUNT_COLUMN {"source_count", "Sources", CELL_COUNT, false}
+#define COUNT_COLUMN {"source_count", "Sources", CELL_COUNT, true}
 #define NOTE_COLUMN {"note", "Note", CELL_TEXT, false}
 /** What table_case fills. */
 #define CASE_COLUMNS \
@@ -159,6 +159,8 @@ void manuscript_say(Manuscript *manuscript, const char *format, ...) G_GNUC_PRIN
 const char *manuscript_cite(Manuscript *manuscript, const char *work);
 /** Appends to `steps` what the import did to every spectrum, and says what it did to only some. */
 void manuscript_list_import(Manuscript *manuscript, GPtrArray *steps);
+/** All that a recipe does to the spectra: "smoothed and scaled to unit length". */
+const char *recipe_description(const Report *report, const char *recipe);
 /** Adds the section, and frees the manuscript. */
 void manuscript_end(Manuscript *manuscript);
 

@@ -127,6 +127,13 @@ static void list_steps(Manuscript *manuscript, const char *recipe, GPtrArray *al
                             (gpointer)step_text(manuscript, steps[s], used));
 }
 
+const char *recipe_description(const Report *report, const char *recipe)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new(), references = g_ptr_array_new();
+    list_steps(&(Manuscript){report, NULL, references}, recipe, texts, texts);
+    return listed(report, texts);
+}
+
 static void add_once(GPtrArray *texts, const char *text)
 {
     if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))

@@ -42,8 +42,12 @@ const char *peaks_text(const Report *report)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (int m = 0; m < report->methods; m++)
-        if (counts_peaks(report, m))
-            g_ptr_array_add(names, (gpointer)method_name(report, m));
+        if (counts_peaks(report, m)) {
+            const char *label = method_name(report, m);
+            const char *name = page_format(report->page, "%.*s", (int)strcspn(label, "["), label);
+            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+                g_ptr_array_add(names, (gpointer)name);
+        }
     return names->len ? page_format(report->page, " For %s, the count is of peaks, not sources.",
                                     listed(report, names))
                       : "";

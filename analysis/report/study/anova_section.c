@@ -57,31 +57,32 @@ static const TestTable ranks = {
 
 static void add_tukey_plot(const StudyReport *study)
 {
-    const Report *report = study->report;
+    const Groups *compared = &study->saved->decompositions;
     Interval gaps = {family_variable(study, ACROSS_METHODS, "difference"),
                      family_variable(study, ACROSS_METHODS, "tukey_low"),
                      family_variable(study, ACROSS_METHODS, "tukey_high")};
-    int methods = report->methods;
+    int methods = compared->count;
     bool all = (double)methods * (methods - 1) / 2 <= MOST_PAIRS, any = false;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Estimate));
     EACH_PROBLEM (problem, study)
         for (int a = 0; a < methods; a++)
-            for (int b = all ? a + 1 : problem->method; b < (all ? methods : problem->method + 1);
-                 b++) {
+            for (int best = problem->method < 0 ? -1 : compared->of[problem->method],
+                     b = all ? a + 1 : best;
+                 b < (all ? methods : best + 1); b++) {
                 Estimate gap = ESTIMATE(gaps, problem->index, 0, a, b);
                 g_array_append_val(values, gap);
                 any = any || !isnan(gap.low);
                 if (all && problem->index == 0)
                     g_ptr_array_add(names, (gpointer)page_format(study->page, "%s − %s",
-                                                                 method_name(report, a),
-                                                                 method_name(report, b)));
+                                                                 decomposition_name(study, a),
+                                                                 decomposition_name(study, b)));
             }
     if (!any)
         return;
     PlotAxis rows = {.names = (const char *const *)names->pdata, .count = (int)names->len};
     page_figure(study->page,
-                forest_figure(study, all ? rows : method_axis(report), !all,
+                forest_figure(study, all ? rows : decomposition_axis(study), all ? 0 : methods,
                               &g_array_index(values, Estimate, 0), "Difference in mean test BER",
                               NULL),
                 "tukey",
@@ -149,9 +150,9 @@ static void add_friedman(const StudyReport *study)
                 "description.</p>\n",
                 number_fixed(chi2, 2).text, number_fixed(df, 0).text, number_p(p).text);
     Table *table = table_new("friedman", columns);
-    for (int m = 0; m < study->report->methods; m++)
+    for (int m = 0; m < study->saved->decompositions.count; m++)
         if (!isnan(NUMBER(rank, m))) {
-            table_text(table, method_name(study->report, m));
+            table_text(table, decomposition_name(study, m));
             table_number(table, NUMBER(rank, m));
             table_number(table, chi2);
             table_number(table, df);
@@ -204,6 +205,10 @@ void ungan_section(const StudyReport *study)
                 "independent, so their p-values are not valid error rates, and no conclusion "
                 "above rests on them. They average test BER over folds, not over pooled "
                 "predictions.</p>\n");
+    if (is_search(study->saved))
+        page_markup(study->page, "<p>Here an observation is of a method at one count, with its "
+                                 "recipe and ridge picked in each fold. Methods have different "
+                                 "counts, which these tests confound with the methods.</p>\n");
     add_family(study, ACROSS_METHODS);
     add_family(study, ACROSS_COUNTS);
     add_friedman(study);

@@ -77,6 +77,7 @@ static void say_failures(const StudyReport *study, const SavedProblem *problem)
 static void say_answer(const StudyReport *study, const SavedProblem *problem)
 {
     g_autofree char *confounded = finding_confounded(study->saved, problem->index);
+    g_autofree char *factors = finding_factors(study->saved, problem->index);
     g_autofree char *rivals = finding_rivals(study->saved, problem->index);
     g_autoptr(GPtrArray) cautions = finding_cautions(study->saved, problem->index);
     page_markup(study->page, "<h3>%s</h3>\n", problem->title);
@@ -87,7 +88,7 @@ static void say_answer(const StudyReport *study, const SavedProblem *problem)
         page_markup(study->page, "<b>There is no answer:</b> every configuration had failed fits.");
     } else {
         say_best(study, problem);
-        page_markup(study->page, "%s ", rivals ? rivals : "");
+        page_markup(study->page, "%s %s ", factors ? factors : "", rivals ? rivals : "");
     }
     if (!isnan(permutation_p(study, problem)))
         page_markup(study->page,
@@ -108,9 +109,11 @@ static void add_summary(const StudyReport *study)
 {
     static const Column columns[] = {PROBLEM_COLUMN("Problem"),
                                      {"method", "Best method", CELL_TEXT, false},
+                                     {"recipe", "Recipe", CELL_TEXT, false},
                                      COUNT_COLUMN,
                                      {"best_ber", "Lowest BER", CELL_INTERVAL, false},
                                      {"selected_ber", "BER to expect", CELL_INTERVAL, false},
+                                     {"yardstick_ber", "Yardstick", CELL_INTERVAL, true},
                                      {"chance_ber", "Chance", CELL_REAL, false},
                                      {"permutation_p", "Permutation p", CELL_P, true},
                                      {"spectra", "Spectra", CELL_COUNT, false},
@@ -120,18 +123,31 @@ static void add_summary(const StudyReport *study)
     const Report *report = study->report;
     Table *table = table_new("summary", columns);
     EACH_PROBLEM (problem, study) {
-        table_configuration(table, study, problem, problem->method, problem->count);
+        int m = problem->method;
+        double size = NUMBER(report->source_counts, problem->count);
+        table_text(table, problem->name);
+        table_text(table,
+                   m < 0 ? "" : decomposition_name(study, study->saved->decompositions.of[m]));
+        table_text(table, m < 0 || study->saved->recipes.count < 2
+                              ? ""
+                              : recipe_label(study, study->saved->recipes.of[m]));
+        table_number(table, size > 0 ? size : NAN);
         table_estimate(table, problem_estimate(study, problem, "best_ber"));
         table_stress(table, true);
         table_estimate(table, problem_estimate(study, problem, "selected_ber"));
         table_stress(table, false);
+        table_estimate(table, problem_estimate(study, problem, "yardstick_mean_ber"));
         table_number(table, problem_value(study, problem, "chance_ber"));
         table_number(table, permutation_p(study, problem));
         table_number(table, problem->spectra);
         table_number(table, count_patients(&report->patients, problem->truth, -1, report->samples));
         table_text(table, beats_chance(study, problem) ? "yes" : "no");
     }
-    page_table(study->page, table, "Balanced error rates (BER) with 95%% intervals.%s",
+    page_table(study->page, table, "Balanced error rates (BER) with 95%% intervals.%s%s",
+               study->saved->yardstick
+                   ? " The yardstick is a linear discriminant analysis of the whole spectrum, with "
+                     "no decomposition and no choice of recipe."
+                   : "",
                peaks_text(report));
 }
 

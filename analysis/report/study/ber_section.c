@@ -4,14 +4,19 @@
 static void add_figures(const StudyReport *study)
 {
     g_autofree Estimate *values = trend_values_new(study);
-    Trend trend = {"ber", "Test BER",
-                   "Balanced error rate (BER) of each method’s held-out predictions, averaged "
-                   "over the repeats. Bars are 95% intervals. A dashed "
-                   "line marks chance where it is in range.",
-                   values, statistic(study->saved, "chance_ber")};
-    EACH_CONFIGURATION (problem, m, k, study)
-        *trend_at(study, &trend, problem->index, m, k) =
-            ESTIMATE(study->mean_ber, problem->index, m, k);
+    Interval errors = statistic_interval(study->saved, "decomposition_count_ber");
+    Trend trend = {
+        "ber", "Test BER",
+        page_format(study->page,
+                    "Balanced error rate (BER) of each method’s held-out predictions, averaged "
+                    "over the repeats.%s Bars are 95%% intervals. A dashed "
+                    "line marks chance where it is in range.",
+                    is_search(study->saved) ? " At each count, every fold picked the rest of the "
+                                              "pipeline from its training spectra."
+                                            : ""),
+        values, statistic(study->saved, "chance_ber")};
+    EACH_COUNT_OF_DECOMPOSITION (problem, d, k, study)
+        *trend_at(study, &trend, problem->index, d, k) = ESTIMATE(errors, problem->index, d, k);
     trend_figures(study, &trend);
 }
 

@@ -43,7 +43,7 @@ static void add_errors(const StudyReport *study, const Variable *sites)
                                   : "");
         }
     PlotAxis rows = {.names = names, .count = count};
-    page_figure(study->page, forest_figure(study, rows, false, values, "BER to expect", overall),
+    page_figure(study->page, forest_figure(study, rows, 0, values, "BER to expect", overall),
                 "centres",
                 "The error at each centre under nested selection, with 95%% intervals. The dashed "
                 "line is that of all "

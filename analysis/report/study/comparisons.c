@@ -14,6 +14,13 @@ static const Column pair_columns[] = {TEST_LABELS,
 static const TestTable pairs = {
     "corrected-t", 2, pair_columns, "corrected", {{"corrected_reason", ""}}};
 
+static const char *choices_text(const StudyReport *study)
+{
+    return !is_search(study->saved)          ? "source count"
+           : study->saved->recipes.count > 1 ? "recipe and its count or ridge"
+                                             : "count or ridge";
+}
+
 static const char *verdict(const StudyReport *study, const SavedProblem *problem, int method)
 {
     static const char *const words[] = {[VERSUS_SAME] = "cannot be told apart",
@@ -34,65 +41,89 @@ static void add_verdicts(const StudyReport *study, Interval errors)
     static const Column columns[] = {
         PROBLEM_COLUMN("Problem"),
         METHOD_COLUMN,
-        {"best_source_count", "Best count", CELL_COUNT, false},
-        {"lowest_ber", "BER at that count", CELL_REAL, false},
-        {"method_ber", "BER, count picked in training", CELL_INTERVAL, false},
+        {"best_recipe", "Best recipe", CELL_TEXT, false},
+        {"best_source_count", "Best count", CELL_COUNT, true},
+        {"lowest_ber", "Lowest BER", CELL_REAL, false},
+        {"method_ber", "BER, choices made in training", CELL_INTERVAL, false},
+        {"selected_share", "Picked", CELL_PERCENT, true},
         {"versus_best_p", "Holm p", CELL_P, true},
         {"verdict", "Against the best method", CELL_TEXT, false},
         {0}};
     const Variable *p = statistic(study->saved, "versus_best_p");
     Table *table = table_new("methods", columns);
+    bool search = is_search(study->saved);
     EACH_PROBLEM (problem, study)
-        for (int m = 0; m < study->report->methods; m++) {
+        for (int d = 0; d < study->saved->decompositions.count; d++) {
+            int m = best_pipeline(study, problem, d);
             int count = INDEX(study->method_best_count, problem->index, m);
             if (count < 0)
                 continue;
+            double size = NUMBER(study->saved->source_count, count);
             table_stress(table, m == problem->method);
-            table_configuration(table, study, problem, m, count);
+            table_text(table, problem->name);
+            table_text(table, decomposition_name(study, d));
+            table_text(table, study->saved->recipes.count > 1
+                                  ? recipe_label(study, study->saved->recipes.of[m])
+                                  : "");
+            table_number(table, size > 0 ? size : NAN);
             table_number(table, NUMBER(study->mean_ber.value, problem->index, m, count));
-            table_estimate(table, ESTIMATE(errors, problem->index, m));
+            table_estimate(table, ESTIMATE(errors, problem->index, d));
+            table_number(table, search
+                                    ? picked_share(study, problem, &study->saved->decompositions, d)
+                                    : NAN);
             table_number(table, NUMBER(p, problem->index, m));
             table_text(table, verdict(study, problem, m));
         }
     page_table(study->page, table,
-               "Each method against the best, which is the one whose best count has the lowest "
-               "BER. That BER is optimistic, so the tests compare those with the count picked in "
-               "training, which can rank the methods otherwise.");
+               "Each method against the best, which is the one with the lowest BER of all. That "
+               "BER is optimistic, so the tests compare those with the %s picked in "
+               "training, which can rank the methods otherwise.%s",
+               choices_text(study),
+               search ? " “Picked” is the share of folds that chose the method." : "");
 }
 
 static void add_figure(const StudyReport *study, Interval errors)
 {
-    const Report *report = study->report;
-    const Variable *chance = statistic(study->saved, "chance_ber");
-    g_autofree Estimate *values =
-        g_new(Estimate, (gsize)study->problem_count * report->methods + 1);
-    g_autofree double *marks = g_new(double, study->problem_count + 1);
-    variable_slice(chance, PLACE(0), 0, study->problem_count, marks);
-    for (int p = 0; p < study->problem_count; p++)
-        for (int m = 0; m < report->methods; m++)
-            values[p * report->methods + m] = ESTIMATE(errors, p, m);
+    const SavedStudy *saved = study->saved;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Estimate));
+    for (int d = 0; d < saved->decompositions.count; d++)
+        g_ptr_array_add(names, (gpointer)decomposition_name(study, d));
+    if (saved->yardstick)
+        g_ptr_array_add(names, (gpointer) "yardstick");
+    EACH_PROBLEM (problem, study)
+        for (int row = 0; row < (int)names->len; row++) {
+            Estimate ber = row < saved->decompositions.count
+                               ? ESTIMATE(errors, problem->index, row)
+                               : STATISTIC_ESTIMATE(saved, "yardstick_mean_ber", problem->index);
+            g_array_append_val(values, ber);
+        }
+    PlotAxis rows = {.names = (const char *const *)names->pdata, .count = (int)names->len};
     page_figure(study->page,
-                forest_figure(study, method_axis(report), true, values, "Test BER", marks),
+                forest_figure(study, rows, saved->decompositions.count,
+                              &g_array_index(values, Estimate, 0), "Test BER",
+                              statistic(saved, "chance_ber")->doubles),
                 "methods",
-                "Each method’s BER when every fold picks the source count from its training "
-                "spectra, with 95%% intervals. A dashed line marks chance where it is in range.");
+                "Each method’s BER when every fold picks the %s from its training "
+                "spectra, with 95%% intervals. A dashed line marks chance where it is in range.",
+                choices_text(study));
 }
 
 void comparisons_section(const StudyReport *study)
 {
-    Interval errors = statistic_interval(study->saved, "method_ber");
+    Interval errors = statistic_interval(study->saved, "decomposition_ber");
     page_section(study->page, "comparisons", "Comparing the methods");
-    if (study->report->methods < 2) {
+    if (study->saved->decompositions.count < 2) {
         page_markup(study->page, "<p>The study has one method, so there is none to compare it "
                                  "with.</p>\n");
     } else {
         page_markup(study->page,
                     "<p>The conclusions rest on these tests. All methods met the same folds, and "
-                    "each fold picked a method’s source count from its own training spectra. The "
+                    "each fold picked a method’s %s from its own training spectra. The "
                     "sampling unit is %s. Because training sets overlap, the paired t-test has "
                     "Nadeau and Bengio’s correction, and Holm’s adjustment covers all pairs of "
                     "methods within a problem.%s</p>\n",
-                    family_unit(study, ACROSS_METHODS, "corrected_p"),
+                    choices_text(study), family_unit(study, ACROSS_METHODS, "corrected_p"),
                     study->saved->by_centre
                         ? " Repeats hold out the same centres, so they add no "
                           "evidence; with few centres only large differences show."

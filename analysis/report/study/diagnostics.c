@@ -22,15 +22,17 @@ static void add_table(const StudyReport *study)
     variables[NUMBERS - 1] = study->saved->failed;
     Table *table = table_new("diagnostics", columns);
     EACH_CONFIGURATION (problem, m, k, study) {
-        table_show(table, k == INDEX(study->method_best_count, problem->index, m));
+        table_show(table,
+                   k == INDEX(study->method_best_count, problem->index, m)
+                       && m == best_pipeline(study, problem, study->saved->decompositions.of[m]));
         table_configuration(table, study, problem, m, k);
         for (int i = 0; i < NUMBERS; i++)
             table_number(table, mean_over(variables[i], PLACE(problem->index, m, k), ALONG_REPEAT,
                                           ALONG_FOLD));
     }
     page_table(study->page, table,
-               "Means over the folds and repeats, at each method’s best source count; the CSV "
-               "file has every count. " FIT_CAPTION " Stability is the mean absolute cosine "
+               "Means over the folds and repeats, at each method’s best configuration; the CSV "
+               "file has them all. " FIT_CAPTION " Stability is the mean absolute cosine "
                "between a fold’s sources and those of the whole problem, in the first folds of the "
                "first two repeats.");
 }
@@ -41,9 +43,10 @@ static void add_trend(const StudyReport *study, const char *name, const char *la
     const Variable *variable = read_reals(study->file, name, CELL);
     g_autofree Estimate *values = trend_values_new(study);
     Trend trend = {name, label, caption, values, NULL};
-    EACH_CONFIGURATION (problem, m, k, study)
-        trend_at(study, &trend, problem->index, m, k)->value =
-            mean_over(variable, PLACE(problem->index, m, k), ALONG_REPEAT, ALONG_FOLD);
+    EACH_COUNT_OF_DECOMPOSITION (problem, d, k, study)
+        trend_at(study, &trend, problem->index, d, k)->value =
+            mean_over(variable, PLACE(problem->index, best_pipeline(study, problem, d), k),
+                      ALONG_REPEAT, ALONG_FOLD);
     trend_figures(study, &trend);
 }
 

@@ -74,7 +74,7 @@ static void add_row(const Rows *rows, const SavedProblem *problem, int measure, 
     for (int i = 0; i < rows->spec->labels; i++)
         table_text(rows->table,
                    rows->across == ACROSS_METHODS
-                       ? method_name(report, i ? b : a)
+                       ? decomposition_name(rows->study, i ? b : a)
                        : number_fixed(NUMBER(report->source_counts, i ? b : a), 0).text);
     for (int i = 0; i < rows->count; i++)
         table_estimate(rows->table, interval_estimate(rows->numbers[i], place));
@@ -113,8 +113,8 @@ Table *family_table(const StudyReport *study, Across across, const TestTable *sp
     return rows.table;
 }
 
-Figure *forest_figure(const StudyReport *study, PlotAxis rows, bool of_methods,
-                      const Estimate *values, const char *label, const double *marks)
+Figure *forest_figure(const StudyReport *study, PlotAxis rows, int methods, const Estimate *values,
+                      const char *label, const double *marks)
 {
     PlotAxis x = {.label = label, .span = {0, 0}, .pad = 0.05};
     int panels = study->problem_count;
@@ -142,8 +142,8 @@ Figure *forest_figure(const StudyReport *study, PlotAxis rows, bool of_methods,
         for (int row = 0; row < rows.count; row++) {
             Estimate at = values[(ptrdiff_t)problem->index * rows.count + row];
             panel_range_x(&panel, at.value, (Span){at.low, at.high}, row,
-                          of_methods ? style_of(PALETTE_METHOD, row)
-                                     : (Style){.colour = INK, .weight = 0.8});
+                          row < methods ? style_of(PALETTE_METHOD, row)
+                                        : (Style){.colour = INK, .weight = 0.8});
         }
     }
     return figure;

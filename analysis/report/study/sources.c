@@ -219,7 +219,7 @@ static void add_problem(const StudyReport *study, const SavedProblem *problem,
     add_method(&gallery, leader);
     page_fold(study->page, "Sources of the other methods");
     for (int m = 0; m < report->methods; m++)
-        if (m != leader)
+        if (m != leader && m == best_pipeline(study, problem, study->saved->decompositions.of[m]))
             add_method(&gallery, m);
     page_unfold(study->page);
     page_table_file(study->page, gallery.table);

@@ -1,6 +1,8 @@
 /* The report of results.nc: its problems, and the order of its sections. */
 #include "analysis/report/study/study.h"
 
+#include "analysis/results/findings.h"
+
 enum { LONGEST_TITLE = 60 };
 
 bool study_tried(const StudyReport *study, const SavedProblem *problem, int method, int count)
@@ -9,6 +11,39 @@ bool study_tried(const StudyReport *study, const SavedProblem *problem, int meth
         if (INDEX(study->saved->failed, problem->index, method, count, 0, fold) >= 0)
             return true;
     return false;
+}
+
+bool decomposition_tried(const StudyReport *study, const SavedProblem *problem, int decomposition,
+                         int count)
+{
+    for (int m = 0; m < study->saved->methods; m++)
+        if (study->saved->decompositions.of[m] == decomposition
+            && study_tried(study, problem, m, count))
+            return true;
+    return false;
+}
+
+int best_pipeline(const StudyReport *study, const SavedProblem *problem, int decomposition)
+{
+    return STATISTIC_INDEX(study->saved, "decomposition_best_method", problem->index,
+                           decomposition);
+}
+
+const char *recipe_label(const StudyReport *study, int recipe)
+{
+    g_autofree char *name = recipe_name(study->saved->recipes.names[recipe]);
+    return page_format(study->page, "%s", name);
+}
+
+double picked_share(const StudyReport *study, const SavedProblem *problem, const Groups *factor,
+                    int level)
+{
+    const Variable *picked = statistic(study->saved, "selected_share");
+    double share = 0;
+    for (int m = 0; m < study->saved->methods; m++)
+        if (factor->of[m] == level)
+            share += total_over(picked, PLACE(problem->index, m), 2, 2).sum;
+    return share;
 }
 
 void study_subheading(const StudyReport *study, const SavedProblem *problem)
@@ -27,7 +62,8 @@ void table_configuration(Table *table, const StudyReport *study, const SavedProb
 {
     table_text(table, problem->name);
     table_text(table, method_name(study->report, method));
-    table_number(table, NUMBER(study->report->source_counts, count));
+    double size = NUMBER(study->report->source_counts, count);
+    table_number(table, size > 0 ? size : NAN);
 }
 
 static const char *problem_title(const Report *report, const SavedProblem *problem)
@@ -76,9 +112,12 @@ static SavedProblem read_problem(const StudyReport *study, int p)
 static void add_subtitle(const StudyReport *study)
 {
     const Report *report = study->report;
-    page_markup(study->page, "<p class=\"aside\">%s · %s · %s · %s</p>\n",
+    page_markup(study->page, "<p class=\"aside\">%s · %s%s · %s · %s</p>\n",
                 counted(report, analysed_spectra(report), "spectrum"),
-                counted(report, report->methods, "method"),
+                counted(report, study->saved->decompositions.count, "method"),
+                study->saved->recipes.count > 1
+                    ? page_format(study->page, " · %d recipes", study->saved->recipes.count)
+                    : "",
                 study->saved->by_centre
                     ? page_format(study->page, "each of %s left out in turn",
                                   counted(report, study->saved->folds, "centre"))
@@ -115,8 +154,9 @@ void study_compose(const Report *report)
     answer_section(&study);
     cohort_section(report);
     if (has_an_answer(&study)) {
-        errors_section(&study);
         comparisons_section(&study);
+        recipes_section(&study);
+        errors_section(&study);
         sources_section(&study);
         classes_section(&study);
         centres_section(&study);

@@ -41,10 +41,37 @@ typedef struct {
         for (int m = 0; (m) < (study)->report->methods; (m)++)                                     \
             for (int k = 0; (k) < (study)->report->counts; (k)++)                                  \
                 if (study_tried(study, problem, m, k))
+
+/** Over the same, by decomposition. */
+#define EACH_COUNT_OF_DECOMPOSITION(problem, d, k, study)                                          \
+    EACH_PROBLEM (problem, study)                                                                  \
+        for (int d = 0; (d) < (study)->saved->decompositions.count; (d)++)                         \
+            for (int k = 0; (k) < (study)->report->counts; (k)++)                                  \
+                if (decomposition_tried(study, problem, d, k))
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/** A decomposition's pipeline of lowest BER, or -1. */
+int best_pipeline(const StudyReport *study, const SavedProblem *problem, int decomposition);
+static inline const char *decomposition_name(const StudyReport *study, int decomposition)
+{
+    return study->saved->decompositions.names[decomposition];
+}
+static inline PlotAxis decomposition_axis(const StudyReport *study)
+{
+    const Groups *decompositions = &study->saved->decompositions;
+    return (PlotAxis){.names = decompositions->names, .count = decompositions->count};
+}
+/** What sets a recipe apart, in a few words. */
+const char *recipe_label(const StudyReport *study, int recipe);
+/** The share of the folds that picked a pipeline of this level of the factor. */
+double picked_share(const StudyReport *study, const SavedProblem *problem, const Groups *factor,
+                    int level);
 
 /** Whether the study tried this configuration. */
 bool study_tried(const StudyReport *study, const SavedProblem *problem, int method, int count);
+/** The same for any pipeline of the decomposition. */
+bool decomposition_tried(const StudyReport *study, const SavedProblem *problem, int decomposition,
+                         int count);
 /** A heading for the problem, if there are several. */
 void study_subheading(const StudyReport *study, const SavedProblem *problem);
 /** "Problem P1: " to start a caption with, if there are several. */
@@ -58,7 +85,7 @@ const char *study_lead(const StudyReport *study, const SavedProblem *problem);
 void table_configuration(Table *table, const StudyReport *study, const SavedProblem *problem,
                          int method, int count);
 
-/** A quantity by problem, method and source count, row-major; NaN outside the grid. */
+/** A quantity by problem, decomposition and source count, row-major; NaN outside the grid. */
 typedef struct {
     const char *name, *label, *caption;
     Estimate *values;
@@ -68,19 +95,21 @@ typedef struct {
 /** All NaN. */
 Estimate *trend_values_new(const StudyReport *study);
 static inline Estimate *trend_at(const StudyReport *study, const Trend *trend, int problem,
-                                 int method, int count)
+                                 int decomposition, int count)
 {
-    const Report *report = study->report;
-    return &trend->values[((ptrdiff_t)problem * report->methods + method) * report->counts + count];
+    const SavedStudy *saved = study->saved;
+    return &trend->values[((ptrdiff_t)problem * saved->decompositions.count + decomposition)
+                              * saved->counts
+                          + count];
 }
 /** Figures of the quantity against source count, with a line per method. */
 void trend_figures(const StudyReport *study, const Trend *trend);
 
-/** A panel per problem and a row per name. `values` are by problem, then row. Rows are methods,
- * in their colours, if `of_methods`. `marks`, if given, places a dashed line per problem. NULL if
- * every value is undefined. */
-Figure *forest_figure(const StudyReport *study, PlotAxis rows, bool of_methods,
-                      const Estimate *values, const char *label, const double *marks);
+/** A panel per problem and a row per name. `values` are by problem, then row. The first
+ * `methods` rows have the methods' colours. `marks`, if given, places a dashed line per problem.
+ * NULL if every value is undefined. */
+Figure *forest_figure(const StudyReport *study, PlotAxis rows, int methods, const Estimate *values,
+                      const char *label, const double *marks);
 
 /** Tests across methods, or across source counts. */
 typedef enum { ACROSS_METHODS, ACROSS_COUNTS } Across;
@@ -113,6 +142,7 @@ void sources_section(const StudyReport *study);
 void classes_section(const StudyReport *study);
 void centres_section(const StudyReport *study);
 void comparisons_section(const StudyReport *study);
+void recipes_section(const StudyReport *study);
 void ungan_section(const StudyReport *study);
 void diagnostics_section(const StudyReport *study);
 void design_section(const StudyReport *study);

@@ -19,7 +19,8 @@ typedef struct {
 
 Estimate *trend_values_new(const StudyReport *study)
 {
-    gsize size = (gsize)study->problem_count * study->report->methods * study->report->counts;
+    gsize size =
+        (gsize)study->problem_count * study->saved->decompositions.count * study->report->counts;
     Estimate *values = g_new(Estimate, size + 1);
     for (gsize i = 0; i < size; i++)
         values[i] = (Estimate){NAN, NAN, NAN};
@@ -29,7 +30,7 @@ Estimate *trend_values_new(const StudyReport *study)
 static bool has_value(const Chart *chart, int method, int count)
 {
     for (int p = 0; p < chart->study->problem_count; p++)
-        if (counts_peaks(chart->study->report, method) == chart->peaks
+        if (decomposition_counts_peaks(chart->study->saved, method) == chart->peaks
             && !isnan(trend_at(chart->study, chart->trend, p, method, count)->value))
             return true;
     return false;
@@ -38,7 +39,7 @@ static bool has_value(const Chart *chart, int method, int count)
 static void find_methods(Chart *chart)
 {
     const Report *report = chart->study->report;
-    for (int m = 0; m < report->methods; m++) {
+    for (int m = 0; m < chart->study->saved->decompositions.count; m++) {
         bool any = false;
         for (int k = 0; k < report->counts; k++)
             any = any || has_value(chart, m, k);
@@ -47,23 +48,27 @@ static void find_methods(Chart *chart)
     }
 }
 
-/* Peak counts, and a few evenly spaced source counts, are named one by one along the axis. */
+/* Peak counts, a search's ladder, and a few evenly spaced source counts are named one by one along
+ * the axis. */
 static void place_counts(Chart *chart)
 {
     const Report *report = chart->study->report;
     Span span = SPAN_EMPTY, gaps = SPAN_EMPTY;
     for (int k = 0; k < report->counts; k++) {
         bool used = false;
-        for (int m = 0; m < report->methods; m++)
+        for (int m = 0; m < chart->study->saved->decompositions.count; m++)
             used = used || has_value(chart, m, k);
         chart->x[k] = used ? NUMBER(report->source_counts, k) : NAN;
         span_add(&gaps, chart->x[k] - span.high);
         span_add(&span, chart->x[k]);
         if (!isnan(chart->x[k]))
-            g_ptr_array_add(chart->names,
-                            (gpointer)page_format(report->page, "%d", (int)chart->x[k]));
+            g_ptr_array_add(chart->names, (gpointer)(chart->x[k] > 0 ? page_format(
+                                                         report->page, "%d", (int)chart->x[k])
+                                                                     : "–"));
     }
-    bool named = chart->peaks || (chart->names->len <= MOST_NAMED && !(gaps.low < gaps.high));
+    bool named = chart->peaks
+                 || (is_search(chart->study->saved) && chart->names->len <= 2 * MOST_NAMED)
+                 || (chart->names->len <= MOST_NAMED && !(gaps.low < gaps.high));
     for (int k = 0, place = 0; named && k < report->counts; k++)
         if (!isnan(chart->x[k]))
             chart->x[k] = place++;
@@ -104,7 +109,7 @@ static void draw_method(const Chart *chart, const Panel *panel, int problem, int
     g_autofree double *y = g_new(double, study->report->counts);
     int length = 0;
     for (int k = 0; k < study->report->counts; k++) {
-        if (!study_tried(study, &study->problems[problem], method, k))
+        if (!decomposition_tried(study, &study->problems[problem], method, k))
             continue;
         Estimate at = *trend_at(study, chart->trend, problem, method, k);
         x[length] = chart->x[k] + shift * chart->gap;
@@ -141,7 +146,7 @@ static void add_panel_per_problem(const Chart *chart)
                         0.13 * (i - (lines - 1) / 2.0));
     }
     for (guint i = 0; i < lines; i++)
-        figure_key(figure, method_name(study->report, method_at(chart, i)),
+        figure_key(figure, decomposition_name(study, method_at(chart, i)),
                    style_of(PALETTE_METHOD, method_at(chart, i)), true);
     page_figure(study->page, figure, figure_name(chart, ""), "%s%s",
                 chart->peaks ? "Methods that keep the N largest peaks. " : "",
@@ -158,7 +163,7 @@ static void add_panel_per_method(const Chart *chart, const SavedProblem *problem
                                                .x = chart->axis,
                                                .y = value_axis(chart, problem->index, 1)});
     for (guint i = 0; i < chart->methods->len; i++) {
-        Panel panel = figure_panel(figure, method_name(study->report, method_at(chart, i)));
+        Panel panel = figure_panel(figure, decomposition_name(study, method_at(chart, i)));
         panel_rule_y(&panel, NUMBER(chart->trend->marks, problem->index), reference_line);
         draw_method(chart, &panel, problem->index, method_at(chart, i), 0);
     }
