@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "core/cores.h"
+#include "core/libraries.h"
 #include "core/threads.h"
 
 enum { JOBS = 200 };
@@ -62,7 +63,7 @@ UNIT_TEST(two_jobs_run_at_the_same_time)
 {
     Error err;
     gint arrived = 0;
-    if (cores_alone() < 2)
+    if (cores_alone() < 2 || !blas_is_thread_safe())
         skip();
     assert_ok(threads_run(2, 0, meet, &arrived, &err));
 }
