@@ -13,24 +13,25 @@ static int planned_repeats(const Study *study)
     return repeats;
 }
 
-/* Whether they join the default search depends on the cost, which fewer repeats would lower. */
-static bool keep_factorisations(const Study *study, Settings *settings, Error *err)
+static bool factorisations_wait(const Study *study)
 {
-    bool joined = false;
+    bool any = false;
     for (ptrdiff_t task = 0; task < study_task_count(study); task++)
-        joined |= study_task_info(study, task).waits;
-    return settings->methods
-           || settings_set(settings, "factorisations", joined ? "yes" : "no", err);
+        any |= study_task_info(study, task).waits;
+    return any;
 }
 
-/* The repeats before the first that lacks a task. */
-static int complete_repeats(const Study *study, const Resume *resume)
+/* The repeats before the first that lacks a task. Tasks that wait for the search count if asked. */
+static int complete_repeats(const Study *study, const Resume *resume, bool with_waiting)
 {
     ptrdiff_t count = 0;
     g_autofree TaskCost *missing = resume_missing(resume, &count);
     int repeats = planned_repeats(study);
-    for (ptrdiff_t i = 0; i < count; i++)
-        repeats = MIN(repeats, study_task_info(study, missing[i].id).repeat);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        TaskInfo info = study_task_info(study, missing[i].id);
+        if (with_waiting || !info.waits)
+            repeats = MIN(repeats, info.repeat);
+    }
     return repeats;
 }
 
@@ -50,14 +51,21 @@ bool unfinished_report(const char *folder, const Settings *asked, int to_beat,
     g_autoptr(Resume) resume = study ? resume_read(study, journal, err) : NULL;
     if (!resume)
         return false;
-    int planned = planned_repeats(study), complete = complete_repeats(study, resume);
+    int planned = planned_repeats(study), complete = complete_repeats(study, resume, true);
+    /* Factorisations that joined the default search start only when all of it is done. */
+    bool joined = factorisations_wait(study), search_alone = joined && complete == 0;
+    if (search_alone)
+        complete = complete_repeats(study, resume, false);
     if (complete <= to_beat)
         return true;
 
     /* A task's key does not depend on the number of repeats, so the smaller study is finished. */
     g_autofree char *label = NULL, *number = g_strdup_printf("%d", complete);
-    if (complete < planned) {
-        if (!keep_factorisations(study, settings, err))
+    if (complete < planned || search_alone) {
+        /* Whether they join depends on the cost, which fewer repeats would lower. */
+        if (!settings->methods
+            && !settings_set(settings, "factorisations", joined && !search_alone ? "yes" : "no",
+                             err))
             return false;
         g_clear_pointer(&resume, resume_close);
         g_clear_pointer(&study, study_free);
@@ -67,8 +75,9 @@ bool unfinished_report(const char *folder, const Settings *asked, int to_beat,
             return false;
         if (resume_finished(resume) < study_task_count(study))
             return true;
-        label = g_strdup_printf("The study is unfinished: this report covers %d of %d repeats.",
-                                complete, planned);
+        label =
+            g_strdup_printf("The study is unfinished: this report covers %d of %d repeats%s.",
+                            complete, planned, search_alone ? ", without the factorisations" : "");
     }
     Dataset *results = resume_results(resume, err);
     if (results && label)

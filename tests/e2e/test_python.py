@@ -158,7 +158,7 @@ def test_ctrl_c_stops_work_that_would_last_for_hours(work):
 
 
 def test_the_manuals_examples_run(tmp_path):
-    command("simulate", "--out", "cohort.csv", cwd=tmp_path)
+    command("simulate", "--size", 200, "--points", 40, "--out", "cohort.csv", cwd=tmp_path)
     launch([sys.executable, "-c", "".join(blocks("docs/python.md", "python"))], cwd=tmp_path,
            env={"PYTHONPATH": str(ROOT / "python")})
     assert (tmp_path / "study/report.html").exists()

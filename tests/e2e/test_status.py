@@ -96,10 +96,9 @@ def test_an_unfinished_study_reports_its_complete_repeats_and_says_so(job, out, 
 
 
 def test_the_default_search_too_reports_its_complete_repeats(job, out):
-    # At this many iterations the factorisations cost too much to join, unless repeats are few.
-    flags = ["--repeats", 200, "--iterations", 20_000, "--folds", 2, "--threads", 1]
-    stop_after(job.parent / "cohort.csv", out, 100, *flags)
-    assert re.search(r"covers [1-9]\d* of 200 repeats", spectrial("report", out).stderr)
+    stop_after(job.parent / "cohort.csv", out, 100, "--repeats", 20, "--folds", 2, "--threads", 1)
+    assert re.search(r"covers 1?\d of 20 repeats, without the factorisations",
+                     spectrial("report", out).stderr)
 
 
 def test_earlier_results_are_reported_until_a_longer_study_has_more_repeats(job, out):
