@@ -36,9 +36,9 @@ def run(bench):
     folders = (bench.folder / f"study{i}" for i in range(4))
     bench.compare(
         f"study of {len(X)} mass spectra in Python",
-        bench.seconds(lambda: spectrial.run(X, y, patient=patient, centre=data.centre.values,
-                                            axis=data.axis.values, methods="pca,c-nmf", sources=5,
-                                            repeats=3, out=next(folders)), 2),
+        bench.seconds(lambda: spectrial.run(X, y, patient=patient, axis=data.axis.values,
+                                            methods="pca,c-nmf", sources=5, repeats=3,
+                                            out=next(folders)), 2),
         bench.seconds(lambda: command("run", cohort, "--methods", "pca,c-nmf", "--sources", 5,
                                       "--repeats", 3, "--out", next(folders)), 2),
         0.91, "the peer is the command")
