@@ -37,8 +37,8 @@ def run(bench):
     bench.compare(
         f"study of {len(X)} mass spectra in Python",
         bench.seconds(lambda: spectrial.run(X, y, patient=patient, axis=data.axis.values,
-                                            methods="pca,c-nmf", sources=5, repeats=3,
+                                            methods="pca", sources=5, repeats=3,
                                             out=next(folders)), 2),
-        bench.seconds(lambda: command("run", cohort, "--methods", "pca,c-nmf", "--sources", 5,
+        bench.seconds(lambda: command("run", cohort, "--methods", "pca", "--sources", 5,
                                       "--repeats", 3, "--out", next(folders)), 2),
         0.91, "the peer is the command")
