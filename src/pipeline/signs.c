@@ -11,11 +11,7 @@ static bool may_meet_negatives(const Pipeline *pipeline, int treated, View spect
     for (int s = treated; s < STEP_COUNT; s++)
         if (pipeline->stages[s])
             return true;
-    for (ptrdiff_t j = 0; j < spectra.cols; j++)
-        for (ptrdiff_t i = 0; i < spectra.rows; i++)
-            if (view_column(spectra, j)[i] < 0)
-                return true;
-    return false;
+    return spectra_have_negatives(spectra);
 }
 
 bool pipeline_check_signs(const Settings *settings, const Cohort *cohort, const GArray *variants,

@@ -146,6 +146,7 @@ typedef struct {
     const char *count_noun; /* what it counts: NULL for sources, its features; "" for nothing */
     const char *counts;     /* its own default `sources`, or NULL */
     int ladder_top;         /* if cheap: the largest count that a study tries unasked */
+    double squares; /* n by n matrices that a fit may hold even where n far exceeds the points */
     MethodOption options[METHOD_MAX_OPTIONS + 1];
     /** Optional: refuses options that contradict each other. */
     bool (*check)(const double *options, Error *err);

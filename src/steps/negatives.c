@@ -128,3 +128,12 @@ char *negatives_describe(const Fit *fit)
         g_ascii_formatd(digits, sizeof digits, "%.3g", 100 * negatives_changed(fit)),
         effects[fit->settings->negatives]);
 }
+
+bool spectra_have_negatives(View spectra)
+{
+    for (ptrdiff_t j = 0; j < spectra.cols; j++)
+        for (ptrdiff_t i = 0; i < spectra.rows; i++)
+            if (view_column(spectra, j)[i] < 0)
+                return true;
+    return false;
+}

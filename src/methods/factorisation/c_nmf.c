@@ -20,6 +20,7 @@ const Method method_c_nmf = {
     .version = 1,
     .traits = MIXES | SIGNED | USES_GRAM | ALLOWS_SINGLE,
     .iterations = 5000,
+    .squares = 1.25,
     .cost = c_nmf_cost,
     .fit = c_nmf_fit,
     .transform = factors_project,

@@ -199,6 +199,7 @@ const Method method_isomap = {
                  .high = 1e6,
                  .whole = true,
                  .help = "The nearest other spectra that each is joined to"}},
+    .squares = 1.1,
     .cost = isomap_cost,
     .fit = isomap_fit,
     .transform = isomap_transform,
