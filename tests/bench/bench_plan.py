@@ -7,15 +7,20 @@ from harness import PROGRAM, launch, spectrial
 
 SHORT = ["--repeats", 1, "--folds", 3, "--iterations", 3]
 VARIANTS = f"s-nmu: {{sparsity: {[round(0.004 * i, 3) for i in range(1, 201)]}}}"
-COHORTS = {"tall": ["--size", 200000, "--points", 50], "small": ["--size", 199],
-           "wide": ["--kind", "ms", "--size", 808, "--points", 7600]}
-JOBS = [("tall", "pca", [*SHORT, "--methods", "pca", "--sources", 5]),
-        ("tall", "g-nmu", [*SHORT, "--methods", "g-nmu", "--sources", 4]),
-        ("wide", "pca", [*SHORT, "--methods", "pca", "--sources", 5]),
-        ("wide", "r-nmu", [*SHORT, "--methods", "r-nmu", "--sources", 4]),
-        ("wide", "the search", [*SHORT, "--factorisations", "no"]),
-        ("small", "the search", ["--factorisations", "no"]),
-        ("small", "200 variants", [*SHORT, "--methods", VARIANTS, "--sources", "3,4"])]
+COHORTS = {
+    "tall": ["--size", 200000, "--points", 50],
+    "small": ["--size", 199],
+    "wide": ["--kind", "ms", "--size", 808, "--points", 7600],
+}
+JOBS = [
+    ("tall", "pca", [*SHORT, "--methods", "pca", "--sources", 5]),
+    ("tall", "g-nmu", [*SHORT, "--methods", "g-nmu", "--sources", 4]),
+    ("wide", "pca", [*SHORT, "--methods", "pca", "--sources", 5]),
+    ("wide", "r-nmu", [*SHORT, "--methods", "r-nmu", "--sources", 4]),
+    ("wide", "the search", [*SHORT, "--factorisations", "no"]),
+    ("small", "the search", ["--factorisations", "no"]),
+    ("small", "200 variants", [*SHORT, "--methods", VARIANTS, "--sources", "3,4"]),
+]
 
 
 def run(bench):
@@ -26,11 +31,18 @@ def run(bench):
         if not path.exists():
             spectrial("simulate", *COHORTS[cohort], "--seed", bench.seed, "--out", path)
         job = [path, *flags, "--threads", 2]
-        value, unit = re.search(r"about ([\d.]+) (.)B per node", spectrial("plan", *job).stdout).groups()
+        value, unit = re.search(
+            r"about ([\d.]+) (.)B per node", spectrial("plan", *job).stdout
+        ).groups()
         timed = launch(["/usr/bin/time", "-f", "%M", PROGRAM, "run", *job, "--out", out])
         shutil.rmtree(out)
         peak = 1024 * int(timed.stderr.split()[-1])
         ratio = float(value) * {"M": 1e6, "G": 1e9}[unit] / peak
         for bound in ({"at_least": 1}, {"at_most": 1.5}):
-            bench.measure(f"{cohort}, {name}: planned memory", ratio, "of the peak", **bound,
-                          remark=f"peak {peak / 1e6:.0f} MB")
+            bench.measure(
+                f"{cohort}, {name}: planned memory",
+                ratio,
+                "of the peak",
+                **bound,
+                remark=f"peak {peak / 1e6:.0f} MB",
+            )

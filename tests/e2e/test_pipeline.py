@@ -17,12 +17,20 @@ from studies import blobs, flags, run_study
 
 ROW = re.compile(r'^(STEP|SETTING)\([\w |]+, (\w+), \w+, "([\w-]+)", "(.*?)", "(.*?)",', re.M)
 # Values for the settings whose row does not list any.
-EXAMPLES = {"merge": "{AB: [A, B]}", "problems": "{P: [A, B]}", "problem": "all", "sources": "4",
-            "methods": "ica", "iterations": "7", "shrinkage": "0.5", "recipes": "auto"}
+EXAMPLES = {
+    "merge": "{AB: [A, B]}",
+    "problems": "{P: [A, B]}",
+    "problem": "all",
+    "sources": "4",
+    "methods": "ica",
+    "iterations": "7",
+    "shrinkage": "0.5",
+    "recipes": "auto",
+}
 
 
 def changes(*tables, macro=("STEP", "SETTING")):
-    """Every setting of these tables, with each value other than its default that is worth trying."""
+    """Every setting of these tables, with the values other than its default to try."""
     text = "".join((ROOT / f"src/settings/table/{name}.def").read_text() for name in tables)
     for kind_of_row, kind, key, default, allowed in ROW.findall(text):
         if key in EXAMPLES:
@@ -36,8 +44,11 @@ def changes(*tables, macro=("STEP", "SETTING")):
 
 
 def numbers(results):
-    return {name: values.values for name, values in results.data_vars.items()
-            if values.dtype.kind in "fi"}
+    return {
+        name: values.values
+        for name, values in results.data_vars.items()
+        if values.dtype.kind in "fi"
+    }
 
 
 BASE = {"methods": "c-nmf,pls-da", "sources": 3, "folds": 2, "iterations": 5, "permutations": 1}
@@ -54,8 +65,10 @@ def first_study(tmp_path_factory):
 @pytest.mark.parametrize("key, value", changes("steps", "study"))
 def test_a_changed_setting_leaves_no_stale_number(first_study, tmp_path, key, value):
     shutil.copytree(first_study / "out", tmp_path / "resumed")
-    resumed, fresh = (run_study(first_study / "c.csv", tmp_path / name, **BASE | {key: value})
-                      for name in ("resumed", "fresh"))
+    resumed, fresh = (
+        run_study(first_study / "c.csv", tmp_path / name, **BASE | {key: value})
+        for name in ("resumed", "fresh")
+    )
     np.testing.assert_equal(numbers(resumed), numbers(fresh))
 
 
@@ -67,9 +80,12 @@ def test_a_saved_model_applies_a_step_as_the_study_did(first_study, tmp_path, ke
     cohort = pd.read_csv(first_study / "c.csv", float_precision="round_trip")
     cohort[~test].to_csv(tmp_path / "train.csv", index=False)
     spectrial("fit", tmp_path / "train.csv", "--out", tmp_path / "m.nc", *flags(job))
-    found = pd.read_csv(io.StringIO(
-        spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout))
-    np.testing.assert_allclose(found[["p_A", "p_B", "p_C"]][test], results.posterior[test], atol=1e-7)
+    found = pd.read_csv(
+        io.StringIO(spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout)
+    )
+    np.testing.assert_allclose(
+        found[["p_A", "p_B", "p_C"]][test], results.posterior[test], atol=1e-7
+    )
 
 
 def posteriors(train, classes, test):
@@ -86,8 +102,14 @@ def test_the_inner_errors_equal_scikit_learn(tmp_path, method, validation):
     groups = np.arange(45) % 5 if validation == "leave-centre-out" else np.arange(45) // 4
     label = "centre" if validation == "leave-centre-out" else "patient"
     spectra, classes = blobs(tmp_path / "c.csv", sizes=(12, 20, 13), gap=0.3, **{label: groups})
-    results = run_study(tmp_path / "c.csv", tmp_path / "out", methods=method, sources=3,
-                        validation=validation, folds=12).squeeze()
+    results = run_study(
+        tmp_path / "c.csv",
+        tmp_path / "out",
+        methods=method,
+        sources=3,
+        validation=validation,
+        folds=12,
+    ).squeeze()
     for fold in range(3):
         training = results.test_fold.values != fold
         found = np.zeros((45, 3))
@@ -97,7 +119,8 @@ def test_the_inner_errors_equal_scikit_learn(tmp_path, method, validation):
                 reducer = PCA(3, svd_solver="full").fit(spectra[training])
             else:
                 reducer = PLSRegression(3, tol=1e-22, max_iter=10**5).fit(
-                    spectra[fit], np.eye(3)[classes[fit]])
+                    spectra[fit], np.eye(3)[classes[fit]]
+                )
             features = reducer.transform(spectra)
             found[held] = posteriors(features[fit], classes[fit], features[held])
         truth, found = classes[training], found[training]
@@ -105,4 +128,5 @@ def test_the_inner_errors_equal_scikit_learn(tmp_path, method, validation):
         squares = ((found - np.eye(3)[truth]) ** 2).sum(1)
         assert 0 < ber == pytest.approx(results.inner_ber[fold].item())
         assert results.inner_brier[fold].item() == pytest.approx(
-            np.mean([squares[truth == c].mean() for c in range(3)]), abs=1e-6)
+            np.mean([squares[truth == c].mean() for c in range(3)]), abs=1e-6
+        )
