@@ -1,6 +1,7 @@
 # make test: the cmocka suites, then the end-to-end and oracle tests.
 PYTHON ?= $(firstword $(wildcard $(CONDA_PREFIX:%=%/bin/python3) /usr/bin/python3) python3)
 PYTEST_FLAGS ?= -n 2
+E2E ?= tests/e2e
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
@@ -21,10 +22,16 @@ test-unit: $(UNIT_TESTS) $(BUILD)/tests/drivers/isas
 	    echo "$$suite ($$isa)"; SPECTRIAL_ISA=$$isa $$suite; done; done
 
 test-e2e: all $(DRIVERS)
-	SPECTRIAL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q $(PYTEST_FLAGS) tests/e2e
+	SPECTRIAL_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q $(PYTEST_FLAGS) $(E2E)
 
-# The unit suites under ASan, UBSan and LSan, on the widest instruction set.
+# Under ASan, UBSan and LSan: the unit suites, on the widest instruction set, and the end-to-end
+# tests of the readers and reports.
+SANITIZED_E2E := $(patsubst %,tests/e2e/test_%.py,tables table_layouts feature_tables matlab \
+                   mass_spectra unlike_scans raw_formats mr_spectra scanner_files foreign_formats \
+                   damaged_files report delivery_report)
+SANITIZED_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized SANITIZE=address,undefined \
+                 CFLAGS='-Og -g1'
 .PHONY: test-sanitized
 test-sanitized:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-Og -g1' \
-	    ISA_FILTER='| tail -n 1' test-unit
+	@$(SANITIZED_MAKE) ISA_FILTER='| tail -n 1' test-unit
+	@$(SANITIZED_MAKE) E2E='$(SANITIZED_E2E)' test-e2e
