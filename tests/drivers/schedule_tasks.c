@@ -52,7 +52,12 @@ int main(int argc, char **argv)
         tasks[i] = (TaskCost){i, cost, 0};
     g_autofree long *by_rank = g_new0(long, team_size(team));
     Work work = {MAX(strtoul(argv[3], NULL, 10), 2), team_rank(team), by_rank};
-    Schedule schedule = {tasks, count, 0, team_threads(team, 0), compute, collect, NULL, &work};
+    Schedule schedule = {.tasks = tasks,
+                         .count = count,
+                         .threads = team_threads(team, 0),
+                         .compute = compute,
+                         .collect = collect,
+                         .user = &work};
 
     long memory = peak_memory();
     gint64 start = g_get_monotonic_time();
