@@ -205,6 +205,18 @@ void page_table(Page *page, Table *table, const char *caption, ...)
     page_table_file(page, table);
 }
 
+void page_list_tables(Page *page)
+{
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(page->parts), (GCompareFunc)strcmp);
+    page_section(page, "files", "All tables as CSV");
+    page_markup(page, "<p class=\"files\">\n");
+    for (const GList *path = paths; path; path = path->next)
+        if (g_str_has_prefix(path->data, "tables/"))
+            page_markup(page, "<a href=\"%s\">%s</a>\n", (const char *)path->data,
+                        (const char *)path->data + strlen("tables/"));
+    page_markup(page, "</p>\n");
+}
+
 static GString *document(const Page *page)
 {
     GString *html = g_string_sized_new(page->body->len + 16384);

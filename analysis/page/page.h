@@ -37,6 +37,9 @@ void page_table(Page *page, Table *table, const char *caption, ...) G_GNUC_PRINT
 /** Frees a table after adding its rows to the CSV file alone. */
 void page_table_file(Page *page, Table *table);
 
+/** A section that links every CSV file so far. */
+void page_list_tables(Page *page);
+
 /** No part replaces a file whose SHA-256 stands in the text `inputs`. */
 MUST_USE bool page_save(const Page *page, const char *path, const char *inputs, Error *err);
 /** Whether the file at `path` is a page of this kind. */

@@ -137,7 +137,8 @@ static void x_tick(const Panel *panel, const PlotAxis *axis, double at, const ch
     svg_text(panel->svg, (Point){foot.x, foot.y + (slanted ? 2 * TICK : 3 * TICK + 1)}, text,
              (Lettering){.anchor = slanted ? ANCHOR_END : ANCHOR_MIDDLE,
                          .turn = slanted ? 50 : 0,
-                         .room = slanted ? SLANT_ROOM : 0});
+                         .room = slanted ? SLANT_ROOM : 0,
+                         .lines = panel->box.width > 3 * FONT_SIZE * axis->count ? 2 : 1});
 }
 
 static void draw_x_axis(const Panel *panel, const PlotAxis *axis, bool slanted)
@@ -170,7 +171,10 @@ static void y_tick(const Panel *panel, const PlotAxis *axis, double at, const ch
     svg_segment(panel->svg, foot, (Point){foot.x - TICK, foot.y}, frame);
     if (text)
         svg_text(panel->svg, (Point){foot.x - TICK - 3, foot.y}, text,
-                 (Lettering){.anchor = ANCHOR_END, .room = NAME_ROOM});
+                 (Lettering){.anchor = ANCHOR_END,
+                             .room = NAME_ROOM,
+                             .lines = MIN(3, (int)(panel->box.height / MAX(axis->count, 1)
+                                                   / (FONT_SIZE + 1)))});
 }
 
 static void draw_y_axis(const Panel *panel, const PlotAxis *axis, bool labelled)
@@ -202,8 +206,8 @@ Panel figure_panel_with(Figure *figure, const char *title, const PlotAxis *x, co
     panel.box.top += figure->row_top;
     panel.box.height = row_height(figure, row);
     if (title)
-        svg_text(panel.svg, (Point){panel.box.left, panel.box.top - figure->layout.headroom - 11},
-                 title, (Lettering){.bold = true, .room = panel.box.width + GAP});
+        svg_text(panel.svg, (Point){panel.box.left, panel.box.top - figure->layout.headroom - 13},
+                 title, (Lettering){.bold = true, .room = panel.box.width + GAP, .lines = 2});
     draw_y_axis(&panel, y, column == 0 || figure->layout.y.own);
     draw_x_axis(&panel, x, figure->slanted);
     return panel;
@@ -220,11 +224,15 @@ void figure_key(Figure *figure, const char *label, Style style, bool line)
     double room = fmin(svg_text_width(label, FONT_SIZE), figure->layout.width - margin - 2 * KEY);
     if (figure->pen.x > margin && figure->pen.x + swatch + room > figure->layout.width)
         figure->pen = (Point){margin, figure->pen.y + LINE};
+    bool wraps = svg_text_width(label, FONT_SIZE) > room;
+    figure->pen.y += wraps ? FONT_SIZE / 2 : 0;
     Point pen = figure->pen, middle = {pen.x + (swatch - EDGE) / 2, pen.y};
     if (line)
         svg_segment(figure->legend, pen, (Point){pen.x + swatch - EDGE, pen.y}, style);
     svg_markers(figure->legend, &middle, 1, style_thin(style, 1, 0));
-    svg_text(figure->legend, (Point){pen.x + swatch, pen.y}, label, (Lettering){.room = room});
+    svg_text(figure->legend, (Point){pen.x + swatch, pen.y}, label,
+             (Lettering){.room = room, .lines = 2});
+    figure->pen.y += wraps ? FONT_SIZE / 2 : 0;
     figure->pen.x += swatch + room + 2 * EDGE;
 }
 

@@ -132,13 +132,38 @@ void svg_document(GString *out, double width, double height, const char *descrip
     g_string_append(out, "</svg>\n");
 }
 
+/* Breaks after the last space, underscore, hyphen or slash that fits; the last line gets the rest.
+ */
+static GPtrArray *wrapped(const char *text, int size, double room, int most)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *printable = text_printable(text);
+    const char *rest = printable;
+    while (room > 0 && (int)lines->len + 1 < most && svg_text_width(rest, size) > room) {
+        const char *end = NULL;
+        double width = 0;
+        for (const char *at = rest; *at && width <= room; at = g_utf8_next_char(at)) {
+            width += letter_width(g_utf8_get_char(at), size);
+            if (strchr(" _-/", *at) && width <= room)
+                end = at + 1;
+        }
+        if (!end)
+            break;
+        g_ptr_array_add(lines, g_strndup(rest, end - rest));
+        rest = end;
+    }
+    g_ptr_array_add(lines, shortened(rest, size, room));
+    return lines;
+}
+
 void svg_text(GString *out, Point at, const char *text, Lettering lettering)
 {
     int size = lettering.size ? lettering.size : FONT_SIZE;
-    g_autofree char *shown = shortened(text, size, lettering.room / (lettering.bold ? 1.08 : 1));
+    g_autoptr(GPtrArray) lines =
+        wrapped(text, size, lettering.room / (lettering.bold ? 1.08 : 1), lettering.lines);
     g_string_append(out, "<text");
     attribute(out, "x", at.x);
-    attribute(out, "y", at.y + 0.35 * size);
+    attribute(out, "y", at.y + (0.35 - (lines->len - 1) / 2.0) * size);
     if (lettering.turn)
         g_string_append_printf(out, " transform=\"rotate(%d %d %d)\"", -lettering.turn,
                                tenths(at.x) / 10, tenths(at.y) / 10);
@@ -150,7 +175,14 @@ void svg_text(GString *out, Point at, const char *text, Lettering lettering)
     if (lettering.colour)
         g_string_append_printf(out, " fill=\"#%06x\"", lettering.colour);
     g_string_append(out, lettering.bold ? " font-weight=\"bold\">" : ">");
-    markup_append_text(out, shown);
+    markup_append_text(out, lines->pdata[0]);
+    for (guint i = 1; i < lines->len; i++) {
+        g_string_append(out, "<tspan");
+        attribute(out, "x", at.x);
+        attribute(out, "dy", size);
+        markup_append_text(g_string_append_c(out, '>'), lines->pdata[i]);
+        g_string_append(out, "</tspan>");
+    }
     g_string_append(out, "</text>\n");
 }
 

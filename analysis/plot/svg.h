@@ -25,6 +25,7 @@ typedef struct {
     double room;   /* longer text is cut with an ellipsis; 0 for no limit */
     Colour colour; /* 0 for INK */
     bool bold;
+    int lines; /* that longer text may wrap over before it is cut; 0 for one */
 } Lettering;
 
 /** Appends users' text as character data that is safe in XML and HTML, in attributes too. */

@@ -108,6 +108,7 @@ static bool compose(const Dataset *dataset, const char *path, const Settings *se
         *err = fault;
         return false;
     }
+    page_list_tables(report.page);
     *page = g_steal_pointer(&report.page);
     return true;
 }

@@ -31,7 +31,7 @@ struct Results {
     Variable *failed, *numbers[CELL_NUMBER_COUNT + DIAGNOSTIC_COUNT];
     ClassVariables by_class[SIDE_COUNT];
     Variable *predicted, *posterior, *pooled_ber, *permuted_ber;
-    Variable *source, *coefficient, *leading, *plane; /* NULL where no variant has them */
+    Variable *source, *coefficient, *leading, *plane, *shares; /* NULL where no variant has them */
     Variable *yardstick, *yardstick_ridge;
     GHashTable *repeats;  /* those that still lack folds, by their place in pooled_ber */
     GArray *fold_sources; /* FoldSources */

@@ -3,6 +3,18 @@
 #include "study/class_spectra.h"
 #include "study/results.h"
 
+bool study_problem_spectra(const Study *study, int problem, View *spectra, int *columns, Error *err)
+{
+    const Design *design = &study->designs[problem];
+    SpectrumSet *set = design_set(design, 0);
+    if (!spectrum_set_prepare(set, study->settings, err))
+        return false;
+    *spectra = set->spectra;
+    for (int i = 0; i < set->size; i++)
+        columns[design->problem->members[i]] = set->members ? set->members[i] : i;
+    return true;
+}
+
 static bool add_class_spectra(const Study *study, Dataset *dataset, Error *err)
 {
     class_spectra_define(dataset);

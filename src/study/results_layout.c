@@ -178,6 +178,10 @@ static void add_outcome_variables(Results *results)
         results->yardstick_ridge = add_metric(results, "yardstick_ridge", "problem repeat fold",
                                               "the ridge that its inner cross-validation chose");
     }
+    dataset_add_int_coordinate(dataset, "weighed", NULL, WEIGHED_SOURCES, "source");
+    results->shares =
+        dataset_add(dataset, "source_share", TYPE_FLOAT, CONFIGURATION " weighed",
+                    "a source's share of the separation that the whole-problem LDA finds", NULL);
     results->plane =
         dataset_add(dataset, "lda_plane", TYPE_FLOAT, CONFIGURATION " sample discriminant",
                     "discriminant of the whole-problem fit", "within-class deviations");

@@ -66,6 +66,10 @@ static void record_whole(Results *results, Cell cell, int k, Outcome outcome)
         coefficients ? results->coefficient->floats + AT_CONFIGURATION(results->coefficient, cell)
                      : NULL;
     float *to_plane = results->plane->floats + AT_CONFIGURATION(results->plane, cell);
+    Outcome shares = outcome_part(outcome, "source_share");
+    if (shares.bytes)
+        memcpy(results->shares->floats + AT_CONFIGURATION(results->shares, cell), shares.bytes,
+               MIN(shares.size, sizeof(float) * WEIGHED_SOURCES));
     if (leading.bytes)
         memcpy(results->leading->floats + AT(results->leading, cell.problem, cell.variant),
                leading.bytes, leading.size);

@@ -57,6 +57,11 @@ Digest *study_task_keys(const Study *study);
 MUST_USE bool study_task_run(const Study *study, ptrdiff_t task, int iterations,
                              const Monitor *monitor, GByteArray *outcome, Error *err);
 
+/** A problem's spectra after those of the job's own steps that learn nothing. `columns` gets the
+ * column of each of the cohort's samples that is in the problem. */
+MUST_USE bool study_problem_spectra(const Study *study, int problem, View *spectra, int *columns,
+                                    Error *err);
+
 /** The contents of results.nc, filled as outcomes arrive in any order. Borrows the study. */
 typedef struct Results Results;
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "classify/shares.h"
 #include "measures/metrics.h"
 #include "measures/permute.h"
 #include "pipeline/classify.h"
@@ -245,7 +246,7 @@ static bool fill_cell(Work *work, int c, GByteArray *cell, Error *err)
     bool figured =
         largest || counts->len <= MOST_FIGURED_COUNTS || configuration->count <= LEADING_SOURCES;
     g_auto(Lda) lda = {0};
-    g_auto(Matrix) scores = {0}, sources = {0}, plane = {0};
+    g_auto(Matrix) scores = {0}, sources = {0}, plane = {0}, shares = {0};
     if (!classify(&work->request, &work->outer, c, work->train, &work->shared, &lda, &scores, err)
         || (figured && task_keeps_sources(work->study, work->task)
             && !pipeline_sources(&work->outer.pipeline, configuration->count, &sources, err)))
@@ -259,8 +260,11 @@ static bool fill_cell(Work *work, int c, GByteArray *cell, Error *err)
         add_held_out(work, predicted, cell);
         return true;
     }
-    if (!lda_plane(&lda, features, &plane, err))
+    if (!lda_plane(&lda, features, &plane, err)
+        || (!variant->method->count_noun
+            && !lda_feature_shares(&lda, features, work->train, WEIGHED_SOURCES, &shares, err)))
         return false;
+    outcome_add_floats(cell, "source_share", view_of(&shares));
     outcome_add_floats(cell, "lda_plane", view_of(&plane));
     if (figured && !variant->rotates && !variant->method->count_noun)
         outcome_add_floats(cell, "coefficient", features);

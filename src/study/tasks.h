@@ -10,6 +10,8 @@
 enum { STABILITY_REPEATS = 2, STABILITY_FOLDS = 5 };
 /** Of a pipeline that `rotates`, only so many sources are saved. */
 enum { LEADING_SOURCES = 8 };
+/** So many of a fit's first sources have their share in the LDA saved. */
+enum { WEIGHED_SOURCES = 12 };
 /** Beyond this many, fixed folds are merged for the inner cross-validation. */
 enum { MOST_INNER_FOLDS = 20 };
 /** The `fold` of a fit to a whole problem. */

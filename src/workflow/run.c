@@ -1,5 +1,6 @@
 /* A study from its input to its report. Only the master touches files. */
 #include "analysis/report/report.h"
+#include "analysis/study/peaks.h"
 #include "analysis/study/study_statistics.h"
 #include "core/libraries.h"
 #include "core/text.h"
@@ -148,12 +149,25 @@ static bool save_job(const Run *run, Error *err)
     return folder_save_job(run->folder, job, err);
 }
 
+static bool add_peaks(const Run *run, Dataset *results, Error *err)
+{
+    const Cohort *cohort = run->inputs.shared.cohort;
+    g_autofree int *columns = g_new0(int, cohort_size(cohort));
+    View spectra;
+    for (int p = 0; p < dataset_length(results, "problem"); p++)
+        if (!study_problem_spectra(run->study, p, &spectra, columns, err)
+            || !peaks_add(results, p, spectra, columns, &cohort->axis, err))
+            return false;
+    return true;
+}
+
 static bool publish(Run *run, const char *folder, char **summary, Error *err)
 {
     g_autofree char *path = folder_file(run->folder, FOLDER_RESULTS);
     Dataset *results = resume_results(run->resume, err);
     if (!results || !monitor_continue(run->monitor, err) || !statistics_add(results, err)
-        || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
+        || !add_peaks(run, results, err) || !monitor_continue(run->monitor, err)
+        || !folder_still_held(run->folder, err))
         return false;
     /* From here a stop would leave new results beside an old report. */
     bool ok = report_write(results, path, folder, run->inputs.settings, err) && save_job(run, err);

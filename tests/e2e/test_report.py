@@ -178,6 +178,38 @@ def test_the_page_loads_alone_without_errors_and_fits_a_phone(browser, kind, req
     assert all(name in text for name in CLASSES + CENTRES)
 
 
+def test_the_page_opens_with_a_table_its_terms_and_a_figure(browser, study):
+    browser.open(study / "report.html")
+    assert browser.evaluate("Array.from(document.querySelector('main').children, "
+                            "part => part.className || part.tagName).slice(0, 4)"
+                            ) == ["H2", "table", "DL", "FIGURE"]
+    terms = browser.evaluate("document.getElementById('terms').textContent")
+    assert all(title in terms for title in Saved(study / "results.nc").labels("method_title"))
+    contents = browser.evaluate("document.querySelector('nav').textContent")
+    assert all(test in contents for test in ("ANOVA", "Tukey", "Mann–Whitney", "Wilcoxon"))
+    folded = browser.evaluate(
+        "Array.from(document.querySelectorAll('details table'), table => table.dataset.table)")
+    assert not [name for name in folded if name.startswith(("tukey", "rank-tests"))]
+
+
+@pytest.mark.parametrize("kind", ["study", "exploration"])
+def test_every_csv_file_is_linked(kind, request):
+    folder = request.getfixturevalue(kind)
+    assert set(re.findall(r'href="tables/(.*?)"', (folder / "report.html").read_text())) == {
+        path.name for path in folder.glob("tables/*")}
+
+
+def test_merged_classes_are_spelt_out_and_long_names_wrap(tmp_path):
+    long = "Anaplastic oligodendroglioma of WHO grade III"
+    (tmp_path / "job.yaml").write_text("merge: {agg: [gbm, met]}")
+    spectrial("run", tmp_path / "job.yaml",
+              make_cohort(tmp_path / "c.csv", classes=["gbm", "met", long]),
+              "--out", tmp_path / "out", "--methods", "pca", "--sources", 2, *QUICK)
+    assert "agga class made of gbm and met" in prose(tmp_path / "out")
+    figure = ET.parse(tmp_path / "out" / "figures" / "confusion-all.svg")
+    assert long in ["".join(text.itertext()) for text in figure.iter() if len(text)]
+
+
 def test_a_fold_is_printed_only_once_opened(browser, study):
     def pages():
         pdf = base64.b64decode(browser.call("Page.printToPDF")["data"])
@@ -286,7 +318,7 @@ def test_confusion_accuracy_and_resemblance_follow_from_the_saved_fits(study):
                                             saved.at("class_mean", classes[c]))[0, 1]
                     for c in set(saved.at("true_class", row["problem"])) - {-1}}
         nearest = max(likeness, key=likeness.get)
-        assert row["resembles"] == (nearest if likeness[nearest] > 0 else "")
+        assert row["resembles"] == (nearest if likeness[nearest] >= 0.5 else "")
         assert float(row["correlation"]) == pytest.approx(likeness[nearest])
     assert any(row["resembles"] == "" for row in table(study, "sources"))
 

@@ -117,6 +117,8 @@ void mark_metabolites(const Report *report, const Panel *panel);
 /** Draws base + scale * values. */
 void draw_spectrum(const Report *report, const Panel *panel, const double *values, double base,
                    double scale, Style style);
+/** The metabolite at a point, if they are to be marked; else "". */
+const char *metabolite_at(const Report *report, int point);
 Span span_of(const double *values, ptrdiff_t count);
 
 enum { SCATTER_MOST_POINTS = 1200 };
@@ -125,6 +127,24 @@ void draw_groups(const Panel *panel, const double *x, const double *y, const int
                  int samples, Palette palette);
 /** A sentence for the caption if `points` are too many to draw. */
 const char *thinning_text(const Report *report, int points);
+
+/* peak_labels.c */
+
+enum { MOST_LABELS = 10 };
+
+typedef struct {
+    int point;
+    double height; /* of the curve, on the panel's scale */
+    bool muted;
+} PeakLabel;
+
+/** A feature's name, or a position with the digits that the axis resolves. */
+const char *point_name(const Report *report, int point);
+/** Finds up to `most` distinct peaks, of either sign, the tallest first. Returns how many. */
+int tallest_peaks(const Report *report, const double *values, int most, PeakLabel *peaks);
+/** Writes as many of the first labels as fit in a row at `y`, each with a line to its peak. */
+void label_peaks(const Report *report, const Panel *panel, const PeakLabel *peaks, int count,
+                 double y);
 
 /* features.c */
 

@@ -95,6 +95,15 @@ Figure *spectra_figure(const Report *report, FigureLayout layout)
     return figure_new(layout);
 }
 
+const char *metabolite_at(const Report *report, int point)
+{
+    const double tolerance = 0.05; /* ppm */
+    for (size_t m = 0; report->spectral.metabolites && m < G_N_ELEMENTS(metabolites); m++)
+        if (fabs(metabolites[m].shift - report->spectral.values[point]) <= tolerance)
+            return metabolites[m].name;
+    return "";
+}
+
 static void mark_in_block(const Report *report, const Panel *panel, PlotBlock block)
 {
     double taken[G_N_ELEMENTS(metabolites)];

@@ -105,10 +105,10 @@ static void add_family(const StudyReport *study, Across across)
                what);
     if (across == ACROSS_METHODS)
         add_tukey_plot(study);
-    page_fold(page, page_format(page,
-                                "Tukey, Cohen’s d, Mann–Whitney and Wilcoxon for each pair "
-                                "of %s, and other measures",
-                                what));
+    /* A search's ladder has too many pairs of counts to print. */
+    bool folded = across == ACROSS_COUNTS && is_search(study->saved);
+    if (folded)
+        page_fold(page, "Tukey, Mann–Whitney and Wilcoxon for each pair of source counts");
     page_table(page, family_table(study, across, &groups, 0, 1, G_MAXINT),
                "The observations, grouped by %s.", what);
     page_table(page, family_table(study, across, &tukey, 0, 1, G_MAXINT),
@@ -119,6 +119,8 @@ static void add_family(const StudyReport *study, Across across)
                "Rank tests of test BER for each pair of %s, unadjusted. Beside each p stands the "
                "least that so few observations allow.",
                what);
+    if (!folded)
+        page_fold(page, page_format(page, "The ANOVA of other measures across %s", what));
     page_table(page, family_table(study, across, &by_measure, 1, OVERALL_MEASURES, G_MAXINT),
                "The same ANOVA of other measures. The CSV file also has each class’s.");
     page_unfold(page);
@@ -198,7 +200,7 @@ static void add_shapiro(const StudyReport *study)
 
 void ungan_section(const StudyReport *study)
 {
-    page_section(study->page, "ungan", "Ungan’s statistics");
+    page_section(study->page, "ungan", "Ungan’s statistics: ANOVA, Tukey, Mann–Whitney, Wilcoxon");
     page_markup(study->page,
                 "<p>These tests repeat the analysis of Ungan et al. (2025), for comparison with "
                 "that paper. Their observations come from the same patients and are not "

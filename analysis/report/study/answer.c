@@ -34,11 +34,11 @@ static void say_best(const StudyReport *study, const SavedProblem *problem)
     Estimate best = problem_estimate(study, problem, "best_ber");
     Estimate selected = problem_estimate(study, problem, "selected_ber");
     const char *name = configuration_text(report, problem->method, problem->count);
+    if (INDEX(report->source_counts, problem->count) == 0) /* "none had" would mislead */
+        name = page_format(study->page, "the method called %s", name);
     const char *where = study->saved->by_centre ? " across new centres" : "";
     const char *ber = problem->index ? "BER" : "balanced error rate (BER)";
     Number chance = number_fixed(problem_value(study, problem, "chance_ber"), 3);
-    if (!beats_chance(study, problem))
-        page_markup(study->page, "<b>Nothing was shown to beat chance.</b> ");
     if (configurations(study, problem) == 1) {
         page_markup(study->page,
                     "The only configuration, <b>%s</b>, had a %s of <b>%s</b>%s%s, against %s by "
@@ -76,13 +76,10 @@ static void say_failures(const StudyReport *study, const SavedProblem *problem)
 
 static void say_answer(const StudyReport *study, const SavedProblem *problem)
 {
-    g_autofree char *confounded = finding_confounded(study->saved, problem->index);
     g_autofree char *factors = finding_factors(study->saved, problem->index);
     g_autofree char *rivals = finding_rivals(study->saved, problem->index);
     g_autoptr(GPtrArray) cautions = finding_cautions(study->saved, problem->index);
     page_markup(study->page, "<h3>%s</h3>\n", problem->title);
-    if (confounded)
-        page_markup(study->page, "<p class=\"warning\"><b>%s</b></p>\n", confounded);
     page_markup(study->page, "<p class=\"answer\">");
     if (problem->method < 0) {
         page_markup(study->page, "<b>There is no answer:</b> every configuration had failed fits.");
@@ -116,7 +113,7 @@ static void add_summary(const StudyReport *study)
                                      {"yardstick_ber", "Yardstick", CELL_INTERVAL, true},
                                      {"chance_ber", "Chance", CELL_REAL, false},
                                      {"permutation_p", "Permutation p", CELL_P, true},
-                                     {"spectra", "Spectra", CELL_COUNT, false},
+                                     {"spectra", NULL, CELL_COUNT, false},
                                      {"patients", NULL, CELL_COUNT, false},
                                      {"beats_chance", NULL, CELL_TEXT, false},
                                      {0}};
@@ -143,28 +140,43 @@ static void add_summary(const StudyReport *study)
         table_number(table, count_patients(&report->patients, problem->truth, -1, report->samples));
         table_text(table, beats_chance(study, problem) ? "yes" : "no");
     }
-    page_table(study->page, table, "Balanced error rates (BER) with 95%% intervals.%s%s",
-               study->saved->yardstick
-                   ? " The yardstick is a linear discriminant analysis of the whole spectrum, with "
-                     "no decomposition and no choice of recipe."
-                   : "",
-               peaks_text(report));
+    page_table(
+        study->page, table,
+        "The best method and its balanced error rate (BER): the share of held-out spectra "
+        "misclassified, averaged over the classes, with 95%% intervals. Quote the BER to expect.%s",
+        peaks_text(report));
+}
+
+/* What must be read before any number. */
+static void warn_first(const StudyReport *study, const SavedProblem *problem)
+{
+    g_autofree char *confounded = finding_confounded(study->saved, problem->index);
+    if (confounded)
+        page_markup(study->page, "<p class=\"warning\"><b>%s%s</b></p>\n",
+                    study_lead(study, problem), confounded);
+    if (problem->method >= 0 && !beats_chance(study, problem))
+        page_markup(study->page,
+                    "<p class=\"warning\"><b>%sNothing was shown to beat chance.</b></p>\n",
+                    study_lead(study, problem));
 }
 
 void answer_section(const StudyReport *study)
 {
     page_section(study->page, "answer", "The answer");
     EACH_PROBLEM (problem, study)
+        warn_first(study, problem);
+    add_summary(study);
+    add_terms(study);
+    methods_figure(study);
+    EACH_PROBLEM (problem, study)
         say_answer(study, problem);
     const char *grouping = dataset_attribute(study->file.dataset, "patient_grouping");
     g_autofree char *scope = finding_scope(study->saved);
     if (scope || *grouping)
         page_markup(study->page, "<p>%s %s</p>\n", scope ? scope : "", grouping);
-    add_summary(study);
     page_markup(
         study->page,
-        "<p class=\"aside\">The BER is the share of held-out spectra "
-        "misclassified, averaged over the classes. The lowest of many BERs is optimistic, so quote "
+        "<p class=\"aside\">The lowest of many BERs is optimistic, so quote "
         "the error to expect: for it, each fold picked its own winner from its training spectra "
         "alone. Intervals allow for the sampling of %s and for the change of training set. Methods "
         "are compared by the corrected resampled t-test with Holm’s adjustment, at the 5%% "

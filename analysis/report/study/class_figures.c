@@ -46,7 +46,7 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
                                      {0}};
     g_autofree double *counts = confusion(study, problem);
     FigureLayout layout = {
-        .width = width, .height = CLAMP(22 * classes.count, 135, 560), .x = classes, .y = classes};
+        .width = width, .height = CLAMP(27 * classes.count, 135, 560), .x = classes, .y = classes};
     layout.x.label = "Predicted class";
     layout.y.label = "True class";
     Figure *figure = figure_new(layout);

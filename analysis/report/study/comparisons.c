@@ -82,8 +82,9 @@ static void add_verdicts(const StudyReport *study, Interval errors)
                search ? " “Picked” is the share of folds that chose the method." : "");
 }
 
-static void add_figure(const StudyReport *study, Interval errors)
+void methods_figure(const StudyReport *study)
 {
+    Interval errors = statistic_interval(study->saved, "decomposition_ber");
     const SavedStudy *saved = study->saved;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Estimate));
@@ -128,7 +129,6 @@ void comparisons_section(const StudyReport *study)
                         ? " Repeats hold out the same centres, so they add no "
                           "evidence; with few centres only large differences show."
                         : "");
-        add_figure(study, errors);
         add_verdicts(study, errors);
     }
     page_fold(study->page, "The corrected t-test for every pair");

@@ -132,7 +132,7 @@ Figure *forest_figure(const StudyReport *study, PlotAxis rows, int methods, cons
         figure_new((FigureLayout){.panels = panels,
                                   .columns = panels == 4 ? 2 : 3,
                                   .width = panels == 1 ? 560 : 0,
-                                  .height = MAX(rows.count, 2) * (rows.count > 8 ? 16 : 20),
+                                  .height = MAX(rows.count, 2) * (rows.count > 8 ? 16 : 26),
                                   .titled = panels > 1,
                                   .x = x,
                                   .y = rows});

@@ -157,6 +157,7 @@ void study_compose(const Report *report)
         comparisons_section(&study);
         recipes_section(&study);
         errors_section(&study);
+        peaks_section(&study);
         sources_section(&study);
         classes_section(&study);
         centres_section(&study);

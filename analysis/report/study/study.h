@@ -136,8 +136,14 @@ const Variable *family_variable(const StudyReport *study, Across across, const c
 /** The sampling unit that the family's p-value records. */
 const char *family_unit(const StudyReport *study, Across across, const char *name);
 
+/** Each method's BER under nested selection, and the yardstick's. */
+void methods_figure(const StudyReport *study);
+/** Spells out the methods' codes, the problems and any merged classes. */
+void add_terms(const StudyReport *study);
+
 void answer_section(const StudyReport *study);
 void errors_section(const StudyReport *study);
+void peaks_section(const StudyReport *study);
 void sources_section(const StudyReport *study);
 void classes_section(const StudyReport *study);
 void centres_section(const StudyReport *study);

@@ -1,0 +1,369 @@
+#include "analysis/study/peaks.h"
+
+#include <gsl/gsl_sort.h>
+
+#include "analysis/study/peak_tests.h"
+#include "linalg/dense.h"
+
+/* Peaks kept per class, and how many of them count as leading in a training set. */
+enum { PEAKS = 30, LEADING_PEAKS = 10 };
+
+#define BY_PEAK "problem class peak"
+
+static const struct {
+    const char *name;
+    ValueType type;
+    const char *dimensions, *meaning;
+} variables[] = {
+    {"class_pattern", TYPE_FLOAT, "problem class point",
+     "correlation with the class's held-out log-odds under the best configuration"},
+    {"peak_point", TYPE_INT, BY_PEAK, "its top: index into point"},
+    {"peak_first", TYPE_INT, BY_PEAK, "its first point"},
+    {"peak_last", TYPE_INT, BY_PEAK, "its last point"},
+    {"peak_importance", TYPE_DOUBLE, BY_PEAK,
+     "signed geometric mean of its correlations with the log-odds and with the class"},
+    {"peak_effect", TYPE_DOUBLE, BY_PEAK, "Cohen's d of the class against the rest, by patient"},
+    {"peak_effect_low", TYPE_DOUBLE, BY_PEAK, "lower 95% limit"},
+    {"peak_effect_high", TYPE_DOUBLE, BY_PEAK, "upper 95% limit"},
+    {"peak_stability", TYPE_DOUBLE, BY_PEAK,
+     "share of the training sets in which it is among the class's first ten"},
+    {"peak_centres", TYPE_INT, BY_PEAK, "centres that have the class and another"},
+    {"peak_centres_agreeing", TYPE_INT, BY_PEAK, "those at which it has the same direction"},
+    {"peak_p", TYPE_DOUBLE, BY_PEAK,
+     "p of a rank test by patient, adjusted for every point and class"}};
+
+/** One class of one problem. */
+typedef struct {
+    const SavedStudy *study;
+    const Members *members;
+    const Axis *axis;
+    View spectra;
+    const int *columns; /* per sample */
+    int class;
+    const double *scores;     /* per column: the held-out log-odds */
+    const double *covariance; /* per point, with the scores */
+    double *importance;       /* per point */
+    int count, tops[PEAKS];
+    double *values; /* per peak and member: the intensity at its top */
+} ClassPeaks;
+
+static void put(const ClassPeaks *peaks, const char *name, int index, double value)
+{
+    Variable *variable = dataset_find(peaks->study->file.dataset, name);
+
+    variable_put(variable, AT(variable, peaks->members->problem, peaks->class, index), value);
+}
+
+/* A point matters if the classifier follows it and the classes differ there, in one direction. */
+static double importance_of(double with_scores, double with_class)
+{
+    return with_scores * with_class > 0 ? copysign(sqrt(with_scores * with_class), with_class) : 0;
+}
+
+/* Whether point i and the next sample one curve. */
+static bool are_neighbours(const Axis *axis, ptrdiff_t i)
+{
+    for (int b = 1; b < axis->block_count; b++)
+        if (axis->blocks[b].start == i + 1)
+            return false;
+    return i >= 0 && i + 1 < axis->count && axis_has_neighbours(axis)
+           && !axis_has_gap_after(axis->values, axis->count, i);
+}
+
+/* Walks from `apex` while the importance keeps half its height, and returns the last such point.
+ * Meeting an earlier peak makes this one its shoulder. */
+static ptrdiff_t peak_end(const ClassPeaks *peaks, const bool *taken, ptrdiff_t apex, int step,
+                          bool *shoulder)
+{
+    ptrdiff_t at = apex;
+
+    while (are_neighbours(peaks->axis, step < 0 ? at - 1 : at)
+           && peaks->importance[at + step] / peaks->importance[apex] >= 0.5) {
+        if (taken[at + step]) {
+            *shoulder = true;
+            break;
+        }
+        at += step;
+    }
+    return at;
+}
+
+static void merge_points(ClassPeaks *peaks)
+{
+    ptrdiff_t points = peaks->spectra.rows;
+    g_autofree bool *taken = g_new0(bool, points);
+    g_autofree double *keys = g_new(double, points);
+    g_autofree size_t *order = g_new(size_t, points);
+
+    for (ptrdiff_t i = 0; i < points; i++)
+        keys[i] = -fabs(peaks->importance[i]);
+    gsl_sort_index(order, keys, 1, points);
+    for (ptrdiff_t i = 0; i < points && peaks->count < PEAKS && keys[order[i]] < 0; i++) {
+        ptrdiff_t apex = (ptrdiff_t)order[i], top = apex;
+        bool shoulder = false;
+
+        /* With two classes, what is lower in one is the other's peak. */
+        if (taken[apex] || (peaks->members->class_count == 2 && peaks->importance[apex] < 0))
+            continue;
+        ptrdiff_t first = peak_end(peaks, taken, apex, -1, &shoulder),
+                  last = peak_end(peaks, taken, apex, 1, &shoulder);
+
+        /* Correlations are nearly flat across a line, whose top the covariance finds. */
+        for (ptrdiff_t at = first; at <= last; at++) {
+            taken[at] = true;
+            if (keys[at] <= 0.9 * keys[apex]
+                && fabs(peaks->covariance[at]) > fabs(peaks->covariance[top]))
+                top = at;
+        }
+        if (shoulder)
+            continue;
+        put(peaks, "peak_point", peaks->count, (double)top);
+        put(peaks, "peak_first", peaks->count, (double)first);
+        put(peaks, "peak_last", peaks->count, (double)last);
+        put(peaks, "peak_importance", peaks->count, peaks->importance[apex]);
+        peaks->tops[peaks->count++] = (int)top;
+    }
+}
+
+static const double *peak_values(const ClassPeaks *peaks, int peak)
+{
+    return peaks->values + (ptrdiff_t)peak * peaks->members->count;
+}
+
+/* Centres the `chosen` entries of `from` into `to`, and scales
+ * them to unit length. Others, and all of a constant vector, become 0. */
+static void standardise(const double *from, const bool *chosen, int count, double *to)
+{
+    double sum = 0, size = 0, low = INFINITY, high = -INFINITY;
+
+    for (int i = 0; i < count; i++)
+        if (chosen[i]) {
+            sum += from[i];
+            size++;
+            low = from[i] < low ? from[i] : low;
+            high = from[i] > high ? from[i] : high;
+        }
+    for (int i = 0; i < count; i++)
+        to[i] = chosen[i] && low < high ? from[i] - sum / size : 0;
+    double length = dense_norm(to, count);
+
+    for (int i = 0; length > 0 && i < count; i++)
+        to[i] /= length;
+}
+
+/* Each peak's correlations, among the `chosen` members, with the scores and with the class. */
+static void correlate(const ClassPeaks *peaks, const bool *chosen, double *with_scores,
+                      double *with_class)
+{
+    int n = peaks->members->count;
+    g_autofree double *scores = g_new(double, n), *belongs = g_new(double, n),
+                      *own = g_new(double, n);
+
+    for (int i = 0; i < n; i++) {
+        scores[i] = peaks->scores[peaks->columns[peaks->members->samples[i]]];
+        belongs[i] = peaks->members->classes[i] == peaks->class;
+    }
+    standardise(scores, chosen, n, scores);
+    standardise(belongs, chosen, n, belongs);
+    for (int p = 0; p < peaks->count; p++) {
+        standardise(peak_values(peaks, p), chosen, n, own);
+        with_scores[p] = dense_dot(own, scores, n);
+        with_class[p] = dense_norm(belongs, n) > 0 ? dense_dot(own, belongs, n) : NAN;
+    }
+}
+
+static bool has_direction(const ClassPeaks *peaks, int peak, double value)
+{
+    return value * peaks->importance[peaks->tops[peak]] > 0;
+}
+
+static void put_stability(const ClassPeaks *peaks)
+{
+    const SavedStudy *study = peaks->study;
+    const Members *members = peaks->members;
+    g_autofree bool *trains = g_new(bool, members->count);
+    double leads[PEAKS] = {0}, sizes[PEAKS], with_class[PEAKS], sets = 0;
+
+    for (ptrdiff_t split = 0; split < split_count(study); split++) {
+        const int16_t *folds =
+            study->test_fold->shorts + AT(study->test_fold, members->problem, split / study->folds);
+
+        if (study->test_count->ints[AT(study->test_count, members->problem) + split] <= 0)
+            continue;
+        for (int i = 0; i < members->count; i++)
+            trains[i] = folds[members->samples[i]] != split % study->folds;
+        correlate(peaks, trains, sizes, with_class);
+        sets += peaks->count && !isnan(with_class[0]);
+        for (int p = 0; p < peaks->count; p++)
+            sizes[p] = has_direction(peaks, p, sizes[p])
+                           ? fabs(importance_of(sizes[p], with_class[p]))
+                           : 0;
+        for (int p = 0; p < peaks->count; p++) {
+            int ahead = 0;
+
+            for (int other = 0; other < peaks->count; other++)
+                ahead += sizes[other] > sizes[p];
+            leads[p] += sizes[p] > 0 && ahead < LEADING_PEAKS;
+        }
+    }
+    for (int p = 0; sets > 0 && p < peaks->count; p++)
+        put(peaks, "peak_stability", p, leads[p] / sets);
+}
+
+static void put_centres(const ClassPeaks *peaks)
+{
+    const Groups *centres = &peaks->study->centres;
+    g_autofree bool *there = g_new(bool, peaks->members->count);
+    double agreeing[PEAKS] = {0}, with_scores[PEAKS], with_class[PEAKS], compared = 0;
+
+    for (int centre = 0; centre < centres->count; centre++) {
+        for (int i = 0; i < peaks->members->count; i++)
+            there[i] = centres->of[peaks->members->samples[i]] == centre;
+        correlate(peaks, there, with_scores, with_class);
+        compared += peaks->count && !isnan(with_class[0]);
+        for (int p = 0; p < peaks->count; p++)
+            agreeing[p] += has_direction(peaks, p, with_class[p]);
+    }
+    for (int p = 0; centres->count > 1 && p < peaks->count; p++) {
+        put(peaks, "peak_centres", p, compared);
+        put(peaks, "peak_centres_agreeing", p, agreeing[p]);
+    }
+}
+
+/* Bonferroni's bound covers every point and class, so it holds however the peaks were chosen. */
+static void put_tests(const ClassPeaks *peaks)
+{
+    const Members *members = peaks->members;
+    g_auto(Sides) sides = sides_of(peaks->study, members, peaks->class);
+    double tests =
+        (double)peaks->spectra.rows * (members->class_count > 2 ? members->class_count : 1);
+
+    for (int p = 0; p < peaks->count; p++) {
+        Estimate effect = peak_effect(&sides, peak_values(peaks, p));
+
+        put(peaks, "peak_effect", p, effect.value);
+        put(peaks, "peak_effect_low", p, effect.low);
+        put(peaks, "peak_effect_high", p, effect.high);
+        put(peaks, "peak_p", p, fmin(1, tests * peak_p(&sides, peak_values(peaks, p))));
+    }
+}
+
+/* `lengths` are those of the points' deviations; `with_class` is their covariance with the class.
+ */
+static void add_class(ClassPeaks peaks, const double *lengths, const double *with_class)
+{
+    const Members *members = peaks.members;
+    Variable *pattern = dataset_find(peaks.study->file.dataset, "class_pattern");
+    float *own = pattern->floats + AT(pattern, members->problem, peaks.class);
+    g_autofree double *importance = g_new0(double, peaks.spectra.rows);
+    g_autofree double *values = g_new(double, (size_t)PEAKS * members->count);
+
+    for (ptrdiff_t i = 0; i < peaks.spectra.rows; i++) {
+        double scale = lengths[i] > 0 ? 1 / lengths[i] : 0;
+
+        own[i] = (float)(peaks.covariance[i] * scale);
+        importance[i] = importance_of(peaks.covariance[i] * scale, with_class[i] * scale);
+    }
+    peaks.importance = importance;
+    peaks.values = values;
+    merge_points(&peaks);
+    for (ptrdiff_t i = 0; i < members->count; i++)
+        for (ptrdiff_t p = 0; p < peaks.count; p++)
+            values[p * members->count + i] =
+                view_column(peaks.spectra, peaks.columns[members->samples[i]])[peaks.tops[p]];
+    put_tests(&peaks);
+    put_stability(&peaks);
+    put_centres(&peaks);
+}
+
+/* Columns 2c and 2c + 1 are class c's held-out log-odds, averaged over the repeats, and its
+ * indicator, both standardised. The last is the weights of the members' mean. */
+static bool contrasts_of(const ClassPeaks *peaks, Matrix *contrasts, Error *err)
+{
+    const SavedStudy *study = peaks->study;
+    const Members *members = peaks->members;
+    int problem = members->problem, n = (int)peaks->spectra.cols;
+    int method = STATISTIC_INDEX(study, "best_method", problem),
+        count = STATISTIC_INDEX(study, "best_source_count", problem);
+    g_autofree bool *chosen = g_new0(bool, n);
+
+    if (!matrix_alloc(contrasts, n, 2 * (ptrdiff_t)study->classes + 1, err))
+        return false;
+    for (int r = 0; r < study->repeats; r++) {
+        if (!members_all_predicted(members, study->predicted->shorts
+                                                + AT(study->predicted, problem, method, count, r)))
+            continue;
+        for (int i = 0; i < members->count; i++) {
+            int sample = members->samples[i], column = peaks->columns[sample];
+            const double *posteriors =
+                study->posterior->doubles + AT(study->posterior, problem, method, count, r, sample);
+
+            chosen[column] = true;
+            matrix_column(contrasts, 2 * (ptrdiff_t)members->classes[i] + 1)[column] = 1;
+            matrix_column(contrasts, contrasts->cols - 1)[column] = 1.0 / members->count;
+            for (ptrdiff_t c = 0; c < study->classes; c++)
+                if (members->class_sizes[c])
+                    matrix_column(contrasts, 2 * c)[column] +=
+                        posterior_log_odds(posteriors, study->classes, (int)c);
+        }
+    }
+    for (ptrdiff_t c = 0; c + 1 < contrasts->cols; c++)
+        standardise(matrix_column(contrasts, c), chosen, n, matrix_column(contrasts, c));
+    return true;
+}
+
+/* 0 for a point that varies only by rounding. */
+static double *deviation_lengths(const ClassPeaks *peaks, const double *mean)
+{
+    ptrdiff_t points = peaks->spectra.rows;
+    double *lengths = g_new0(double, points);
+
+    for (int i = 0; i < peaks->members->count; i++) {
+        const double *spectrum =
+            view_column(peaks->spectra, peaks->columns[peaks->members->samples[i]]);
+
+        for (ptrdiff_t at = 0; at < points; at++)
+            lengths[at] += (spectrum[at] - mean[at]) * (spectrum[at] - mean[at]);
+    }
+    for (ptrdiff_t at = 0; at < points; at++)
+        lengths[at] = sqrt(lengths[at]) > 1e-10 * fabs(mean[at]) ? sqrt(lengths[at]) : 0;
+    return lengths;
+}
+
+/* A linear score s = w'x has the pattern cov(x) w (Haufe et al. 2014), which is cov(x, s). In that
+ * form it needs no weights, so one product serves every method and recipe. */
+bool peaks_add(Dataset *results, int problem, View spectra, const int *columns, const Axis *axis,
+               Error *err)
+{
+    g_auto(SavedStudy) study = {0};
+    g_auto(Matrix) contrasts = {0}, products = {0};
+
+    if (!saved_study_open(results, &study, err))
+        return false;
+    if (!dataset_find(results, "peak")) {
+        dataset_add_int_coordinate(results, "peak", NULL, PEAKS,
+                                   "peak of a class, the most important first");
+        for (size_t v = 0; v < G_N_ELEMENTS(variables); v++)
+            dataset_add(results, variables[v].name, variables[v].type, variables[v].dimensions,
+                        variables[v].meaning, NULL);
+    }
+    g_auto(Members) members = members_of(&study, problem);
+    ClassPeaks peaks = {&study, &members, axis, spectra, .columns = columns};
+
+    if (STATISTIC_INDEX(&study, "best_method", problem) < 0 || members.class_count < 2)
+        return true;
+    if (!contrasts_of(&peaks, &contrasts, err)
+        || !dense_product(spectra, AS_IS, view_of(&contrasts), AS_IS, &products, err))
+        return false;
+    g_autofree double *lengths =
+        deviation_lengths(&peaks, matrix_column(&products, products.cols - 1));
+
+    for (ptrdiff_t c = 0; c < study.classes; c++) {
+        peaks.class = (int)c;
+        peaks.scores = matrix_column(&contrasts, 2 * c);
+        peaks.covariance = matrix_column(&products, 2 * c);
+        if (members.class_sizes[c])
+            add_class(peaks, lengths, matrix_column(&products, 2 * c + 1));
+    }
+    return true;
+}
