@@ -3,7 +3,6 @@
 #include <math.h>
 #include <netcdf.h>
 #include <netcdf_mem.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "store/dataset.h"
@@ -222,11 +221,9 @@ static bool check_kind(int file, const Dataset *dataset, const char *kind, Error
                         DATASET_FORMAT_VERSION);
 }
 
-static bool read_image(GMappedFile *image, const char *kind, Dataset *dataset, Error *err)
+static bool read_image(char *bytes, size_t size, const char *kind, Dataset *dataset, Error *err)
 {
     static const char hdf5_signature[] = "\211HDF\r\n\032\n";
-    size_t size = g_mapped_file_get_length(image);
-    char *bytes = g_mapped_file_get_contents(image);
     if (size < sizeof hdf5_signature || memcmp(bytes, hdf5_signature, strlen(hdf5_signature)) != 0)
         return error_set(err, ERROR_INPUT, "not a NetCDF-4 file");
     if (seal_is_broken(bytes, size))
@@ -251,23 +248,22 @@ static bool read_image(GMappedFile *image, const char *kind, Dataset *dataset, E
 
 Dataset *dataset_load(const char *path, const char *kind, Error *err)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        error_record(err, ERROR_INPUT, "%s: this is a folder, not a %s file", path,
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        error_record(err, ERROR_INPUT, "%s: this is a %s, not a %s file", path,
+                     g_file_test(path, G_FILE_TEST_IS_DIR) ? "folder" : "pipe or a device",
                      kind ? kind : "NetCDF");
         return NULL;
     }
-    /* From memory, NetCDF takes no file lock and never reads the path as a URL. */
+    /* From memory, NetCDF takes no file lock and never reads the path as a URL. A mapping would
+     * save the copy, but end the process if the file were cut short meanwhile. */
     GError *cause = NULL;
-    g_autoptr(GMappedFile) image = g_mapped_file_new(path, FALSE, &cause);
-    if (!image) {
-        error_take(err, ERROR_INPUT, cause);
-        return NULL;
-    }
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
     g_autoptr(Dataset) dataset = dataset_new(NULL);
-    if (read_image(image, kind, dataset, err))
-        return g_steal_pointer(&dataset);
-    error_prefix(err, "%s", path);
-    return NULL;
+    bool ok = g_file_get_contents(path, &bytes, &size, &cause)
+                  ? read_image(bytes, size, kind, dataset, err) || error_wrap(err, "%s", path)
+                  : error_take(err, ERROR_INPUT, cause);
+    return ok ? g_steal_pointer(&dataset) : NULL;
 }
 
 bool dataset_check_path(const char *path, Error *err)

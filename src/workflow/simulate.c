@@ -1,6 +1,6 @@
 #include <errno.h>
-#include <string.h>
 
+#include "io/source.h"
 #include "simulate/simulate.h"
 #include "store/staged.h"
 #include "workflow/workflow.h"
@@ -10,10 +10,9 @@ static bool may_replace(const char *path, Error *err)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    size_t size = file ? g_mapped_file_get_length(file) : 0, mark = strlen(SIMULATED_MARK);
-    return (file && size == 0)
-           || (size >= mark && memcmp(g_mapped_file_get_contents(file), SIMULATED_MARK, mark) == 0)
+    g_autoptr(Source) source = source_open_stored(path, err);
+    return (source
+            && (!source_head(source).size || bytes_start_with(source_head(source), SIMULATED_MARK)))
            || error_set(err, ERROR_INPUT,
                         "%s exists and is not a simulated cohort, so it is left alone; choose "
                         "another name",

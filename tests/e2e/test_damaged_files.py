@@ -1,5 +1,6 @@
 """A stored file that has changed by accident is refused; one that was edited on purpose opens."""
 
+import os
 import shutil
 import zlib
 
@@ -29,6 +30,11 @@ def test_a_changed_bit_is_refused_wherever_it_lies(cohort, tmp_path):
         cohort.write_bytes(sound[:place] + bytes([sound[place] ^ 16]) + sound[place + 1 :])
         message = spectrial("import", cohort, "--out", tmp_path / "again.nc", status=2).stderr
         assert "cohort.nc" in message and "damaged" in message
+
+
+def test_a_pipe_in_place_of_a_model_is_refused_without_waiting(cohort, tmp_path):
+    os.mkfifo(tmp_path / "model.nc")
+    assert "a pipe" in spectrial("predict", tmp_path / "model.nc", cohort, status=2).stderr
 
 
 @pytest.mark.parametrize("editor", [netCDF4.Dataset, h5py.File])

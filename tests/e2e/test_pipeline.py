@@ -17,22 +17,20 @@ from studies import blobs, flags, run_study
 
 ROW = re.compile(r'^(STEP|SETTING)\([\w |]+, (\w+), \w+, "([\w-]+)", "(.*?)", "(.*?)",', re.M)
 # Values for the settings whose row does not list any.
-EXAMPLES = {
-    "merge": "{AB: [A, B]}",
-    "problems": "{P: [A, B]}",
-    "problem": "all",
-    "sources": "4",
-    "methods": "ica",
-    "iterations": "7",
-    "shrinkage": "0.5",
-    "recipes": "auto",
-}
+EXAMPLES = {"merge": "{AB: [A, B]}", "problems": "{P: [A, B]}", "problem": "all", "sources": "4",
+            "methods": "ica", "iterations": "7", "shrinkage": "0.5", "recipes": "auto",
+            "range": "3..20", "match-ppm": "5", "encoding": "latin1", "axis-units": "ppm",
+            "patient-pattern": "^(.*).$"}
+# These name further files or columns, which the cohort of these tests lacks.
+NOT_TRIED = {"spectra", "samples", "block-column"}
 
 
 def changes(*tables, macro=("STEP", "SETTING")):
     """Every setting of these tables, with the values other than its default to try."""
     text = "".join((ROOT / f"src/settings/table/{name}.def").read_text() for name in tables)
     for kind_of_row, kind, key, default, allowed in ROW.findall(text):
+        if key in NOT_TRIED:
+            continue
         if key in EXAMPLES:
             values = [EXAMPLES[key]]
         elif kind == "INT":
@@ -62,7 +60,7 @@ def first_study(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("key, value", changes("steps", "study"))
+@pytest.mark.parametrize("key, value", changes("input", "steps", "study", "report"))
 def test_a_changed_setting_leaves_no_stale_number(first_study, tmp_path, key, value):
     shutil.copytree(first_study / "out", tmp_path / "resumed")
     resumed, fresh = (
