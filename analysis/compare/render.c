@@ -1,18 +1,10 @@
 /* Findings as text and as a page. */
 #include "analysis/compare/changes.h"
 #include "analysis/page/page.h"
-#include "core/text.h"
+#include "core/text_table.h"
 
 static const char SIMULATED[] = "These spectra are simulated.";
 static const char LEAKS[] = "LEAKY: a run here used fit-on: all, so its errors may be optimistic.";
-
-static guint column_count(const Finding *finding)
-{
-    guint count = 0;
-    while (finding->columns[count].name)
-        count++;
-    return count;
-}
 
 char *changes_text(const Changes *changes)
 {
@@ -30,13 +22,12 @@ char *changes_text(const Changes *changes)
                                    g_str_has_suffix(finding->sentences->str, "\n") ? "" : "\n");
         if (!finding->cells->len)
             continue;
-        g_autoptr(GPtrArray) cells = g_ptr_array_new();
+        TextTable *table = text_table_new("");
         for (const Column *column = finding->columns; column->name; column++)
-            g_ptr_array_add(cells, (gpointer)column->heading);
-        g_ptr_array_extend(cells, finding->cells, NULL, NULL);
-        g_string_append_c(out, '\n');
-        text_append_table(out, (const char *const *)cells->pdata, cells->len,
-                          column_count(finding));
+            text_table_add_heading(table, column->heading);
+        for (guint i = 0; i < finding->cells->len; i++)
+            text_table_add(table, finding->cells->pdata[i]);
+        text_table_finish(table, g_string_append_c(out, '\n'));
     }
     return g_string_free(out, FALSE);
 }

@@ -1,5 +1,4 @@
 /* The public face of cohorts. */
-#include <string.h>
 
 #include "api/arguments.h"
 #include "core/text.h"

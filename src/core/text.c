@@ -116,19 +116,3 @@ char *text_list(const GPtrArray *items, guint most)
         g_string_append_printf(out, " and %u more", items->len - shown);
     return g_string_free(out, FALSE);
 }
-
-void text_append_table(GString *out, const char *const *cells, guint count, guint columns)
-{
-    g_autofree glong *widths = g_new0(glong, columns);
-    for (guint i = 0; i < count; i++)
-        widths[i % columns] = MAX(widths[i % columns], g_utf8_strlen(cells[i], -1));
-    for (guint i = 0; i < count; i++) {
-        int gap = (int)(widths[i % columns] - g_utf8_strlen(cells[i], -1)) + 2;
-        g_string_append_printf(out, "%s%*s", cells[i], gap, "");
-        if ((i + 1) % columns)
-            continue;
-        while (out->len && out->str[out->len - 1] == ' ')
-            g_string_truncate(out, out->len - 1);
-        g_string_append_c(out, '\n');
-    }
-}

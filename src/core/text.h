@@ -19,8 +19,6 @@ void text_append_csv(GString *out, const char *field);
 void text_append_number(GString *out, double value);
 /** "a, b, c and 4 more": at most `most` of the strings. The caller frees it. */
 char *text_list(const GPtrArray *items, guint most);
-/** Appends `count` cells as a table of `columns` left-aligned columns. */
-void text_append_table(GString *out, const char *const *cells, guint count, guint columns);
 
 /** The plural ending for a count. */
 static inline const char *text_plural(gint64 count)

@@ -7,6 +7,8 @@ typedef struct TextTable TextTable;
 
 /** `headings` has a bar between columns: "method|BER". */
 TextTable *text_table_new(const char *headings);
+/** One more column; call it before the first row. */
+void text_table_add_heading(TextTable *table, const char *heading);
 void text_table_add(TextTable *table, const char *text);
 /** `format` is one conversion of a double, such as "%.3f". */
 void text_table_number(TextTable *table, const char *format, double value);

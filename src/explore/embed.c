@@ -1,13 +1,13 @@
-#include "explore/embed.h"
-
+/* The cohort's coordinates under one task's method. */
 #include <lapacke.h>
 #include <string.h>
 
+#include "explore/exploration.h"
 #include "linalg/dense.h"
 #include "linalg/distributed.h"
 
 /** Fits to the spectra outside `fold` (to all, if it is negative), and projects every spectrum. */
-static bool fit_and_project(const Exploration *exploration, const ExploreTask *task, int fold,
+static bool fit_and_project(Exploration *exploration, const ExploreTask *task, int fold,
                             const Distribution *distribution, const Monitor *monitor,
                             Decomposition *decomposition, Error *err)
 {
@@ -17,7 +17,7 @@ static bool fit_and_project(const Exploration *exploration, const ExploreTask *t
                         task_has(task, NESTED_IN_K) ? 0 : count, fold);
     Request request = {task->configurations,
                        task->total,
-                       &exploration->cache->set,
+                       &exploration->set,
                        exploration->classes.count,
                        rng,
                        .lends_spectra = true,
@@ -81,7 +81,7 @@ static bool add_fold(const Exploration *exploration, int fold, const Features *f
     return !held_out->failure || error_is_failed_fit(err);
 }
 
-bool embed(const Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+bool embed(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
            Decomposition *embedded, Decomposition *aligned, Error *err)
 {
     if (!task_has(task, SUPERVISED))

@@ -146,15 +146,14 @@ Exploration *exploration_new(const Settings *settings, const Cohort *cohort, con
     exploration->measure =
         settings->similarity == SIMILARITY_COSINE ? MEASURE_COSINE : MEASURE_CORRELATION;
     exploration->orders = orders_new(cohort, settings->similarity_size);
-    exploration->cache = g_new0(ExploreCache, 1);
     exploration->groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     if (!recipes_refuse(settings, "explore", err) || !read_labels(exploration, monitor, err)
         || !lay_out_tasks(exploration, err)
         || !pipeline_check_signs(settings, cohort, exploration->variants, monitor, err))
         return NULL;
-    exploration->cache->set =
+    exploration->set =
         spectrum_set(settings, cohort, NULL, cohort_size(cohort), &exploration->sites);
-    exploration->cache->set.shares_gram &= cohort_size(cohort) <= MOST_SHARED_GRAM;
+    exploration->set.shares_gram &= cohort_size(cohort) <= MOST_SHARED_GRAM;
     return g_steal_pointer(&exploration);
 }
 
@@ -173,9 +172,8 @@ void exploration_free(Exploration *exploration)
     factor_free(&exploration->sites);
     g_free(exploration->folds);
     orders_free(&exploration->orders);
-    spectrum_set_free(&exploration->cache->set);
-    separation_design_free(exploration->cache->designs[0]);
-    separation_design_free(exploration->cache->designs[1]);
-    g_free(exploration->cache);
+    spectrum_set_free(&exploration->set);
+    separation_design_free(exploration->designs[0]);
+    separation_design_free(exploration->designs[1]);
     g_free(exploration);
 }

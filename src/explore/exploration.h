@@ -1,4 +1,4 @@
-/* An exploration of a whole cohort: its grid of tasks. No MPI and no files. */
+/* An exploration of a whole cohort: its tasks, and running one. No MPI and no files. */
 #pragma once
 
 #include "explore/orders.h"
@@ -13,12 +13,6 @@ typedef struct {
     Decomposition early; /* if the ranks have fitted it together */
 } ExploreTask;
 
-/** What tasks share, each part made by the first thread to need it. */
-typedef struct {
-    SpectrumSet set;
-    SeparationDesign *designs[2]; /* over all pairs; over those within a fold */
-} ExploreCache;
-
 typedef struct {
     const Settings *settings;
     const Cohort *cohort;
@@ -31,7 +25,9 @@ typedef struct {
     int fold_count;
     SimilarityMeasure measure;
     Orders orders;
-    ExploreCache *cache;
+    /* The first thread to need a design, or the set's Gram matrix, makes it. */
+    SpectrumSet set;
+    SeparationDesign *designs[2]; /* over all pairs; over those within a fold */
 } Exploration;
 
 /** Checks the job against a study_cohort, the same on every rank. Borrows both. */
@@ -39,6 +35,18 @@ Exploration *exploration_new(const Settings *settings, const Cohort *cohort, con
                              Error *err);
 void exploration_free(Exploration *exploration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exploration, exploration_free)
+
+/** Appends the task's outcome (study/outcome.h), whose parts are named after the variables of
+ * explore.nc. Safe from many threads. A fit that breaks down is a finding like any other. */
+MUST_USE bool exploration_task_run(Exploration *exploration, const ExploreTask *task,
+                                   const Monitor *monitor, GByteArray *outcome, Error *err);
+/** For a supervised method, each spectrum's features come from the fit that held it out, and
+ * `aligned` gets the same with every fold's axes turned to match. Safe from many threads. */
+MUST_USE bool embed(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+                    Decomposition *embedded, Decomposition *aligned, Error *err);
+/** Collective: fits the methods that spread over ranks, and keeps the outcome in their tasks. */
+MUST_USE bool embed_early(Exploration *exploration, const Distribution *distribution,
+                          const Monitor *monitor, Error *err);
 
 static inline ExploreTask *exploration_task(const Exploration *exploration, ptrdiff_t task)
 {

@@ -1,14 +1,13 @@
-#include "explore/finding.h"
-
+/* Running one task of an exploration. */
 #include <math.h>
 #include <string.h>
 
-#include "explore/embed.h"
+#include "explore/exploration.h"
 #include "study/outcome.h"
 
-static const SeparationDesign *design_for(const Exploration *exploration, bool held_out)
+static const SeparationDesign *design_for(Exploration *exploration, bool held_out)
 {
-    SeparationDesign **slot = &exploration->cache->designs[held_out];
+    SeparationDesign **slot = &exploration->designs[held_out];
 
     if (g_once_init_enter(slot)) {
         SeparationLabels labels = {
@@ -26,25 +25,20 @@ static const SeparationDesign *design_for(const Exploration *exploration, bool h
     return *slot;
 }
 
-#define ADD_SEPARATION(cell, role, found)                                                          \
-    add_separation(cell,                                                                           \
-                   (const char *[]){role "_separation", role "_separation_p", role "_difference",  \
-                                    role "_reason"},                                               \
-                   found)
-
-static void add_separation(GByteArray *cell, const char *const *names, Separation found)
+static void add_separation(GByteArray *cell, bool batch, Separation found)
 {
-    outcome_add_number(cell, names[0], found.auc);
-    outcome_add_number(cell, names[1], found.p);
-    outcome_add_number(cell, names[2], found.difference);
+    outcome_add_number(cell, batch ? "batch_separation" : "class_separation", found.auc);
+    outcome_add_number(cell, batch ? "batch_separation_p" : "class_separation_p", found.p);
+    outcome_add_number(cell, batch ? "batch_difference" : "class_difference", found.difference);
     if (found.reason)
-        outcome_add(cell, names[3], found.reason, strlen(found.reason));
+        outcome_add(cell, batch ? "batch_reason" : "class_reason", found.reason,
+                    strlen(found.reason));
 }
 
 static void add_measures(GByteArray *cell, const Separations *found, const GByteArray *similarity)
 {
-    ADD_SEPARATION(cell, "class", found->of_class);
-    ADD_SEPARATION(cell, "batch", found->of_batch);
+    add_separation(cell, false, found->of_class);
+    add_separation(cell, true, found->of_batch);
     outcome_add(cell, "similarity", similarity->data, similarity->len);
 }
 
@@ -64,8 +58,8 @@ static bool centre_copy(View from, Matrix *to, Error *err)
 }
 
 /** Separation is measured on `vectors`; the similarity matrices are of `shown`. */
-static bool measure(const Exploration *exploration, const ExploreTask *task, View vectors,
-                    View shown, GByteArray *cell, Error *err)
+static bool measure(Exploration *exploration, const ExploreTask *task, View vectors, View shown,
+                    GByteArray *cell, Error *err)
 {
     g_autoptr(GByteArray) similarity = g_byte_array_new();
     g_auto(Matrix) centred = {0};
@@ -100,10 +94,10 @@ static bool cosines_of(View gram, Matrix *cosines, Error *err)
 }
 
 /* A cohort small enough to have all its pairs compared gets its cosines from the Gram matrix. */
-static bool measure_spectra(const Exploration *exploration, const ExploreTask *task,
-                            GByteArray *cell, Error *err)
+static bool measure_spectra(Exploration *exploration, const ExploreTask *task, GByteArray *cell,
+                            Error *err)
 {
-    SpectrumSet *set = &exploration->cache->set;
+    SpectrumSet *set = &exploration->set;
     g_autoptr(GByteArray) similarity = g_byte_array_new();
     g_auto(Matrix) cosines = {0};
     View gram;
@@ -120,8 +114,8 @@ static bool measure_spectra(const Exploration *exploration, const ExploreTask *t
     return true;
 }
 
-bool exploration_task_run(const Exploration *exploration, const ExploreTask *task,
-                          const Monitor *monitor, GByteArray *outcome, Error *err)
+bool exploration_task_run(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+                          GByteArray *outcome, Error *err)
 {
     g_autoptr(GByteArray) cell = g_byte_array_new();
     g_auto(Decomposition) own = {0}, aligned = {0};

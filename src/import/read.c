@@ -1,7 +1,6 @@
 #include "import/read.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/text.h"
 #include "formats/labels.h"

@@ -1,6 +1,5 @@
 #include "io/dates.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "io/cells.h"

@@ -153,6 +153,12 @@ Bytes xml_attribute(const XmlElement *element, const char *name)
     return (Bytes){0};
 }
 
+char *xml_attribute_copy(const XmlElement *element, const char *name)
+{
+    Bytes value = xml_attribute(element, name);
+    return g_strndup(value.data ? value.data : "", value.size);
+}
+
 bool xml_attribute_is(const XmlElement *element, const char *name, const char *value)
 {
     Bytes given = xml_attribute(element, name);

@@ -25,6 +25,8 @@ typedef struct {
 
 /** The value, without a terminator; its data are NULL if the element lacks the attribute. */
 Bytes xml_attribute(const XmlElement *element, const char *name);
+/** The same as text for the caller to free; "" if the element lacks it. */
+char *xml_attribute_copy(const XmlElement *element, const char *name);
 bool xml_attribute_is(const XmlElement *element, const char *name, const char *value);
 
 /** Supplies bytes as source_read does. */

@@ -1,7 +1,6 @@
 #include "linalg/kmeans.h"
 
 #include <cblas.h>
-#include <math.h>
 #include <string.h>
 
 #include "kernels/project.h"

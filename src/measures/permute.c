@@ -54,14 +54,16 @@ static int run_length(const Member *entries, int first, int count)
     return end - first;
 }
 
-int *patients_commonest(const int *labels, const int *patients, int count, int *patient_count)
+/** The commonest of `labels` for each patient code up to the largest: ties go to the lowest, and a
+ * code with no spectra gets -1. The caller frees it. */
+static int *patients_commonest(const int *labels, const int *patients, int count)
 {
     g_autofree Member *sorted = sort_entries(patients, labels, count);
-    *patient_count = count > 0 ? sorted[count - 1].major + 1 : 0;
-    g_autofree int *most = g_new0(int, *patient_count + 1);
-    int *commonest = g_new(int, *patient_count + 1);
+    int patient_count = count > 0 ? sorted[count - 1].major + 1 : 0;
+    g_autofree int *most = g_new0(int, patient_count + 1);
+    int *commonest = g_new(int, patient_count + 1);
 
-    for (int p = 0; p < *patient_count; p++)
+    for (int p = 0; p < patient_count; p++)
         commonest[p] = -1;
     for (int i = 0, length; i < count; i += length) {
         length = run_length(sorted, i, count);
@@ -109,8 +111,7 @@ Permuter *permuter_new(const int *labels, const int *patients, const int *strata
                        MixedPatients mixed)
 {
     Permuter *permuter = g_new0(Permuter, 1);
-    int codes;
-    g_autofree int *commonest = patients_commonest(strata, patients, count, &codes);
+    g_autofree int *commonest = patients_commonest(strata, patients, count);
     g_autofree int *stratum = g_new0(int, count + 1), *kind = g_new0(int, count + 1);
 
     permuter->labels = labels;

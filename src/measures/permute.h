@@ -19,7 +19,3 @@ Permuter *permuter_new(const int *labels, const int *patients, const int *strata
 void permuter_draw(const Permuter *permuter, Rng *rng, int *permuted);
 void permuter_free(Permuter *permuter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Permuter, permuter_free)
-
-/** The commonest of `labels` for each patient code up to the largest: ties go to the lowest, and a
- * code with no spectra gets -1. The caller frees it. */
-int *patients_commonest(const int *labels, const int *patients, int count, int *patient_count);

@@ -1,7 +1,5 @@
 #include "steps/recipes.h"
 
-#include <string.h>
-
 #include "core/text.h"
 #include "settings/rows.h"
 

@@ -1,5 +1,6 @@
 /* What a study will do and need, before it runs. */
 #include "core/text.h"
+#include "core/text_table.h"
 #include "pipeline/rotation.h"
 #include "study/tasks.h"
 
@@ -39,10 +40,34 @@ TaskInfo study_task_info(const Study *study, ptrdiff_t index)
                       !study->settings->methods && !(variant->method->traits & ROTATES)};
 }
 
-static void append_cells(GString *out, const GPtrArray *cells, guint columns)
+StudyMemory study_memory(const Study *study)
 {
-    g_string_append_c(out, '\n');
-    text_append_table(out, (const char *const *)cells->pdata, cells->len, columns);
+    double points = (double)study->cohort->intensity.rows;
+    StudyMemory memory = {.cohort = sizeof(double) * points * cohort_size(study->cohort),
+                          .process = (double)sizeof(StudyTask) * study->tasks->len,
+                          .results = results_bytes(study)};
+    for (guint p = 0; p < study->problems->len; p++) {
+        const Design *design = &study->designs[p];
+        double n = design->problem->size, shared_gram = 0;
+        for (int v = 0; v < study_all_variants(study); v++) {
+            const Variant *variant = study_variant(study, v);
+            unsigned traits = variant->method->traits;
+            bool splits = !(traits & SIGNED) && study->settings->negatives == NEGATIVES_SPLIT;
+            double side = MIN(n, points);
+            double squares = variant->rotates     ? 5 * side * side
+                             : traits & USES_GRAM ? 3 * n * n
+                                                  : 0;
+            memory.thread =
+                MAX(memory.thread, sizeof(double) * (3 * (splits ? 2 : 1) * points * n + squares));
+            if (design_set(design, 0)->shares_gram
+                && (variant->rotates || (traits & USES_GRAM && traits & SIGNED)))
+                shared_gram = sizeof(double) * n * n;
+        }
+        double prepared = design->sets->len > 1 ? sizeof(double) * points * n : 0;
+        memory.process +=
+            design->sets->len * (shared_gram + prepared) + sizeof(int) * n * study->repeats;
+    }
+    return memory;
 }
 
 static void describe_cohort(const Cohort *cohort, GString *out)
@@ -59,41 +84,39 @@ static void describe_cohort(const Cohort *cohort, GString *out)
         counts[classes.codes[i] * (centres.count + 1)]++;
         counts[classes.codes[i] * (centres.count + 1) + 1 + centres.codes[i]]++;
     }
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(cells, g_strdup("Class"));
-    g_ptr_array_add(cells, g_strdup("Spectra"));
+    TextTable *table = text_table_new("Class|Spectra");
     for (int s = 0; s < shown; s++)
-        g_ptr_array_add(cells, g_strdup(centres.names->pdata[s]));
+        text_table_add_heading(table, centres.names->pdata[s]);
     for (int c = 0; c < classes.count; c++) {
         const char *name = classes.names->pdata[c];
-        g_ptr_array_add(cells, g_strdup(*name ? name : "(none)"));
+        text_table_add(table, *name ? name : "(none)");
         for (int s = 0; s <= shown; s++)
-            g_ptr_array_add(cells, g_strdup_printf("%d", counts[c * (centres.count + 1) + s]));
+            text_table_number(table, "%.0f", counts[c * (centres.count + 1) + s]);
     }
-    append_cells(out, cells, 2 + shown);
+    text_table_finish(table, g_string_append_c(out, '\n'));
 }
 
 static void describe_problems(const Study *study, GString *out)
 {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    static const char *const headings[] = {"Problem", "Spectra", "Classes",
-                                           "Method",  "Sources", "Iterations"};
-    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-        g_ptr_array_add(cells, g_strdup(headings[i]));
+    TextTable *table = text_table_new("Problem|Spectra|Classes|Method|Sources|Iterations");
     for (guint p = 0; p < study->problems->len; p++)
         for (guint v = 0; v < study->variants->len; v++) {
             const Problem *problem = study->problems->pdata[p];
             const Variant *variant = study_variant(study, (int)v);
-            g_ptr_array_add(cells, g_strdup(v ? "" : problem->name));
-            g_ptr_array_add(cells, g_strdup_printf("%.0d", v ? 0 : problem->size));
-            g_ptr_array_add(cells, v ? g_strdup("") : text_list(problem->classes, 6));
-            g_ptr_array_add(cells, g_strdup(variant->label));
-            g_ptr_array_add(cells, method_has_count(variant->method)
-                                       ? counts_text(study->designs[p].counts->pdata[v])
-                                       : g_strdup(""));
-            g_ptr_array_add(cells, g_strdup_printf("%.0d", variant->iterations));
+            g_autofree char *size = g_strdup_printf("%d", problem->size);
+            g_autofree char *classes = text_list(problem->classes, 6);
+            g_autofree char *counts = counts_text(study->designs[p].counts->pdata[v]);
+            g_autofree char *iterations = g_strdup_printf("%.0d", variant->iterations);
+            const char *row[] = {v ? "" : problem->name,
+                                 v ? "" : size,
+                                 v ? "" : classes,
+                                 variant->label,
+                                 method_has_count(variant->method) ? counts : "",
+                                 iterations};
+            for (size_t i = 0; i < G_N_ELEMENTS(row); i++)
+                text_table_add(table, row[i]);
         }
-    append_cells(out, cells, G_N_ELEMENTS(headings));
+    text_table_finish(table, g_string_append_c(out, '\n'));
 }
 
 char *study_describe(const Study *study)

@@ -1,7 +1,5 @@
 /* One problem's folds and source counts, and the checks that they can work. */
-#include <string.h>
 
-#include "core/text.h"
 #include "study/tasks.h"
 
 enum { USUAL_MOST_SOURCES = 8, DEALING_TRIES = 100 };

@@ -1,5 +1,4 @@
 /* Putting a task's outcome in its place. */
-#include <math.h>
 #include <string.h>
 
 #include "study/results.h"

@@ -1,5 +1,4 @@
 /* Checks a job against its cohort, and lists the tasks. */
-#include <string.h>
 
 #include "core/balance.h"
 #include "core/text.h"

@@ -1,8 +1,6 @@
 /* An exploration from its input to its report. Only the master touches files. */
 #include "analysis/report/report.h"
-#include "explore/embed.h"
 #include "explore/explore_file.h"
-#include "explore/finding.h"
 #include "parallel/scalapack.h"
 #include "parallel/schedule.h"
 #include "steps/recipes.h"
@@ -61,7 +59,7 @@ static bool fit_across_ranks(Job *job, Error *err)
 static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArray *outcome,
                     Error *err)
 {
-    const Exploration *exploration = ((const Job *)user)->exploration;
+    Exploration *exploration = ((Job *)user)->exploration;
 
     return exploration_task_run(exploration, exploration_task(exploration, task), monitor, outcome,
                                 err);

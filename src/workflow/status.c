@@ -1,7 +1,6 @@
 /* How far the study in a folder is. It only reads, so it never disturbs a run. */
 #include <math.h>
 
-#include "core/text.h"
 #include "store/lock.h"
 #include "workflow/progress.h"
 #include "workflow/slurm.h"

@@ -1,6 +1,5 @@
 /* What the methods paragraph says of the import, from the records that the spectra brought. */
 #include "analysis/report/common/common.h"
-#include "core/text.h"
 #include "store/import_record.h"
 
 #define STEP(...) g_ptr_array_add(steps, (gpointer)page_format(report->page, __VA_ARGS__))

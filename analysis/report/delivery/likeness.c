@@ -1,7 +1,6 @@
 #include "analysis/report/delivery/likeness.h"
 
 #include <gsl/gsl_statistics_double.h>
-#include <stdlib.h>
 
 #include "linalg/dense.h"
 

@@ -1,6 +1,5 @@
 /* Bruker's processed NMR spectra: SAMPLE/EXPNO/pdata/PROCNO holds `1r` and its parameters. */
 #include <math.h>
-#include <string.h>
 
 #include "formats/bruker/folder.h"
 #include "formats/format.h"

@@ -31,24 +31,18 @@ typedef struct {
     Encoded *gathering; /* inside a binary element that is wanted */
 } MzmlReader;
 
-static char *attribute_copy(const XmlElement *element, const char *name)
-{
-    Bytes value = xml_attribute(element, name);
-    return g_strndup(value.data ? value.data : "", value.size);
-}
-
 static bool start_group(MzmlReader *reader, const XmlElement *element, Error *err)
 {
     if (g_hash_table_size(reader->groups) >= MAX_GROUPS)
         return error_set(err, ERROR_INPUT, "has more than %d parameter groups", MAX_GROUPS);
     reader->target = g_new0(Terms, 1);
-    g_hash_table_insert(reader->groups, attribute_copy(element, "id"), reader->target);
+    g_hash_table_insert(reader->groups, xml_attribute_copy(element, "id"), reader->target);
     return true;
 }
 
 static bool apply_group(MzmlReader *reader, const XmlElement *element, Error *err)
 {
-    g_autofree char *id = attribute_copy(element, "ref");
+    g_autofree char *id = xml_attribute_copy(element, "ref");
     const Terms *group = g_hash_table_lookup(reader->groups, id);
     if (!group)
         return error_set(err, ERROR_INPUT, "parameter group '%.60s' is not defined", id);

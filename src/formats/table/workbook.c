@@ -60,20 +60,15 @@ static bool parse_part(Workbook *book, const char *name, const XmlHandler *handl
     return ok || error_wrap(err, "%s", name);
 }
 
-static char *copy_attribute(const XmlElement *element, const char *name)
-{
-    Bytes value = xml_attribute(element, name);
-    return g_strndup(value.data ? value.data : "", value.size);
-}
-
 static bool start_relationship(void *user, const XmlElement *element, G_GNUC_UNUSED Error *err)
 {
     Workbook *book = user;
-    g_autofree char *type = copy_attribute(element, "Type");
-    g_autofree char *target = copy_attribute(element, "Target");
+    g_autofree char *type = xml_attribute_copy(element, "Type");
+    g_autofree char *target = xml_attribute_copy(element, "Target");
     g_autofree char *path = g_canonicalize_filename(target, "/xl");
     if (g_str_has_suffix(type, "/worksheet") && g_hash_table_size(book->sheet_parts) < MAX_SHEETS)
-        g_hash_table_insert(book->sheet_parts, copy_attribute(element, "Id"), g_strdup(path + 1));
+        g_hash_table_insert(book->sheet_parts, xml_attribute_copy(element, "Id"),
+                            g_strdup(path + 1));
     else if (g_str_has_suffix(type, "/sharedStrings") && !book->strings_part)
         book->strings_part = g_strdup(path + 1);
     return true;
@@ -88,10 +83,10 @@ static bool start_in_workbook(void *user, const XmlElement *element, Error *err)
     if (strcmp(element->name, "sheet") != 0 || xml_attribute_is(element, "state", "hidden")
         || xml_attribute_is(element, "state", "veryHidden"))
         return true;
-    g_autofree char *id = copy_attribute(element, "id");
+    g_autofree char *id = xml_attribute_copy(element, "id");
     char *part = g_hash_table_lookup(book->sheet_parts, id);
     if (part) {
-        g_ptr_array_add(book->names, copy_attribute(element, "name"));
+        g_ptr_array_add(book->names, xml_attribute_copy(element, "name"));
         g_ptr_array_add(book->parts, part);
     }
     return book->names->len < MAX_SHEETS

@@ -1,7 +1,5 @@
 #include "methods/manifold/umap_layout.h"
 
-#include <math.h>
-
 #include "kernels/forces.h"
 
 enum { SETTLING_EPOCHS = 100 };
