@@ -257,11 +257,6 @@ bool source_convert(Source *source, const char *encoding, Bytes *text, Error *er
     return true;
 }
 
-bool source_text(Source *source, const char *encoding, Bytes *text, Error *err)
-{
-    return source_convert(source, encoding, text, err) && bytes_check_text(*text, 1, err);
-}
-
 bool source_digest(Source *source, Digest *digest, Error *err)
 {
     g_autofree char *buffer = g_malloc(CHUNK);

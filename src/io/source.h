@@ -37,11 +37,10 @@ bool source_is_plain_file(const Source *source);
 Bytes source_head(const Source *source);
 /** The next bytes: fewer than `size` only at the end, and -1 on failure. */
 ptrdiff_t source_read(Source *source, void *buffer, size_t size, Error *err);
-/** Everything not yet read. Call this or source_text once. */
+/** Everything not yet read. Call this or source_convert once. */
 MUST_USE bool source_whole(Source *source, Bytes *bytes, Error *err);
-/** The same as valid UTF-8 without a byte order mark. */
-MUST_USE bool source_text(Source *source, const char *encoding, Bytes *text, Error *err);
-/** The same without NULs, but not yet validated, for a reader that skips remarks. */
+/** The same in UTF-8, without NULs or a byte order mark. It is not yet validated, so that a reader
+ * may skip remarks. */
 MUST_USE bool source_convert(Source *source, const char *encoding, Bytes *text, Error *err);
 /** Refuses what is not UTF-8. `line` is the number of the text's first line. */
 MUST_USE bool bytes_check_text(Bytes text, size_t line, Error *err);
