@@ -51,9 +51,9 @@ static Label label_named(const char *name)
     return label;
 }
 
-static bool check_labels(Cohort *trial, Label label, Error *err)
+static bool check_labels(Cohort *candidate, Label label, Error *err)
 {
-    GPtrArray *values = trial->labels[label];
+    GPtrArray *values = candidate->labels[label];
     for (guint i = 0; i < values->len; i++)
         if (!values->pdata[i] || !g_utf8_validate(values->pdata[i], -1, NULL)
             || (label == LABEL_PATIENT && !*(char *)values->pdata[i]))
@@ -62,7 +62,7 @@ static bool check_labels(Cohort *trial, Label label, Error *err)
     guint faulty = 0;
     if (label == LABEL_DATE && !dates_normalise(values, -1, false, &faulty, err))
         return error_wrap(err, "spectrum %u", faulty + 1);
-    return label != LABEL_ID || labels_check_ids(trial, err);
+    return label != LABEL_ID || labels_check_ids(candidate, err);
 }
 
 bool spectrial_cohort_set_labels(spectrial_cohort *cohort, const char *name,
@@ -77,13 +77,13 @@ bool spectrial_cohort_set_labels(spectrial_cohort *cohort, const char *name,
         g_autofree char *cause = text_unknown("label", name, label_names);
         return error_set(err, ERROR_INPUT, "%s", cause);
     }
-    g_autoptr(Cohort) trial = cohort_new();
-    trial->intensity = cohort->intensity;
+    g_autoptr(Cohort) candidate = cohort_new();
+    candidate->intensity = cohort->intensity;
     for (int i = 0; i < cohort_size(cohort); i++)
-        cohort_add_label(trial, label, values[i]);
-    if (!check_labels(trial, label, err))
+        cohort_add_label(candidate, label, values[i]);
+    if (!check_labels(candidate, label, err))
         return false;
-    labels_take(cohort, label, g_steal_pointer(&trial->labels[label]));
+    labels_take(cohort, label, g_steal_pointer(&candidate->labels[label]));
     labels_unify_spellings(cohort);
     return true;
 }

@@ -44,7 +44,8 @@ MUST_USE bool exploration_task_run(Exploration *exploration, const ExploreTask *
  * `aligned` gets the same with every fold's axes turned to match. Safe from many threads. */
 MUST_USE bool embed(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
                     Decomposition *embedded, Decomposition *aligned, Error *err);
-/** Collective: fits the methods that spread over ranks, and keeps the outcome in their tasks. */
+/** Collective: fits the methods that distribute over ranks, and keeps the outcome in their tasks.
+ */
 MUST_USE bool embed_early(Exploration *exploration, const Distribution *distribution,
                           const Monitor *monitor, Error *err);
 

@@ -301,16 +301,16 @@ static bool are_strangers(const Search *s, const int *keys, const int *group)
 static void split_centres(Search *s)
 {
     g_autofree int *local = cross_codes(s->group, s->centres.codes, s->n);
-    g_autofree int *sizes = g_new0(int, s->centres.count), *spread = g_new0(int, s->n);
+    g_autofree int *sizes = g_new0(int, s->centres.count), *centre_counts = g_new0(int, s->n);
     int all = count_codes(local, s->n), largest = 0;
     for (int i = 0; i < s->n; i++) {
         sizes[s->centres.codes[i]] += local[i] == i;
-        spread[s->group[i]] += local[i] == i;
+        centre_counts[s->group[i]] += local[i] == i;
         largest = MAX(largest, sizes[s->centres.codes[i]]);
     }
     g_autoptr(GPtrArray) shared = g_ptr_array_new();
     for (int i = 0; i < s->n; i++)
-        if (spread[i] > 1)
+        if (centre_counts[i] > 1)
             g_ptr_array_add(shared, s->names->pdata[i]);
     bool split = shared->len && 2 * (all - count_codes(s->group, s->n)) >= all - largest
                  && are_strangers(s, s->group, local);
@@ -322,7 +322,7 @@ static void split_centres(Search *s)
                            "if each centre numbers its own, put the centre in the name");
     for (int i = 0; split && i < s->n; i++) {
         g_autofree char *name = s->names->pdata[i];
-        bool renamed = spread[s->group[i]] > 1;
+        bool renamed = centre_counts[s->group[i]] > 1;
         s->names->pdata[i] =
             renamed ? g_strconcat(cohort_label(s->cohort, LABEL_CENTRE, i), ":", name, NULL)
                     : g_steal_pointer(&name);

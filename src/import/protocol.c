@@ -45,7 +45,7 @@ static const char *id_of(const Cohort *cohort, int sample)
     return id ? id : "a spectrum";
 }
 
-static void note_spread(Cohort *cohort, const Parameter *parameter)
+static void note_differences(Cohort *cohort, const Parameter *parameter)
 {
     Extremes found = extremes_of(cohort, parameter);
     if (!(found.range.high > parameter->tolerance * found.range.low))
@@ -69,8 +69,8 @@ bool protocol_check_cohort(Cohort *cohort, bool allowed, Error *err)
                          "`allow-mixed-echo`",
                          id_of(cohort, echo.lowest), ECHO_KINDS[low], echo.range.low,
                          id_of(cohort, echo.highest), ECHO_KINDS[high], echo.range.high);
-    note_spread(cohort, &ECHO);
-    note_spread(cohort, &FIELD);
+    note_differences(cohort, &ECHO);
+    note_differences(cohort, &FIELD);
     return true;
 }
 

@@ -25,9 +25,9 @@ static const char *file_key(const char *heading)
 }
 
 typedef struct {
-    CellTable *grid;
+    CellTable *cells;
     Heads heads;
-    int first;                     /* the grid's row below the header */
+    int first;                     /* the table's row below the header */
     GPtrArray *values[ROLE_POINT]; /* a column for each role, or NULL */
     GHashTable
         *index[ROLE_STEM + 1]; /* for ids, files, their stems and patients: the row of each */
@@ -40,7 +40,7 @@ typedef struct {
 
 static void sheet_free(Sheet *sheet)
 {
-    cell_table_free(sheet->grid);
+    cell_table_free(sheet->cells);
     heads_free(&sheet->heads);
     for (int role = 0; role < ROLE_POINT; role++) {
         g_clear_pointer(&sheet->values[role], g_ptr_array_unref);
@@ -64,14 +64,14 @@ static int count_roles(const Heads *heads)
 }
 
 /* The top row that names the most labels, or -1. */
-static int best_header(const CellTable *grid, const Settings *settings, Heads *heads)
+static int best_header(const CellTable *cells, const Settings *settings, Heads *heads)
 {
     int header = -1, most = 0;
-    for (int row = 0; row < MIN(cell_table_height(grid), MAX_TITLE_ROWS) && most <= 2; row++) {
+    for (int row = 0; row < MIN(cell_table_height(cells), MAX_TITLE_ROWS) && most <= 2; row++) {
         g_auto(Heads) tried = {0};
-        heads_init(&tried, cell_table_row_texts(grid, row), settings);
+        heads_init(&tried, cell_table_row_texts(cells, row), settings);
         int score =
-            count_roles(&tried) ? count_roles(&tried) + cell_table_row_is_wide(grid, row) : 0;
+            count_roles(&tried) ? count_roles(&tried) + cell_table_row_is_wide(cells, row) : 0;
         if (score > most) {
             most = score;
             header = row;
@@ -83,22 +83,22 @@ static int best_header(const CellTable *grid, const Settings *settings, Heads *h
     return header;
 }
 
-static int judge_sheet(CellTable *grid, const Settings *settings)
+static int judge_sheet(CellTable *cells, const Settings *settings)
 {
     g_auto(Heads) heads = {0};
-    if (best_header(grid, settings, &heads) < 0)
+    if (best_header(cells, settings, &heads) < 0)
         return 0;
-    heads_find_points(&heads, grid);
+    heads_find_points(&heads, cells);
     return heads.points > 1 ? 1 : MIN(count_roles(&heads), 2) + 1;
 }
 
 static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
 {
     Heads *heads = &sheet->heads;
-    int header = best_header(sheet->grid, settings, heads);
+    int header = best_header(sheet->cells, settings, heads);
     if (header < 0) {
-        cell_table_uncomment_header(sheet->grid);
-        header = best_header(sheet->grid, settings, heads);
+        cell_table_uncomment_header(sheet->cells);
+        header = best_header(sheet->cells, settings, heads);
     }
     if (header < 0)
         return error_set(err, ERROR_INPUT,
@@ -106,8 +106,8 @@ static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
                          "id or file, then class, patient, centre, batch or date");
     sheet->first = header + 1;
     bool keyed = heads->at[LABEL_ID] >= 0 || heads->at[ROLE_FILE] >= 0;
-    if (!keyed && !*(char *)heads->names->pdata[0] && sheet->first < cell_table_height(sheet->grid)
-        && cell_table_cell(sheet->grid, sheet->first, 0).size)
+    if (!keyed && !*(char *)heads->names->pdata[0] && sheet->first < cell_table_height(sheet->cells)
+        && cell_table_cell(sheet->cells, sheet->first, 0).size)
         heads_set_role(heads, 0, LABEL_ID, CLAIM_WEAK); /* row names, from R or pandas */
     sheet->key = heads->at[LABEL_ID] >= 0    ? LABEL_ID
                  : heads->at[ROLE_FILE] >= 0 ? ROLE_FILE
@@ -116,7 +116,7 @@ static bool find_header(Sheet *sheet, const Settings *settings, Error *err)
         return error_set(err, ERROR_INPUT,
                          "a sample sheet needs a column `id` or `file`; "
                          "`id-column` can name another");
-    return cell_table_check_text(sheet->grid, header, err) && heads_check(heads, err);
+    return cell_table_check_text(sheet->cells, header, err) && heads_check(heads, err);
 }
 
 static const char *value_at(const Sheet *sheet, int role, int row)
@@ -126,7 +126,7 @@ static const char *value_at(const Sheet *sheet, int role, int row)
 
 static int row_count(const Sheet *sheet)
 {
-    return cell_table_height(sheet->grid) - sheet->first;
+    return cell_table_height(sheet->cells) - sheet->first;
 }
 
 static int look_up(const Sheet *sheet, int role, const char *value)
@@ -181,31 +181,31 @@ static void index_rows(Sheet *sheet, Faults *faults)
             heads_name(&sheet->heads, sheet->heads.at[LABEL_ID]));
 }
 
-static void add_length_fault(const Sheet *sheet, int row, int cells, Faults *faults)
+static void add_length_fault(const Sheet *sheet, int row, int fields, Faults *faults)
 {
-    g_autofree char *place = cell_table_place(sheet->grid, row, -1);
-    faults_add(faults, "%s: %d cell%s, but the header has %d", place, cells, text_plural(cells),
+    g_autofree char *place = cell_table_place(sheet->cells, row, -1);
+    faults_add(faults, "%s: %d cell%s, but the header has %d", place, fields, text_plural(fields),
                sheet->heads.count);
 }
 
 static void read_columns(Sheet *sheet, const Settings *settings, Faults *faults)
 {
-    const CellTable *grid = sheet->grid;
+    const CellTable *cells = sheet->cells;
     for (int role = 0; role < ROLE_POINT; role++)
         if (sheet->heads.at[role] >= 0)
-            sheet->values[role] = cell_table_column_texts(grid, sheet->heads.at[role], sheet->first,
-                                                          cell_table_height(grid));
-    for (int row = sheet->first; row < cell_table_height(grid); row++)
-        if (cell_table_row(grid, row)->filled > cell_table_row(grid, sheet->first - 1)->fields
-            && !grid->sheet)
-            add_length_fault(sheet, row, cell_table_row(grid, row)->filled, faults);
+            sheet->values[role] = cell_table_column_texts(cells, sheet->heads.at[role],
+                                                          sheet->first, cell_table_height(cells));
+    for (int row = sheet->first; row < cell_table_height(cells); row++)
+        if (cell_table_row(cells, row)->filled > cell_table_row(cells, sheet->first - 1)->fields
+            && !cells->sheet)
+            add_length_fault(sheet, row, cell_table_row(cells, row)->filled, faults);
     guint faulty = 0;
     Error cause;
     GPtrArray *dates = sheet->values[LABEL_DATE];
     if (dates
-        && !dates_normalise(dates, settings->date_order, grid->dates_from_1904, &faulty, &cause)) {
+        && !dates_normalise(dates, settings->date_order, cells->dates_from_1904, &faulty, &cause)) {
         g_autofree char *place =
-            cell_table_place(grid, sheet->first + (int)faulty, sheet->heads.at[LABEL_DATE]);
+            cell_table_place(cells, sheet->first + (int)faulty, sheet->heads.at[LABEL_DATE]);
         faults_add(faults, "%s: %s", place, cause.message);
     }
 }
@@ -240,7 +240,7 @@ static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_fil
             continue;
         char **text = cohort_add_texts(cohort, name) + sample;
         g_free(*text);
-        *text = cell_text(cell_table_cell(sheet->grid, sheet->first + row, i));
+        *text = cell_text(cell_table_cell(sheet->cells, sheet->first + row, i));
     }
     const char *id = value_at(sheet, LABEL_ID, row);
     if (by_file && *id && part->ids_from_name && cohort_size(cohort) == 1 && !part->sample)
@@ -302,10 +302,10 @@ static void check_short_rows(const Sheet *sheet, Faults *faults)
     int last = 0;
     for (int role = 0; role < ROLE_POINT; role++)
         last = MAX(last, sheet->heads.at[role]);
-    for (int row = 0; row < row_count(sheet) && !sheet->grid->sheet; row++) {
-        int cells = cell_table_row(sheet->grid, sheet->first + row)->fields;
-        if (sheet->used[row] && cells <= last)
-            add_length_fault(sheet, sheet->first + row, cells, faults);
+    for (int row = 0; row < row_count(sheet) && !sheet->cells->sheet; row++) {
+        int fields = cell_table_row(sheet->cells, sheet->first + row)->fields;
+        if (sheet->used[row] && fields <= last)
+            add_length_fault(sheet, sheet->first + row, fields, faults);
     }
 }
 
@@ -315,7 +315,7 @@ static void check_error_cells(const Sheet *sheet, Faults *faults)
         for (Label label = 0; sheet->used[row] && label < LABEL_DATE; label++) {
             g_autofree char *why = cell_why_no_label(value_at(sheet, label, row));
             g_autofree char *place =
-                why ? cell_table_place(sheet->grid, sheet->first + row, sheet->heads.at[label])
+                why ? cell_table_place(sheet->cells, sheet->first + row, sheet->heads.at[label])
                     : NULL;
             if (why)
                 faults_add(faults, "%s: %s", place, why);
@@ -357,12 +357,12 @@ bool sheet_apply(Source *source, const Settings *settings, bool everyone, Part *
                  Cohort *joined, Error *err)
 {
     SheetChoice choice = {settings->samples_sheet, "samples-sheet", judge_sheet};
-    g_auto(Sheet) sheet = {.grid = cell_table_read(source, settings, &choice, err),
+    g_auto(Sheet) sheet = {.cells = cell_table_read(source, settings, &choice, err),
                            .unmatched = g_ptr_array_new_with_free_func(g_free),
                            .sharing = g_ptr_array_new_with_free_func(g_free),
                            .changed = g_ptr_array_new_with_free_func(g_free)};
     g_auto(Faults) faults = {0};
-    if (!sheet.grid || !find_header(&sheet, settings, err))
+    if (!sheet.cells || !find_header(&sheet, settings, err))
         return false;
     read_columns(&sheet, settings, &faults);
     index_rows(&sheet, &faults);
@@ -384,7 +384,7 @@ static char **stated_in_row(const Sheet *sheet, int row)
     for (int i = 0; i < sheet->heads.count; i++) {
         const char *key = file_key(sheet->heads.names->pdata[i]);
         g_autofree char *value =
-            key ? cell_text(cell_table_cell(sheet->grid, sheet->first + row, i)) : NULL;
+            key ? cell_text(cell_table_cell(sheet->cells, sheet->first + row, i)) : NULL;
         if (value && *value && strcmp(value, "NA") != 0)
             g_strv_builder_add_many(pairs, key, g_strdelimit(value, ",", '.'), NULL);
     }
@@ -402,9 +402,9 @@ GPtrArray *sheet_file_settings(const Settings *settings, const GPtrArray *paths,
     SheetChoice choice = {settings->samples_sheet, "samples-sheet", judge_sheet};
     g_autoptr(Source) source = source_open(settings->samples, &later);
     g_auto(Sheet)
-        sheet = {.grid = source ? cell_table_read(source, settings, &choice, &later) : NULL};
+        sheet = {.cells = source ? cell_table_read(source, settings, &choice, &later) : NULL};
     g_auto(Faults) faults = {0};
-    bool usable = sheet.grid && find_header(&sheet, settings, &later), any = false;
+    bool usable = sheet.cells && find_header(&sheet, settings, &later), any = false;
     for (int i = 0; usable && i < sheet.heads.count; i++)
         any |= file_key(sheet.heads.names->pdata[i]) != NULL;
     if (!any)

@@ -80,9 +80,9 @@ static bool check_writable(const Folder *folder, Error *err)
     for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
         bool is_subfolder = !strchr(products[i], '.') && holds(folder, products[i]);
         g_autofree char *path =
-            g_build_filename(folder->path, products[i], is_subfolder ? "trial" : NULL, NULL);
-        g_auto(Staged) trial = {0};
-        if (!staged_open(path, &trial, err))
+            g_build_filename(folder->path, products[i], is_subfolder ? "probe" : NULL, NULL);
+        g_auto(Staged) probe = {0};
+        if (!staged_open(path, &probe, err))
             return false;
     }
     return true;

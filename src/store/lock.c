@@ -20,7 +20,7 @@ struct Lock {
     char *path;
     int descriptor; /* holds the flock */
     char *owner;    /* "PID HOST TOKEN "; the file adds the number of beats */
-    GThread *heart;
+    GThread *heartbeat;
     GAsyncQueue *released;
     atomic_bool lost;
 };
@@ -52,7 +52,7 @@ static bool is_anothers(const Lock *lock)
     return *claim && !g_str_has_prefix(claim, lock->owner);
 }
 
-static gpointer beat(gpointer data)
+static gpointer send_heartbeats(gpointer data)
 {
     Lock *lock = data;
     for (guint64 beats = 1; !g_async_queue_timeout_pop(lock->released, BEAT_US); beats++) {
@@ -155,8 +155,8 @@ Lock *lock_take(const char *path, const Monitor *monitor, Error *err)
     lock->released = g_async_queue_new();
     GError *cause = NULL;
     if (claim(lock, monitor, err)) {
-        lock->heart = g_thread_try_new("lock", beat, lock, &cause);
-        if (lock->heart)
+        lock->heartbeat = g_thread_try_new("lock", send_heartbeats, lock, &cause);
+        if (lock->heartbeat)
             return lock;
         error_take(err, ERROR_SYSTEM, cause);
     }
@@ -173,9 +173,9 @@ void lock_release(Lock *lock)
 {
     if (!lock)
         return;
-    if (lock->heart) {
+    if (lock->heartbeat) {
         g_async_queue_push(lock->released, lock);
-        g_thread_join(lock->heart);
+        g_thread_join(lock->heartbeat);
         /* If this fails, the claim is merely stale. */
         G_GNUC_UNUSED bool emptied = !is_anothers(lock) && ftruncate(lock->descriptor, 0) == 0;
     }

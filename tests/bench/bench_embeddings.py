@@ -99,19 +99,20 @@ def study(bench, path):
                   "no whole fits" + ("" if timed == 5 else "; peer: one repeat, times five"))
 
 
-def spread_memory(bench, spectra):
+def distributed_memory(bench, spectra):
     path = bench.folder / "spectra"
     spectra.tofile(path)
     for method in ("isomap", "diffusion-map", "pca"):
         job = f"{path},{method},{K},{spectra.shape[1]},{len(spectra)}"
-        alone, spread = (
+        alone, distributed = (
             max(int(line.split()[-1]) for line in launch(
-                [DRIVERS / "fit_spread", "auto", job], ranks=ranks).stdout.splitlines()) / 1024
+                [DRIVERS / "fit_distributed", "auto", job],
+                ranks=ranks).stdout.splitlines()) / 1024
             for ranks in (None, 4))
         # On this cohort only Isomap has an n by n matrix, and so it sets a run's peak.
-        bench.measure(f"{method}, peak memory of one of 4 ranks", spread / alone, "of serial",
+        bench.measure(f"{method}, peak memory of one of 4 ranks", distributed / alone, "of serial",
                       at_most=0.5 if method == "isomap" else None,
-                      remark=f"{spread:.0f} MiB against {alone:.0f}")
+                      remark=f"{distributed:.0f} MiB against {alone:.0f}")
 
 
 def run(bench):
@@ -125,7 +126,7 @@ def run(bench):
     compare(bench, *mass_spectra(96, 20874, bench.seed)[:2], embeddings)
     tall = cohort.simulate(bench.seed, 30.15)[0][:6000]
     tall /= np.linalg.norm(tall, axis=1, keepdims=True)
-    spread_memory(bench, tall)
+    distributed_memory(bench, tall)
     if bench.size == "large":
         compare(bench, tall, None, embeddings, repeats=2)
         compare(bench, *mass_spectra(8080, 7600, bench.seed)[:2],

@@ -135,7 +135,7 @@ def test_spectra_of_unknown_class_are_embedded_but_not_compared(tmp_path):
 
 def test_threads_and_ranks_change_nothing(tmp_path):
     make_cohort(tmp_path / "c.csv", 0.5, 0.5)
-    one, *others, spread = (
+    one, *others, distributed = (
         explore(tmp_path / "c.csv", "--sources", "2,3", *flags, out=tmp_path / f"{i}", ranks=ranks)
         for i, (ranks, flags) in enumerate((
             (None, ["--threads", 1]), (None, ["--threads", 3]), (3, []),
@@ -143,7 +143,7 @@ def test_threads_and_ranks_change_nothing(tmp_path):
     for name in ("embedding", "similarity", "class_separation", "batch_separation_p", "rank"):
         for other in others:
             np.testing.assert_array_equal(getattr(other, name), getattr(one, name))
-    np.testing.assert_allclose(spread.embedding, one.embedding, atol=1e-8, rtol=1e-8)
+    np.testing.assert_allclose(distributed.embedding, one.embedding, atol=1e-8, rtol=1e-8)
 
 
 @pytest.mark.parametrize(("flags", "cause"), [

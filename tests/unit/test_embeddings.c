@@ -36,9 +36,9 @@ static Fit fitted(const Method *method, View spectra, View gram)
                       .options = options,
                       .iterations = MIN(method->iterations, 50),
                       .rng = &(Rng){1}};
-    Fit model = {0};
-    assert_ok(method_fit(method, &train, SOURCES, &model, &err));
-    return model;
+    Fit fit = {0};
+    assert_ok(method_fit(method, &train, SOURCES, &fit, &err));
+    return fit;
 }
 
 /* The features of every spectrum, from a fit that sees either spectra or inner products. */
@@ -55,9 +55,9 @@ static Matrix features_of(const Method *method, View x, bool from_gram)
         cases = (Cases){{NULL, POINTS, CASES, 0}, view_rows(view_of(&gram), 0, TRAINING), squares};
     View training = cases.spectra, products = cases.cross;
     training.cols = products.cols = TRAINING;
-    g_auto(Fit) model = fitted(method, training, products);
+    g_auto(Fit) fit = fitted(method, training, products);
     Matrix features = {0};
-    assert_ok(method->transform(&model, &cases, SOURCES, &features, &err));
+    assert_ok(method->transform(&fit, &cases, SOURCES, &features, &err));
     return features;
 }
 
@@ -82,17 +82,16 @@ UNIT_TEST(a_model_with_a_part_cut_short_is_refused)
     Cases cases = {.spectra = view_columns(view_of(&x), TRAINING, 1)};
     for (size_t m = 0; m < G_N_ELEMENTS(embeddings); m++) {
         const Method *method = embeddings[m];
-        g_auto(Fit) model = fitted(method, view_columns(view_of(&x), 0, TRAINING), (View){0});
-        for (guint p = 0; p < model.parts->len; p++) {
-            FitPart *part = &g_array_index(model.parts, FitPart, p);
+        g_auto(Fit) fit = fitted(method, view_columns(view_of(&x), 0, TRAINING), (View){0});
+        for (guint p = 0; p < fit.parts->len; p++) {
+            FitPart *part = &g_array_index(fit.parts, FitPart, p);
             bool only_shown = g_str_equal(part->name, method == &method_ica    ? "source"
                                                       : method == &method_umap ? "edges"
                                                                                : "");
             Error err = {0};
             g_auto(Matrix) features = {0};
             part->values.rows--;
-            assert_int_equal(method->transform(&model, &cases, SOURCES, &features, &err),
-                             only_shown);
+            assert_int_equal(method->transform(&fit, &cases, SOURCES, &features, &err), only_shown);
             part->values.rows++;
         }
     }
@@ -102,10 +101,10 @@ UNIT_TEST(an_isomap_edge_to_nowhere_is_refused)
 {
     Error err = {0};
     g_auto(Matrix) x = mixtures(), features = {0};
-    g_auto(Fit) model = fitted(&method_isomap, view_columns(view_of(&x), 0, TRAINING), (View){0});
-    ((double *)fit_part(&model, "edges").data)[EDGE_TO] = TRAINING;
+    g_auto(Fit) fit = fitted(&method_isomap, view_columns(view_of(&x), 0, TRAINING), (View){0});
+    ((double *)fit_part(&fit, "edges").data)[EDGE_TO] = TRAINING;
     assert_false(
-        method_isomap.transform(&model, &(Cases){.spectra = view_of(&x)}, 1, &features, &err));
+        method_isomap.transform(&fit, &(Cases){.spectra = view_of(&x)}, 1, &features, &err));
     assert_string_equal(err.message, "the model's edge 1 is impossible");
 }
 

@@ -19,20 +19,20 @@ typedef struct {
     int seed;
     Training train;
     Cases cases;
-} Trial;
+} Fixture;
 
-static void trial_free(Trial *trial)
+static void fixture_free(Fixture *fixture)
 {
-    matrix_free(&trial->spectra);
-    matrix_free(&trial->others);
-    matrix_free(&trial->gram);
-    matrix_free(&trial->cross);
+    matrix_free(&fixture->spectra);
+    matrix_free(&fixture->others);
+    matrix_free(&fixture->gram);
+    matrix_free(&fixture->cross);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_free)
 
-static bool has(const Trial *trial, unsigned traits)
+static bool has(const Fixture *fixture, unsigned traits)
 {
-    return (trial->method->traits & traits) != 0;
+    return (fixture->method->traits & traits) != 0;
 }
 
 /* Overlapping peaks and noise, on a binary grid so that inner products are exact in any order. */
@@ -56,74 +56,74 @@ static Matrix simulated_spectra(ptrdiff_t count, double offset)
     return spectra;
 }
 
-static void trial_init(Trial *trial, const Method *method)
+static void fixture_init(Fixture *fixture, const Method *method)
 {
     double offset = method->traits & SIGNED ? -0.06 : 0;
-    *trial = (Trial){.method = method,
-                     .spectra = simulated_spectra(SAMPLES, offset),
-                     .others = simulated_spectra(CASES, offset)};
+    *fixture = (Fixture){.method = method,
+                         .spectra = simulated_spectra(SAMPLES, offset),
+                         .others = simulated_spectra(CASES, offset)};
     for (int j = 0; j < SAMPLES; j++)
-        trial->labels[j] = j % CLASSES;
+        fixture->labels[j] = j % CLASSES;
     for (int i = 0; method->options[i].name; i++)
-        trial->options[i] = method->options[i].fallback;
-    trial->train = (Training){.spectra = view_of(&trial->spectra),
-                              .labels = has(trial, SUPERVISED) ? trial->labels : NULL,
-                              .class_count = has(trial, SUPERVISED) ? CLASSES : 0,
-                              .options = trial->options,
-                              .iterations = MIN(method->iterations, ITERATIONS)};
-    trial->cases = (Cases){.spectra = view_of(&trial->others)};
+        fixture->options[i] = method->options[i].fallback;
+    fixture->train = (Training){.spectra = view_of(&fixture->spectra),
+                                .labels = has(fixture, SUPERVISED) ? fixture->labels : NULL,
+                                .class_count = has(fixture, SUPERVISED) ? CLASSES : 0,
+                                .options = fixture->options,
+                                .iterations = MIN(method->iterations, ITERATIONS)};
+    fixture->cases = (Cases){.spectra = view_of(&fixture->others)};
 }
 
 /* Offers the inner products, and takes the spectra away if they suffice. */
-static void offer_gram(Trial *trial)
+static void offer_gram(Fixture *fixture)
 {
     Error err = {0};
-    View spectra = trial->train.spectra, others = trial->cases.spectra;
-    assert_ok(dense_gram(spectra, &trial->gram, &err));
-    trial->train.gram = view_of(&trial->gram);
-    if (!has(trial, GRAM_SUFFICES))
+    View spectra = fixture->train.spectra, others = fixture->cases.spectra;
+    assert_ok(dense_gram(spectra, &fixture->gram, &err));
+    fixture->train.gram = view_of(&fixture->gram);
+    if (!has(fixture, GRAM_SUFFICES))
         return;
-    assert_ok(dense_product(spectra, TRANSPOSED, others, AS_IS, &trial->cross, &err));
+    assert_ok(dense_product(spectra, TRANSPOSED, others, AS_IS, &fixture->cross, &err));
     for (int j = 0; j < CASES; j++)
-        trial->squares[j] = dense_dot(view_column(others, j), view_column(others, j), POINTS);
-    trial->cases.cross = view_of(&trial->cross);
-    trial->cases.squares = trial->squares;
-    trial->train.spectra.data = trial->cases.spectra.data = NULL;
+        fixture->squares[j] = dense_dot(view_column(others, j), view_column(others, j), POINTS);
+    fixture->cases.cross = view_of(&fixture->cross);
+    fixture->cases.squares = fixture->squares;
+    fixture->train.spectra.data = fixture->cases.spectra.data = NULL;
 }
 
-static bool try_fit(const Trial *trial, int k, Fit *model, Error *err)
+static bool try_fit(const Fixture *fixture, int k, Fit *fit, Error *err)
 {
-    Rng rng = rng_named(trial->seed, "fit");
-    Training train = trial->train;
+    Rng rng = rng_named(fixture->seed, "fit");
+    Training train = fixture->train;
     train.rng = &rng;
-    return method_fit(trial->method, &train, k, model, err);
+    return method_fit(fixture->method, &train, k, fit, err);
 }
 
-static Fit fitted(const Trial *trial, int k)
+static Fit fitted(const Fixture *fixture, int k)
 {
     Error err = {0};
-    Fit model = {0};
-    assert_ok(try_fit(trial, k, &model, &err));
-    return model;
+    Fit fit = {0};
+    assert_ok(try_fit(fixture, k, &fit, &err));
+    return fit;
 }
 
-static Matrix projected(const Trial *trial, const Fit *model, Cases cases, int k)
+static Matrix projected(const Fixture *fixture, const Fit *fit, Cases cases, int k)
 {
     Error err = {0};
     Matrix features = {0};
-    assert_ok(trial->method->transform(model, &cases, k, &features, &err));
+    assert_ok(fixture->method->transform(fit, &cases, k, &features, &err));
     assert_int_equal(features.cols, cases.spectra.cols);
-    assert_true(trial->method->count_noun || features.rows == k);
+    assert_true(fixture->method->count_noun || features.rows == k);
     for (ptrdiff_t j = 0; j < features.cols; j++)
         for (ptrdiff_t i = 0; i < features.rows; i++)
             assert_true(isfinite(matrix_column(&features, j)[i]));
     return features;
 }
 
-static Matrix features_of(const Trial *trial, int k)
+static Matrix features_of(const Fixture *fixture, int k)
 {
-    g_auto(Fit) model = fitted(trial, k);
-    return projected(trial, &model, trial->cases, k);
+    g_auto(Fit) fit = fitted(fixture, k);
+    return projected(fixture, &fit, fixture->cases, k);
 }
 
 static double largest_magnitude(View values)
@@ -148,18 +148,18 @@ static void assert_agree(View actual, View expected, double tolerance)
 }
 
 /* The trial as it now stands gives the features of a fresh one. */
-static void assert_features_unaffected(const Trial *trial, double tolerance)
+static void assert_features_unaffected(const Fixture *fixture, double tolerance)
 {
-    g_auto(Trial) fresh = {0};
-    trial_init(&fresh, trial->method);
-    g_auto(Matrix) expected = features_of(&fresh, SOURCES), actual = features_of(trial, SOURCES);
+    g_auto(Fixture) fresh = {0};
+    fixture_init(&fresh, fixture->method);
+    g_auto(Matrix) expected = features_of(&fresh, SOURCES), actual = features_of(fixture, SOURCES);
     assert_agree(view_of(&actual), view_of(&expected), tolerance);
 }
 
-static void describes_itself(Trial *trial)
+static void describes_itself(Fixture *fixture)
 {
     Error err = {0};
-    const Method *method = trial->method;
+    const Method *method = fixture->method;
     assert_ptr_equal(method_find(method->name, &err), method);
     assert_true(*method->title && (*method->reference || !method_has_count(method))
                 && method->version > 0);
@@ -168,95 +168,96 @@ static void describes_itself(Trial *trial)
         assert_true(option->choices
                     || (option->low <= option->fallback && option->fallback <= option->high));
     }
-    assert_ok(!method->check || method->check(trial->options, &err));
+    assert_ok(!method->check || method->check(fixture->options, &err));
     double small = method->cost(200, 100, 3, method->iterations);
     assert_true(small > 0 && method->cost(2000, 1000, 8, method->iterations) > small);
 }
 
-static void gives_the_same_bits_for_the_same_stream(Trial *trial)
+static void gives_the_same_bits_for_the_same_stream(Fixture *fixture)
 {
-    assert_features_unaffected(trial, 0);
+    assert_features_unaffected(fixture, 0);
 }
 
-static void ignores_the_stream(Trial *trial)
+static void ignores_the_stream(Fixture *fixture)
 {
-    trial->seed++;
-    assert_features_unaffected(trial, 0);
+    fixture->seed++;
+    assert_features_unaffected(fixture, 0);
 }
 
-static void reads_labels_only_if_supervised(Trial *trial)
+static void reads_labels_only_if_supervised(Fixture *fixture)
 {
-    g_auto(Matrix) before = features_of(trial, SOURCES);
+    g_auto(Matrix) before = features_of(fixture, SOURCES);
     for (int j = 0; j < SAMPLES; j++)
-        trial->labels[j] = j * CLASSES / SAMPLES;
-    trial->train.labels = trial->labels;
-    trial->train.class_count = CLASSES;
-    g_auto(Matrix) after = features_of(trial, SOURCES);
+        fixture->labels[j] = j * CLASSES / SAMPLES;
+    fixture->train.labels = fixture->labels;
+    fixture->train.class_count = CLASSES;
+    g_auto(Matrix) after = features_of(fixture, SOURCES);
     bool changed = memcmp(before.data, after.data, sizeof(double) * before.rows) != 0;
-    assert_int_equal(changed, has(trial, SUPERVISED));
+    assert_int_equal(changed, has(fixture, SUPERVISED));
 }
 
-static void serves_smaller_counts_from_one_fit(Trial *trial)
+static void serves_smaller_counts_from_one_fit(Fixture *fixture)
 {
-    g_auto(Fit) large = fitted(trial, SOURCES);
+    g_auto(Fit) large = fitted(fixture, SOURCES);
     for (int k = 1; k < SOURCES; k++) {
-        g_auto(Matrix) cut = projected(trial, &large, trial->cases, k), own = features_of(trial, k);
+        g_auto(Matrix) cut = projected(fixture, &large, fixture->cases, k),
+                       own = features_of(fixture, k);
         assert_agree(view_of(&cut), view_of(&own), AGREEMENT);
     }
 }
 
-static void assert_companions_do_not_matter(const Trial *trial, const Fit *model)
+static void assert_companions_do_not_matter(const Fixture *fixture, const Fit *fit)
 {
     static const int shuffled[] = {7, 2, 10, 2, 0, 9, 4};
     Error err = {0};
-    View all = trial->cases.spectra;
-    g_auto(Matrix) together = projected(trial, model, trial->cases, SOURCES);
+    View all = fixture->cases.spectra;
+    g_auto(Matrix) together = projected(fixture, fit, fixture->cases, SOURCES);
     for (int count = 1; count <= (int)G_N_ELEMENTS(shuffled); count++) {
         g_auto(Matrix) some = {0}, expected = {0};
         assert_ok(matrix_gather(all, shuffled, count, &some, &err));
         assert_ok(matrix_gather(view_of(&together), shuffled, count, &expected, &err));
-        g_auto(Matrix) apart = projected(trial, model, (Cases){.spectra = view_of(&some)}, SOURCES);
+        g_auto(Matrix) apart = projected(fixture, fit, (Cases){.spectra = view_of(&some)}, SOURCES);
         assert_agree(view_of(&apart), view_of(&expected), 0);
     }
 }
 
-static void projects_a_case_alike_whatever_comes_with_it(Trial *trial)
+static void projects_a_case_alike_whatever_comes_with_it(Fixture *fixture)
 {
     /* Off the grid, so that a changed order of summation shows. */
     for (int i = 0; i < POINTS * CASES; i++)
-        trial->others.data[i] *= G_PI / 3;
-    g_auto(Fit) model = fitted(trial, SOURCES);
-    assert_companions_do_not_matter(trial, &model);
-    model.non_negative = has(trial, MIXES);
-    assert_companions_do_not_matter(trial, &model);
+        fixture->others.data[i] *= G_PI / 3;
+    g_auto(Fit) fit = fitted(fixture, SOURCES);
+    assert_companions_do_not_matter(fixture, &fit);
+    fit.non_negative = has(fixture, MIXES);
+    assert_companions_do_not_matter(fixture, &fit);
 }
 
-static void projects_the_same_bits_when_rebuilt_from_its_parts(Trial *trial)
+static void projects_the_same_bits_when_rebuilt_from_its_parts(Fixture *fixture)
 {
     Error err = {0};
-    g_auto(Fit) model = fitted(trial, SOURCES), rebuilt = {0};
-    g_auto(Matrix) expected = projected(trial, &model, trial->cases, SOURCES);
-    assert_ok(fit_init(&rebuilt, model.components, &err));
-    memcpy(rebuilt.options, model.options, sizeof model.options);
-    for (guint p = model.parts->len; p-- > 0;) {
-        const FitPart *part = &g_array_index(model.parts, FitPart, p);
+    g_auto(Fit) fit = fitted(fixture, SOURCES), rebuilt = {0};
+    g_auto(Matrix) expected = projected(fixture, &fit, fixture->cases, SOURCES);
+    assert_ok(fit_init(&rebuilt, fit.components, &err));
+    memcpy(rebuilt.options, fit.options, sizeof fit.options);
+    for (guint p = fit.parts->len; p-- > 0;) {
+        const FitPart *part = &g_array_index(fit.parts, FitPart, p);
         g_auto(Matrix) copy = {0};
         assert_ok(matrix_copy(view_of(&part->values), &copy, &err));
         fit_put(&rebuilt, part->name, &copy);
     }
-    fit_free(&model);
-    matrix_free(&trial->spectra);
-    g_auto(Matrix) actual = projected(trial, &rebuilt, trial->cases, SOURCES);
+    fit_free(&fit);
+    matrix_free(&fixture->spectra);
+    g_auto(Matrix) actual = projected(fixture, &rebuilt, fixture->cases, SOURCES);
     assert_agree(view_of(&actual), view_of(&expected), 0);
 }
 
 /* Up to each feature's sign, which may follow from sources that inner products do not show. */
-static void agrees_with_and_without_a_gram_matrix(Trial *trial)
+static void agrees_with_and_without_a_gram_matrix(Fixture *fixture)
 {
-    g_auto(Matrix) expected = features_of(trial, SOURCES);
-    offer_gram(trial);
-    g_auto(Matrix) actual = features_of(trial, SOURCES);
-    for (int k = 0; has(trial, GRAM_SUFFICES) && k < SOURCES; k++) {
+    g_auto(Matrix) expected = features_of(fixture, SOURCES);
+    offer_gram(fixture);
+    g_auto(Matrix) actual = features_of(fixture, SOURCES);
+    for (int k = 0; has(fixture, GRAM_SUFFICES) && k < SOURCES; k++) {
         double sign = actual.data[k] * expected.data[k] < 0 ? -1 : 1;
         for (int j = 0; j < CASES; j++)
             matrix_column(&actual, j)[k] *= sign;
@@ -277,110 +278,111 @@ static View embedded(Matrix *values)
     return view_rows(view_of(values), 1, plain.rows);
 }
 
-static void reads_only_what_its_views_show(Trial *trial)
+static void reads_only_what_its_views_show(Fixture *fixture)
 {
-    trial->train.spectra = embedded(&trial->spectra);
-    trial->cases.spectra = embedded(&trial->others);
-    assert_features_unaffected(trial, AGREEMENT);
+    fixture->train.spectra = embedded(&fixture->spectra);
+    fixture->cases.spectra = embedded(&fixture->others);
+    assert_features_unaffected(fixture, AGREEMENT);
 }
 
-static void leaves_its_inputs_unchanged(Trial *trial)
+static void leaves_its_inputs_unchanged(Fixture *fixture)
 {
-    g_auto(Trial) untouched = {0};
-    trial_init(&untouched, trial->method);
-    g_auto(Matrix) from_spectra = features_of(trial, SOURCES);
-    offer_gram(trial);
+    g_auto(Fixture) untouched = {0};
+    fixture_init(&untouched, fixture->method);
+    g_auto(Matrix) from_spectra = features_of(fixture, SOURCES);
+    offer_gram(fixture);
     offer_gram(&untouched);
-    g_auto(Matrix) from_gram = features_of(trial, SOURCES);
-    assert_agree(view_of(&trial->spectra), view_of(&untouched.spectra), 0);
-    assert_agree(view_of(&trial->others), view_of(&untouched.others), 0);
-    assert_agree(view_of(&trial->gram), view_of(&untouched.gram), 0);
-    if (has(trial, GRAM_SUFFICES))
-        assert_agree(view_of(&trial->cross), view_of(&untouched.cross), 0);
-    assert_memory_equal(trial->labels, untouched.labels, sizeof trial->labels);
+    g_auto(Matrix) from_gram = features_of(fixture, SOURCES);
+    assert_agree(view_of(&fixture->spectra), view_of(&untouched.spectra), 0);
+    assert_agree(view_of(&fixture->others), view_of(&untouched.others), 0);
+    assert_agree(view_of(&fixture->gram), view_of(&untouched.gram), 0);
+    if (has(fixture, GRAM_SUFFICES))
+        assert_agree(view_of(&fixture->cross), view_of(&untouched.cross), 0);
+    assert_memory_equal(fixture->labels, untouched.labels, sizeof fixture->labels);
 }
 
-static void gives_unit_sources_and_non_negative_mixtures(Trial *trial)
+static void gives_unit_sources_and_non_negative_mixtures(Fixture *fixture)
 {
-    g_auto(Fit) model = fitted(trial, SOURCES);
-    View sources = fit_part(&model, "source");
+    g_auto(Fit) fit = fitted(fixture, SOURCES);
+    View sources = fit_part(&fit, "source");
     assert_true(sources.rows == POINTS && sources.cols == SOURCES);
     for (int k = 0; k < SOURCES; k++) {
         assert_near(dense_norm(view_column(sources, k), POINTS), 1, 1e-12);
-        for (int i = 0; !has(trial, SIGNED) && i < POINTS; i++)
+        for (int i = 0; !has(fixture, SIGNED) && i < POINTS; i++)
             assert_true(view_column(sources, k)[i] >= 0);
     }
-    model.non_negative = true;
-    g_auto(Matrix) mixtures = projected(trial, &model, trial->cases, SOURCES);
+    fit.non_negative = true;
+    g_auto(Matrix) mixtures = projected(fixture, &fit, fixture->cases, SOURCES);
     for (int j = 0; j < CASES; j++)
         for (int k = 0; k < SOURCES; k++)
             assert_true(matrix_column(&mixtures, j)[k] >= 0);
 }
 
 /* Fits, and projects new and training spectra; both check that all is finite. */
-static void assert_stays_finite(Trial *trial)
+static void assert_stays_finite(Fixture *fixture)
 {
-    g_auto(Fit) model = fitted(trial, SOURCES);
-    g_auto(Matrix) others = projected(trial, &model, trial->cases, SOURCES);
+    g_auto(Fit) fit = fitted(fixture, SOURCES);
+    g_auto(Matrix) others = projected(fixture, &fit, fixture->cases, SOURCES);
     g_auto(Matrix) own =
-        projected(trial, &model, (Cases){.spectra = trial->train.spectra}, SOURCES);
+        projected(fixture, &fit, (Cases){.spectra = fixture->train.spectra}, SOURCES);
 }
 
-static void keep_distinct_spectra(Trial *trial, int distinct)
+static void keep_distinct_spectra(Fixture *fixture, int distinct)
 {
     for (int j = distinct; j < SAMPLES; j++)
-        memcpy(matrix_column(&trial->spectra, j), matrix_column(&trial->spectra, j % distinct),
+        memcpy(matrix_column(&fixture->spectra, j), matrix_column(&fixture->spectra, j % distinct),
                sizeof(double) * POINTS);
 }
 
-static void stays_finite_on_duplicates(Trial *trial)
+static void stays_finite_on_duplicates(Fixture *fixture)
 {
     for (int distinct = SAMPLES / 2; distinct > 0; distinct /= 2) {
-        keep_distinct_spectra(trial, distinct);
-        assert_stays_finite(trial);
+        keep_distinct_spectra(fixture, distinct);
+        assert_stays_finite(fixture);
     }
 }
 
-static void stays_finite_on_empty_bins_and_spectra(Trial *trial)
+static void stays_finite_on_empty_bins_and_spectra(Fixture *fixture)
 {
     for (int j = 0; j < SAMPLES; j++)
         for (int i = 0; i < POINTS; i++)
-            matrix_column(&trial->spectra, j)[i] *= i % 3 && (i + j) % 4 && j != 5;
-    memset(trial->others.data, 0, sizeof(double) * POINTS);
-    assert_stays_finite(trial);
+            matrix_column(&fixture->spectra, j)[i] *= i % 3 && (i + j) % 4 && j != 5;
+    memset(fixture->others.data, 0, sizeof(double) * POINTS);
+    assert_stays_finite(fixture);
 }
 
-static void stays_finite_once_the_rank_is_exhausted(Trial *trial)
+static void stays_finite_once_the_rank_is_exhausted(Fixture *fixture)
 {
-    keep_distinct_spectra(trial, 1);
+    keep_distinct_spectra(fixture, 1);
     for (int j = 0; j < SAMPLES; j++)
         for (int i = 0; i < POINTS; i++)
-            matrix_column(&trial->spectra, j)[i] *= 1 + j / 7.0;
-    assert_stays_finite(trial);
+            matrix_column(&fixture->spectra, j)[i] *= 1 + j / 7.0;
+    assert_stays_finite(fixture);
 }
 
-static void fits_or_refuses_as_many_sources_as_spectra(Trial *trial)
+static void fits_or_refuses_as_many_sources_as_spectra(Fixture *fixture)
 {
     for (int n = CLASSES; n <= 2 * CLASSES; n++) {
         Error err = {0};
-        g_auto(Fit) model = {0};
-        trial->train.spectra.cols = n;
-        if (try_fit(trial, n, &model, &err)) {
-            g_auto(Matrix) features = projected(trial, &model, trial->cases, n);
+        g_auto(Fit) fit = {0};
+        fixture->train.spectra.cols = n;
+        if (try_fit(fixture, n, &fit, &err)) {
+            g_auto(Matrix) features = projected(fixture, &fit, fixture->cases, n);
         } else {
             assert_int_equal(err.code, ERROR_INPUT);
         }
     }
 }
 
-static void refuses_too_many_sources(Trial *trial)
+static void refuses_too_many_sources(Fixture *fixture)
 {
     Error err = {0};
-    g_auto(Fit) model = {0};
-    assert_false(try_fit(trial, 1 + (trial->method->count_noun ? POINTS : SAMPLES), &model, &err));
+    g_auto(Fit) fit = {0};
+    assert_false(
+        try_fit(fixture, 1 + (fixture->method->count_noun ? POINTS : SAMPLES), &fit, &err));
     assert_int_equal(err.code, ERROR_INPUT);
-    assert_non_null(strstr(err.message, trial->method->name));
-    assert_null(model.parts);
+    assert_non_null(strstr(err.message, fixture->method->name));
+    assert_null(fit.parts);
 }
 
 /* A fit that asks only as it starts does not pass. */
@@ -390,34 +392,34 @@ static bool stop_after_a_while(void *user)
     return ++*questions > PATIENCE;
 }
 
-static void stops_a_long_fit_when_asked(Trial *trial)
+static void stops_a_long_fit_when_asked(Fixture *fixture)
 {
     Error err = {0};
     int questions = 0;
     Monitor monitor = {.stop = stop_after_a_while, .user = &questions};
-    g_auto(Fit) model = {0};
-    trial->train.monitor = &monitor;
-    trial->train.iterations = trial->method->iterations ? 3000000 : 0;
-    if (try_fit(trial, SOURCES, &model, &err)) {
+    g_auto(Fit) fit = {0};
+    fixture->train.monitor = &monitor;
+    fixture->train.iterations = fixture->method->iterations ? 3000000 : 0;
+    if (try_fit(fixture, SOURCES, &fit, &err)) {
         assert_true(questions <= PATIENCE);
-        assert_true(!trial->method->iterations
-                    || matrix_column(&model.diagnostics, SOURCES - 1)[CONVERGED] == 1);
+        assert_true(!fixture->method->iterations
+                    || matrix_column(&fit.diagnostics, SOURCES - 1)[CONVERGED] == 1);
     } else {
         assert_int_equal(err.code, ERROR_STOPPED);
-        assert_null(model.parts);
+        assert_null(fit.parts);
     }
 }
 
 /* A weighted sum of the features differs between two cases as the same sum over the points does. */
-static void carries_weights_back_to_the_points(Trial *trial)
+static void carries_weights_back_to_the_points(Fixture *fixture)
 {
     Error err = {0};
-    if (!trial->method->back)
+    if (!fixture->method->back)
         return;
-    g_auto(Fit) model = fitted(trial, SOURCES);
-    g_auto(Matrix) features = projected(trial, &model, trial->cases, SOURCES), on_points = {0};
-    View weights = view_columns(view_of(&features), 2, 1), x = trial->cases.spectra;
-    assert_ok(trial->method->back(&model, weights, &on_points, &err));
+    g_auto(Fit) fit = fitted(fixture, SOURCES);
+    g_auto(Matrix) features = projected(fixture, &fit, fixture->cases, SOURCES), on_points = {0};
+    View weights = view_columns(view_of(&features), 2, 1), x = fixture->cases.spectra;
+    assert_ok(fixture->method->back(&fit, weights, &on_points, &err));
     assert_near(dense_dot(on_points.data, view_column(x, 0), x.rows)
                     - dense_dot(on_points.data, view_column(x, 1), x.rows),
                 dense_dot(weights.data, matrix_column(&features, 0), weights.rows)
@@ -427,7 +429,7 @@ static void carries_weights_back_to_the_points(Trial *trial)
 
 typedef struct {
     const char *name;
-    void (*check)(Trial *trial);
+    void (*check)(Fixture *fixture);
     unsigned traits; /* the methods that make it; 0 for all */
 } Promise;
 
@@ -464,9 +466,9 @@ typedef struct {
 static void check_pairing(void **state)
 {
     const Pairing *pairing = *state;
-    g_auto(Trial) trial = {0};
-    trial_init(&trial, pairing->method);
-    pairing->promise->check(&trial);
+    g_auto(Fixture) fixture = {0};
+    fixture_init(&fixture, pairing->method);
+    pairing->promise->check(&fixture);
 }
 
 static int check_method(const Method *method)

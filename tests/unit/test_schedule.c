@@ -16,61 +16,61 @@ typedef struct {
     size_t told_done, told_total;
     double told_share;
     pthread_t caller;
-} Trial;
+} Fixture;
 
 static bool compute(void *user, ptrdiff_t id, const Monitor *monitor, GByteArray *outcome,
                     Error *err)
 {
-    Trial *trial = user;
-    if (id == trial->fails)
+    Fixture *fixture = user;
+    if (id == fixture->fails)
         return error_set(err, ERROR_SYSTEM, "task %td failed", id);
-    if (trial->endless_from != NEVER && id >= trial->endless_from) {
-        trial->endless++;
+    if (fixture->endless_from != NEVER && id >= fixture->endless_from) {
+        fixture->endless++;
         while (monitor_continue(monitor, err))
             g_usleep(100);
         return false;
     }
     for (ptrdiff_t i = 0; i < id % 5; i++)
         g_byte_array_append(outcome, (const guint8 *)&id, sizeof id);
-    trial->computed++;
+    fixture->computed++;
     return true;
 }
 
 static bool collect(void *user, ptrdiff_t id, const void *outcome, size_t size, Error *err)
 {
-    Trial *trial = user;
-    assert_true(pthread_equal(pthread_self(), trial->caller));
+    Fixture *fixture = user;
+    assert_true(pthread_equal(pthread_self(), fixture->caller));
     assert_int_equal(size, id % 5 * sizeof id);
     for (size_t at = 0; at < size; at += sizeof id)
         assert_memory_equal((const char *)outcome + at, &id, sizeof id);
-    trial->collected[id]++;
-    trial->collected_count++;
-    return id != trial->refused || error_set(err, ERROR_SYSTEM, "no room");
+    fixture->collected[id]++;
+    fixture->collected_count++;
+    return id != fixture->refused || error_set(err, ERROR_SYSTEM, "no room");
 }
 
 static bool stop_once_stuck(void *user)
 {
-    return ((Trial *)user)->endless > 0;
+    return ((Fixture *)user)->endless > 0;
 }
 
 static void progress(void *user, size_t done, size_t total, double share)
 {
-    Trial *trial = user;
-    assert_true(done >= trial->told_done && share >= trial->told_share - 1e-9);
-    trial->told_done = done;
-    trial->told_total = total;
-    trial->told_share = share;
+    Fixture *fixture = user;
+    assert_true(done >= fixture->told_done && share >= fixture->told_share - 1e-9);
+    fixture->told_done = done;
+    fixture->told_total = total;
+    fixture->told_share = share;
 }
 
 /* Costs fall with the id, from tasks that travel alone to those that are batched. */
-static bool run(Trial *trial, int count, int threads, Error *err)
+static bool run(Fixture *fixture, int count, int threads, Error *err)
 {
     g_autofree TaskCost *tasks = g_new(TaskCost, count);
     for (int i = 0; i < count; i++)
         tasks[i] = (TaskCost){i, 1.0 / (i + 1), 0};
-    trial->caller = pthread_self();
-    Schedule schedule = {tasks, count, threads, 0, count + 7, 0, compute, collect, NULL, trial};
-    Monitor monitor = {.progress = progress, .stop = stop_once_stuck, .user = trial};
+    fixture->caller = pthread_self();
+    Schedule schedule = {tasks, count, threads, 0, count + 7, 0, compute, collect, NULL, fixture};
+    Monitor monitor = {.progress = progress, .stop = stop_once_stuck, .user = fixture};
     return schedule_run(NULL, &schedule, &monitor, err);
 }
 
@@ -79,31 +79,31 @@ UNIT_TEST(every_outcome_reaches_the_calling_thread_once)
     const int counts[] = {0, 1, 3, TASKS};
     for (int threads = 1; threads <= 8; threads *= 2)
         for (size_t c = 0; c < G_N_ELEMENTS(counts); c++) {
-            Trial trial = {.fails = NEVER, .endless_from = NEVER, .refused = NEVER};
+            Fixture fixture = {.fails = NEVER, .endless_from = NEVER, .refused = NEVER};
             Error err;
-            assert_ok(run(&trial, counts[c], threads, &err));
+            assert_ok(run(&fixture, counts[c], threads, &err));
             for (int i = 0; i < TASKS; i++)
-                assert_int_equal(trial.collected[i], i < counts[c]);
-            assert_int_equal(trial.told_done, 7 + counts[c]);
-            assert_int_equal(trial.told_total, 7 + counts[c]);
-            assert_true(trial.told_share == 1);
+                assert_int_equal(fixture.collected[i], i < counts[c]);
+            assert_int_equal(fixture.told_done, 7 + counts[c]);
+            assert_int_equal(fixture.told_total, 7 + counts[c]);
+            assert_true(fixture.told_share == 1);
         }
 }
 
 UNIT_TEST(a_stop_ends_running_tasks_and_keeps_finished_ones)
 {
-    Trial trial = {.fails = NEVER, .endless_from = 1000, .refused = NEVER};
+    Fixture fixture = {.fails = NEVER, .endless_from = 1000, .refused = NEVER};
     Error err;
-    assert_false(run(&trial, TASKS, 4, &err));
+    assert_false(run(&fixture, TASKS, 4, &err));
     assert_int_equal(err.code, ERROR_STOPPED);
-    assert_in_range(trial.collected_count, 500, 1000);
-    assert_int_equal(trial.collected_count, trial.computed);
+    assert_in_range(fixture.collected_count, 500, 1000);
+    assert_int_equal(fixture.collected_count, fixture.computed);
 }
 
 UNIT_TEST(a_failure_is_reported_rather_than_the_stops_it_causes)
 {
-    Trial computing = {.fails = 10, .endless_from = NEVER, .refused = NEVER};
-    Trial collecting = {.fails = NEVER, .endless_from = NEVER, .refused = 10};
+    Fixture computing = {.fails = 10, .endless_from = NEVER, .refused = NEVER};
+    Fixture collecting = {.fails = NEVER, .endless_from = NEVER, .refused = 10};
     Error err;
     assert_false(run(&computing, TASKS, 4, &err));
     assert_string_equal(err.message, "task 10 failed");

@@ -12,11 +12,11 @@ typedef struct {
     int step;
     Cohort *cohort;
     int sites[COUNT], training[COUNT];
-} Trial;
+} Fixture;
 
 /* The held-out spectra come from `seed`. One training spectrum is empty, one flat, and one point
  * never varies. */
-static void fill(Trial *trial, uint64_t seed)
+static void fill(Fixture *fixture, uint64_t seed)
 {
     Error err;
     g_auto(Matrix) x = {0};
@@ -24,48 +24,48 @@ static void fill(Trial *trial, uint64_t seed)
     assert_ok(matrix_alloc(&x, POINTS, COUNT, &err));
     for (int j = 0; j < COUNT; j++) {
         rng = j == TRAINING ? (Rng){seed} : rng;
-        trial->sites[j] = rng_below(&rng, SITES);
-        trial->training[j] = j < TRAINING ? 0 : -1;
+        fixture->sites[j] = rng_below(&rng, SITES);
+        fixture->training[j] = j < TRAINING ? 0 : -1;
         for (int i = 1; j > 0 && i < POINTS; i++)
             matrix_column(&x, j)[i] = j == 1 ? 2 : 1 + (j < TRAINING ? 1 : 9) * rng_normal(&rng);
     }
-    cohort_take_intensity(trial->cohort, &x);
-    cohort_set_axis(trial->cohort, NULL);
+    cohort_take_intensity(fixture->cohort, &x);
+    cohort_set_axis(fixture->cohort, NULL);
 }
 
 /* Fits the step, and applies it to the spectra that `cases` marks. */
-static Matrix treated(Trial *trial, const int *cases)
+static Matrix treated(Fixture *fixture, const int *cases)
 {
     Error err;
-    g_auto(SpectrumSet) set = spectrum_set(trial->settings, trial->cohort, NULL, COUNT,
-                                           &(Factor){NULL, trial->sites, SITES});
-    g_auto(Subset) training = subset_of(&set, trial->training), given = subset_of(&set, cases);
-    g_auto(Pipeline) pipeline = pipeline_of(trial->settings, methods[0]);
-    set.treated = trial->step;
-    assert_ok(pipeline_learn_steps(&pipeline, &set, trial->step + 1, &training, &err)
+    g_auto(SpectrumSet) set = spectrum_set(fixture->settings, fixture->cohort, NULL, COUNT,
+                                           &(Factor){NULL, fixture->sites, SITES});
+    g_auto(Subset) training = subset_of(&set, fixture->training), given = subset_of(&set, cases);
+    g_auto(Pipeline) pipeline = pipeline_of(fixture->settings, methods[0]);
+    set.treated = fixture->step;
+    assert_ok(pipeline_learn_steps(&pipeline, &set, fixture->step + 1, &training, &err)
               && subset_fetch(&set, &given, &err)
-              && pipeline_treat(&pipeline, trial->step, trial->step + 1, &given, &err));
-    const Fit *fit = &pipeline.fits[trial->step];
+              && pipeline_treat(&pipeline, fixture->step, fixture->step + 1, &given, &err));
+    const Fit *fit = &pipeline.fits[fixture->step];
     guint saved = 0;
-    for (const SavedPart *part = steps[trial->step]->saved; fit->parts && part->name;
+    for (const SavedPart *part = steps[fixture->step]->saved; fit->parts && part->name;
          part++, saved++)
         assert_non_null(fit_part(fit, part->name).data);
     assert_int_equal(saved, fit->parts ? fit->parts->len : 0);
     return matrix_steal(&given.copy);
 }
 
-static void check_value(Trial *trial)
+static void check_value(Fixture *fixture)
 {
     int last[COUNT];
     memset(last, -1, sizeof last);
     last[COUNT - 1] = 0;
-    fill(trial, 2);
-    g_auto(Matrix) all = treated(trial, NULL), alone = treated(trial, last);
+    fill(fixture, 2);
+    g_auto(Matrix) all = treated(fixture, NULL), alone = treated(fixture, last);
     for (ptrdiff_t i = 0; i < all.rows * all.cols; i++)
         assert_true(isfinite(all.data[i]));
     assert_memory_equal(alone.data, matrix_column(&all, COUNT - 1), sizeof(double) * all.rows);
-    fill(trial, 3);
-    g_auto(Matrix) again = treated(trial, NULL);
+    fill(fixture, 3);
+    g_auto(Matrix) again = treated(fixture, NULL);
     assert_int_equal(again.rows, all.rows);
     assert_memory_equal(again.data, all.data, sizeof(double) * all.rows * TRAINING);
 }
@@ -86,7 +86,7 @@ UNIT_TEST(a_step_is_finite_saves_what_it_learns_and_sees_no_other_case)
             if (steps[s]->use(settings) == STEP_OFF)
                 continue;
             assert_true(g_hash_table_add(phrases, steps[s]->phrase(settings).text));
-            check_value(&(Trial){settings, s, .cohort = cohort});
+            check_value(&(Fixture){settings, s, .cohort = cohort});
         }
         assert_true(g_hash_table_size(phrases) > 0);
     }

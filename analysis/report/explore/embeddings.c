@@ -126,8 +126,8 @@ static void add_case_table(const Embeddings *all)
 void embeddings_section(const ExplorationReport *exploration)
 {
     const Report *report = exploration->report;
-    Embeddings all = {exploration,
-                      read_reals(exploration->file, "embedding", GRID " sample component")};
+    Embeddings all = {
+        exploration, read_reals(exploration->file, "embedding", PER_EMBEDDING " sample component")};
     bool any = false;
     for (int m = 0; m < report->methods; m++)
         any = any || has_coordinates(&all, m, exploration->shown[m]);

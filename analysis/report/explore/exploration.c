@@ -30,7 +30,7 @@ static void add_peak_table(const ExplorationReport *exploration)
                                      {"share", "Share of all bins", CELL_PERCENT, false},
                                      {0}};
     const Report *report = exploration->report;
-    const Variable *bins = read_reals(exploration->file, "feature_count", GRID);
+    const Variable *bins = read_reals(exploration->file, "feature_count", PER_EMBEDDING);
     Table *table = table_new("top-n", columns);
     EACH_EMBEDDING (m, k, exploration)
         if (counts_peaks(report, m)) {
@@ -51,7 +51,7 @@ static void add_diagnostics(const ExplorationReport *exploration)
     static const Column columns[] = {
         METHOD_COLUMN, COUNT_COLUMN, FIT_COLUMNS, {"failure", "Failure", CELL_TEXT, false}, {0}};
     const Report *report = exploration->report;
-    const Variable *causes = read_needed(exploration->file, "failure", TYPE_TEXT, GRID);
+    const Variable *causes = read_needed(exploration->file, "failure", TYPE_TEXT, PER_EMBEDDING);
     Total fits = total_over(exploration->failed, PLACE(0), 0, 1);
     Table *table = table_new("diagnostics", columns);
     EACH_EMBEDDING (m, k, exploration) {
@@ -59,7 +59,8 @@ static void add_diagnostics(const ExplorationReport *exploration)
         table_text(table, method_name(report, m));
         table_number(table, NUMBER(report->source_counts, k));
         for (const Column *column = columns + 2; column->kind != CELL_TEXT; column++)
-            table_number(table, NUMBER(read_reals(exploration->file, column->name, GRID), m, k));
+            table_number(table,
+                         NUMBER(read_reals(exploration->file, column->name, PER_EMBEDDING), m, k));
         table_text(table, TEXT(causes, m, k));
     }
     page_section(exploration->page, "diagnostics", "Diagnostics");
@@ -127,8 +128,8 @@ void exploration_compose(const Report *report)
     ExplorationReport exploration = {report,
                                      report->page,
                                      file,
-                                     read_needed(file, "failed", TYPE_SHORT, GRID),
-                                     read_needed(file, "rank", TYPE_INT, GRID),
+                                     read_needed(file, "failed", TYPE_SHORT, PER_EMBEDDING),
+                                     read_needed(file, "rank", TYPE_INT, PER_EMBEDDING),
                                      dataset_attribute(file.dataset, "similarity"),
                                      dataset_attribute(file.dataset, "batch_label"),
                                      shown};

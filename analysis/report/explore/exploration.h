@@ -3,7 +3,7 @@
 
 #include "analysis/report/common/common.h"
 
-#define GRID "method source_count"
+#define PER_EMBEDDING "method source_count"
 
 /** Stands for the method where the preprocessed spectra themselves are meant. */
 enum { RAW = -1 };
@@ -24,7 +24,7 @@ static inline bool explored_well(const ExplorationReport *exploration, int metho
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments name the loops' variables. */
-/** Over every cell of the grid. */
+/** Over every method and count that was tried. */
 #define EACH_EMBEDDING(m, k, exploration)                                                          \
     for (int m = 0; (m) < (exploration)->report->methods; (m)++)                                   \
         for (int k = 0; (k) < (exploration)->report->counts; (k)++)                                \

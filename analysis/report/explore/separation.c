@@ -12,14 +12,14 @@ static Separated separated(const ExplorationReport *exploration, const char *lab
                            int count)
 {
     Reader file = exploration->file;
-    const char *grid = method == RAW ? "" : GRID;
+    const char *dimensions = method == RAW ? "" : PER_EMBEDDING;
     static const char *const endings[] = {"separation", "separation_p", "difference", "reason"};
     const Variable *found[G_N_ELEMENTS(endings)];
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         found[i] = read_needed(file,
                                page_format(exploration->page, "%s%s_%s",
                                            method == RAW ? "raw_" : "", label, endings[i]),
-                               i == 3 ? TYPE_TEXT : TYPE_DOUBLE, grid);
+                               i == 3 ? TYPE_TEXT : TYPE_DOUBLE, dimensions);
     return (Separated){NUMBER(found[0], method, count), NUMBER(found[1], method, count),
                        NUMBER(found[2], method, count), TEXT(found[3], method, count)};
 }

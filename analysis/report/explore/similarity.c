@@ -136,7 +136,7 @@ void similarity_section(const ExplorationReport *exploration)
                     read_needed(file, "order", TYPE_TEXT, "order"),
                     read_needed(file, "order_group", TYPE_TEXT, "order position"),
                     read_needed(file, "block_start", TYPE_INT, "row"),
-                    read_needed(file, "similarity", TYPE_FLOAT, GRID " order row column"),
+                    read_needed(file, "similarity", TYPE_FLOAT, PER_EMBEDDING " order row column"),
                     read_needed(file, "raw_similarity", TYPE_FLOAT, "order row column"),
                     0};
     all.side = variable_length(all.raw, 1);

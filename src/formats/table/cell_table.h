@@ -28,7 +28,7 @@ typedef struct {
 } CellTable;
 
 /** Says whether a worksheet holds what the caller looks for: 0 for no, and more for likelier. */
-typedef int (*CellJudge)(CellTable *grid, const Settings *settings);
+typedef int (*CellJudge)(CellTable *cells, const Settings *settings);
 
 typedef struct {
     const char *name;    /* of the worksheet, or NULL for the one that `judge` prefers */
@@ -36,68 +36,68 @@ typedef struct {
     CellJudge judge;     /* NULL prefers a sheet with numbers under a header */
 } SheetChoice;
 
-/** Reads text or XLSX under the settings `encoding`, `separator` and `decimal`. The grid has at
+/** Reads text or XLSX under the settings `encoding`, `separator` and `decimal`. The table has at
  * least one row and needs the source while it lasts. A NULL `choice` follows `sheet`. Errors do
  * not name the file. Call cell_table_check_text once it is known where the remarks end. */
 CellTable *cell_table_read(Source *source, const Settings *settings, const SheetChoice *choice,
                            Error *err);
 /** Refuses rows from `first` on that are not UTF-8. Remarks that are skipped need no decoding. */
-MUST_USE bool cell_table_check_text(const CellTable *grid, int first, Error *err);
-void cell_table_free(CellTable *grid);
+MUST_USE bool cell_table_check_text(const CellTable *cells, int first, Error *err);
+void cell_table_free(CellTable *cells);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellTable, cell_table_free)
 
-static inline int cell_table_height(const CellTable *grid)
+static inline int cell_table_height(const CellTable *cells)
 {
-    return (int)grid->rows->len;
+    return (int)cells->rows->len;
 }
 
-static inline const CellRow *cell_table_row(const CellTable *grid, int row)
+static inline const CellRow *cell_table_row(const CellTable *cells, int row)
 {
-    return &g_array_index(grid->rows, CellRow, row);
+    return &g_array_index(cells->rows, CellRow, row);
 }
 
 /** A row's cells, for cells_next. */
-static inline Cells cell_table_cells(const CellTable *grid, int row)
+static inline Cells cell_table_cells(const CellTable *cells, int row)
 {
-    const CellRow *line = cell_table_row(grid, row);
-    return (Cells){line->text, line->text + line->size, grid->separator};
+    const CellRow *line = cell_table_row(cells, row);
+    return (Cells){line->text, line->text + line->size, cells->separator};
 }
 
-static inline bool cell_table_number(const CellTable *grid, Bytes cell, double *value)
+static inline bool cell_table_number(const CellTable *cells, Bytes cell, double *value)
 {
-    return cell_number(cell, grid->decimal, grid->decimal_certain, value);
+    return cell_number(cell, cells->decimal, cells->decimal_certain, value);
 }
 
 /** Blank beyond the row's end. Walks the row from its start. */
-Bytes cell_table_cell(const CellTable *grid, int row, int column);
+Bytes cell_table_cell(const CellTable *cells, int row, int column);
 /** The text of each cell up to the last filled one. The caller frees the array. */
-GPtrArray *cell_table_row_texts(const CellTable *grid, int row);
+GPtrArray *cell_table_row_texts(const CellTable *cells, int row);
 /** The same down a column, from row `first` to before `end`. */
-GPtrArray *cell_table_column_texts(const CellTable *grid, int column, int first, int end);
-int cell_table_count_numbers(const CellTable *grid, int row);
+GPtrArray *cell_table_column_texts(const CellTable *cells, int column, int first, int end);
+int cell_table_count_numbers(const CellTable *cells, int row);
 /** The different texts of a column, from row `first` on. Each blank counts as another. */
-int cell_table_count_distinct(const CellTable *grid, int column, int first);
+int cell_table_count_distinct(const CellTable *cells, int column, int first);
 
 /** Of several cells, the last of these that any holds. */
 typedef enum { HOLDS_NOTHING, HOLDS_MISSING, HOLDS_TEXT, HOLDS_NUMBERS } Content;
 /** What each of `width` columns holds from row `first` to before `end`. The caller frees it. */
-Content *cell_table_survey(const CellTable *grid, int first, int end, int width);
+Content *cell_table_survey(const CellTable *cells, int first, int end, int width);
 /** Adds one row to such a survey. Returns how many columns have shown no number yet. */
-int cell_table_survey_row(const CellTable *grid, int row, int width, Content *content);
+int cell_table_survey_row(const CellTable *cells, int row, int width, Content *content);
 /** What a row holds from column `first` on. */
-Content cell_table_row_content(const CellTable *grid, int row, int first);
+Content cell_table_row_content(const CellTable *cells, int row, int first);
 /** Intensities mostly do; ids and class codes never. */
-bool cell_table_has_fraction(const CellTable *grid, int row);
+bool cell_table_has_fraction(const CellTable *cells, int row);
 /** Whether the row is about as wide as the table, unlike a title or a footnote. */
-bool cell_table_row_is_wide(const CellTable *grid, int row);
+bool cell_table_row_is_wide(const CellTable *cells, int row);
 /** The row of names over a table of numbers, below any title; -1 if numbers come first. */
-int cell_table_header(const CellTable *grid);
+int cell_table_header(const CellTable *cells);
 /** Makes a comment that has the table's width and lies just above it into the first wide row, as
  * NumPy's savetxt means it. */
-void cell_table_uncomment_header(CellTable *grid);
+void cell_table_uncomment_header(CellTable *cells);
 
 /** "line 3, column 2" or "sheet 'A', cell B3"; the row alone for a negative column. The caller
  * frees it. */
-char *cell_table_place(const CellTable *grid, int row, int column);
+char *cell_table_place(const CellTable *cells, int row, int column);
 /** Why cell_table_number refused the cell, with any remedy. The caller frees it. */
 char *cell_table_why_not_number(Bytes cell);

@@ -1,4 +1,4 @@
-/* From a source to a grid: splitting text into rows, and choosing a worksheet. */
+/* From a source to a table: splitting text into rows, and choosing a worksheet. */
 #include <string.h>
 
 #include "core/sort.h"
@@ -54,8 +54,8 @@ static void count_cells(CellRow *row, char separator, bool quoted)
 {
     const char *end = row->text + row->size;
     if (quoted || separator == ' ') {
-        Cells cells = {row->text, end, separator};
-        for (Bytes cell; cells_next(&cells, &cell); row->fields++)
+        Cells cursor = {row->text, end, separator};
+        for (Bytes cell; cells_next(&cursor, &cell); row->fields++)
             row->filled = cell.size ? row->fields + 1 : row->filled;
         return;
     }
@@ -71,25 +71,25 @@ static bool is_remark(const char *line, char separator)
            || strncmp(line, "```", 3) == 0;
 }
 
-static bool split_rows(CellTable *grid, Bytes text, Error *err)
+static bool split_rows(CellTable *cells, Bytes text, Error *err)
 {
     const char *at = text.data, *end = at + text.size;
     for (int line = 1; at < end; line++) {
-        bool quoted = false, remark = is_remark(at, grid->separator);
+        bool quoted = false, remark = is_remark(at, cells->separator);
         const char *line_end = at + strcspn(at, "\r\n");
         const char *stop = remark || !memchr(at, '"', line_end - at)
                                ? line_end
-                               : find_row_end(at, end, grid->separator, &quoted);
+                               : find_row_end(at, end, cells->separator, &quoted);
         if (stop - at > TABLE_MAX_LINE || line > TABLE_MAX_ROWS)
             return error_set(err, ERROR_INPUT, "line %d: the limits are %d lines of %d MiB", line,
                              TABLE_MAX_ROWS, TABLE_MAX_LINE >> 20);
         CellRow row = {.text = at, .size = (int)(stop - at), .line = line};
-        count_cells(&row, grid->separator, quoted);
+        count_cells(&row, cells->separator, quoted);
         if (row.fields > TABLE_MAX_COLUMNS)
             return error_set(err, ERROR_INPUT, "line %d has more than the limit of %d cells", line,
                              TABLE_MAX_COLUMNS);
         if (row.filled)
-            g_array_append_val(remark ? grid->comments : grid->rows, row);
+            g_array_append_val(remark ? cells->comments : cells->rows, row);
         line += count_byte(line_end, stop, '\n');
         at = stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
     }
@@ -97,12 +97,12 @@ static bool split_rows(CellTable *grid, Bytes text, Error *err)
 }
 
 /* The median over cells rather than rows, so that short titles hardly count. */
-static int typical_width(const CellTable *grid)
+static int typical_width(const CellTable *cells)
 {
-    int widths[WIDTH_SAMPLES], count = MIN(cell_table_height(grid), WIDTH_SAMPLES), total = 0;
+    int widths[WIDTH_SAMPLES], count = MIN(cell_table_height(cells), WIDTH_SAMPLES), total = 0;
     for (int i = 0; i < count; i++) {
         const CellRow *row =
-            cell_table_row(grid, (int)((gint64)i * cell_table_height(grid) / count));
+            cell_table_row(cells, (int)((gint64)i * cell_table_height(cells) / count));
         total += widths[i] = row->filled;
     }
     qsort(widths, count, sizeof *widths, compare_ints);
@@ -116,24 +116,24 @@ static int typical_width(const CellTable *grid)
 
 /* "#12" is an id where most rows start that way, and otherwise a comment. Instruments put theirs
  * above the numbers, however many they are. */
-static void set_comments_aside(CellTable *grid)
+static void set_comments_aside(CellTable *cells)
 {
-    int hashed = 0, kept = 0, leading = 0, height = cell_table_height(grid);
-    while (leading < height && *cell_table_row(grid, leading)->text == '#')
+    int hashed = 0, kept = 0, leading = 0, height = cell_table_height(cells);
+    while (leading < height && *cell_table_row(cells, leading)->text == '#')
         leading++;
     leading = leading < height ? leading : 0;
     for (int i = leading; i < height; i++)
-        hashed +=
-            *cell_table_row(grid, i)->text == '#' && cell_table_row(grid, i)->filled == grid->width;
+        hashed += *cell_table_row(cells, i)->text == '#'
+                  && cell_table_row(cells, i)->filled == cells->width;
     bool ids = hashed > 1 && 2 * hashed > height - leading;
-    for (int i = 0; i < cell_table_height(grid); i++) {
-        CellRow row = *cell_table_row(grid, i);
-        if (*row.text == '#' && !ids && !cell_is_error(cell_table_cell(grid, i, 0)))
-            g_array_append_val(grid->comments, row);
+    for (int i = 0; i < cell_table_height(cells); i++) {
+        CellRow row = *cell_table_row(cells, i);
+        if (*row.text == '#' && !ids && !cell_is_error(cell_table_cell(cells, i, 0)))
+            g_array_append_val(cells->comments, row);
         else
-            g_array_index(grid->rows, CellRow, kept++) = row;
+            g_array_index(cells->rows, CellRow, kept++) = row;
     }
-    g_array_set_size(grid->rows, kept);
+    g_array_set_size(cells->rows, kept);
 }
 
 /* Steps past a first line such as "sep=;" and returns its separator, or NUL. */
@@ -150,19 +150,20 @@ static char declared_separator(Bytes *text)
 static CellTable *cell_table_from_text(Bytes text, char separator, const Settings *settings,
                                        Error *err)
 {
-    g_autoptr(CellTable) grid = g_new0(CellTable, 1);
-    grid->rows = g_array_new(FALSE, FALSE, sizeof(CellRow));
-    grid->comments = g_array_new(FALSE, FALSE, sizeof(CellRow));
-    grid->separator = separator;
-    grid->simulated = g_str_has_prefix(text.data + strspn(text.data, "\"\r\n"), "# simulated");
-    if (!split_rows(grid, text, err))
+    g_autoptr(CellTable) cells = g_new0(CellTable, 1);
+    cells->rows = g_array_new(FALSE, FALSE, sizeof(CellRow));
+    cells->comments = g_array_new(FALSE, FALSE, sizeof(CellRow));
+    cells->separator = separator;
+    cells->simulated = g_str_has_prefix(text.data + strspn(text.data, "\"\r\n"), "# simulated");
+    if (!split_rows(cells, text, err))
         return NULL;
-    grid->width = typical_width(grid);
-    set_comments_aside(grid);
-    grid->width = typical_width(grid);
-    grid->decimal_certain = settings->decimal >= 0;
-    grid->decimal = (char)(grid->decimal_certain ? ".,"[settings->decimal] : dialect_decimal(grid));
-    return g_steal_pointer(&grid);
+    cells->width = typical_width(cells);
+    set_comments_aside(cells);
+    cells->width = typical_width(cells);
+    cells->decimal_certain = settings->decimal >= 0;
+    cells->decimal =
+        (char)(cells->decimal_certain ? ".,"[settings->decimal] : dialect_decimal(cells));
+    return g_steal_pointer(&cells);
 }
 
 static CellTable *read_text(Source *source, const Settings *settings, Error *err)
@@ -182,19 +183,19 @@ static CellTable *read_text(Source *source, const Settings *settings, Error *err
     if (!separator)
         separator = (char)(settings->separator >= 0 ? "\t;, "[settings->separator]
                                                     : dialect_separator(text));
-    CellTable *grid = cell_table_from_text(text, separator, settings, err);
+    CellTable *cells = cell_table_from_text(text, separator, settings, err);
     Error unused;
-    if (grid) {
-        grid->storage = g_steal_pointer(&block);
-        grid->undecoded = !bytes_check_text(text, 1, &unused);
+    if (cells) {
+        cells->storage = g_steal_pointer(&block);
+        cells->undecoded = !bytes_check_text(text, 1, &unused);
     }
-    return grid;
+    return cells;
 }
 
-bool cell_table_check_text(const CellTable *grid, int first, Error *err)
+bool cell_table_check_text(const CellTable *cells, int first, Error *err)
 {
-    for (int i = first; grid->undecoded && i < cell_table_height(grid); i++) {
-        const CellRow *row = cell_table_row(grid, i);
+    for (int i = first; cells->undecoded && i < cell_table_height(cells); i++) {
+        const CellRow *row = cell_table_row(cells, i);
         if (!bytes_check_text((Bytes){row->text, row->size}, row->line, err))
             return false;
     }
@@ -204,19 +205,19 @@ bool cell_table_check_text(const CellTable *grid, int first, Error *err)
 static CellTable *read_sheet(Workbook *book, guint index, const Settings *settings, Error *err)
 {
     g_autofree char *text = workbook_sheet_text(book, index, err);
-    CellTable *grid =
+    CellTable *cells =
         text ? cell_table_from_text((Bytes){text, strlen(text)}, '\t', settings, err) : NULL;
-    if (!grid)
+    if (!cells)
         return NULL;
-    grid->storage = g_steal_pointer(&text);
-    grid->sheet = g_strdup(workbook_sheet_names(book)->pdata[index]);
-    grid->dates_from_1904 = workbook_dates_from_1904(book);
+    cells->storage = g_steal_pointer(&text);
+    cells->sheet = g_strdup(workbook_sheet_names(book)->pdata[index]);
+    cells->dates_from_1904 = workbook_dates_from_1904(book);
     /* Cells of number type always have points, whatever the setting says about text files. */
-    if (grid->decimal_certain && grid->decimal == ',') {
-        grid->decimal_certain = false;
-        grid->decimal = dialect_decimal(grid);
+    if (cells->decimal_certain && cells->decimal == ',') {
+        cells->decimal_certain = false;
+        cells->decimal = dialect_decimal(cells);
     }
-    return grid;
+    return cells;
 }
 
 static CellTable *read_named_sheet(Workbook *book, const char *name, const Settings *settings,
@@ -231,11 +232,11 @@ static CellTable *read_named_sheet(Workbook *book, const char *name, const Setti
     return NULL;
 }
 
-static int judge_numbers(CellTable *grid, G_GNUC_UNUSED const Settings *settings)
+static int judge_numbers(CellTable *cells, G_GNUC_UNUSED const Settings *settings)
 {
-    int header = cell_table_header(grid);
-    return header >= 0 && header + 1 < cell_table_height(grid) && grid->width > 1
-           && cell_table_count_numbers(grid, header + 1) > 0;
+    int header = cell_table_header(cells);
+    return header >= 0 && header + 1 < cell_table_height(cells) && cells->width > 1
+           && cell_table_count_numbers(cells, header + 1) > 0;
 }
 
 /* If no sheet suits, the largest is returned, so that the caller can say what is wrong with it. */
@@ -248,18 +249,18 @@ static CellTable *read_best_sheet(Workbook *book, const SheetChoice *choice,
     CellJudge judge = choice->judge ? choice->judge : judge_numbers;
     int best_score = 0;
     for (guint i = 0; i < names->len; i++) {
-        g_autoptr(CellTable) grid = read_sheet(book, i, settings, err);
-        if (!grid)
+        g_autoptr(CellTable) cells = read_sheet(book, i, settings, err);
+        if (!cells)
             return NULL;
-        int score = names->len > 1 && cell_table_height(grid) ? judge(grid, settings) : 0;
+        int score = names->len > 1 && cell_table_height(cells) ? judge(cells, settings) : 0;
         if (score > best_score)
             g_ptr_array_set_size(rivals, 0);
         if (score > 0 && score >= best_score)
             g_ptr_array_add(rivals, names->pdata[i]);
         if (!best || score > best_score
-            || (!best_score && cell_table_height(grid) > cell_table_height(best))) {
+            || (!best_score && cell_table_height(cells) > cell_table_height(best))) {
             cell_table_free(best);
-            best = g_steal_pointer(&grid);
+            best = g_steal_pointer(&cells);
             best_score = score;
         }
     }
@@ -285,15 +286,15 @@ CellTable *cell_table_read(Source *source, const Settings *settings, const Sheet
                            Error *err)
 {
     SheetChoice usual = {settings->sheet, "sheet", NULL};
-    g_autoptr(CellTable) grid = NULL;
+    g_autoptr(CellTable) cells = NULL;
     if (!foreign_refuse(source, err))
         return NULL;
     if (bytes_start_with(source_head(source), "PK\3\4"))
-        grid = read_workbook(source, settings, choice ? choice : &usual, err);
+        cells = read_workbook(source, settings, choice ? choice : &usual, err);
     else
-        grid = read_text(source, settings, err);
-    if (!grid || cell_table_height(grid) > 0)
-        return g_steal_pointer(&grid);
+        cells = read_text(source, settings, err);
+    if (!cells || cell_table_height(cells) > 0)
+        return g_steal_pointer(&cells);
     error_record(err, ERROR_INPUT, "is empty");
     return NULL;
 }

@@ -21,9 +21,9 @@ static bool is_number(Bytes cell, char decimal)
 
 static void weigh(Bytes line, char separator, Evidence *evidence)
 {
-    Cells cells = {line.data, line.data + line.size, separator};
+    Cells cursor = {line.data, line.data + line.size, separator};
     int count = 0, numbers = 0;
-    for (Bytes cell; cells_next(&cells, &cell); count++)
+    for (Bytes cell; cells_next(&cursor, &cell); count++)
         numbers += is_number(cell, '.') || is_number(cell, ',');
     evidence->lines += count > 1;
     if (count > 1 && (separator != ' ' || (numbers > 1 && 2 * numbers >= count)))
@@ -83,19 +83,19 @@ static bool may_hold_decimals(const CellRow *row, char separator)
            || memchr(row->text, separator == ',' ? '"' : ',', row->size);
 }
 
-char dialect_decimal(const CellTable *grid)
+char dialect_decimal(const CellTable *cells)
 {
     Votes point = {0}, comma = {0};
-    for (int row = cell_table_height(grid); row-- && point.sure + comma.sure < ENOUGH_VOTES;) {
-        if (!may_hold_decimals(cell_table_row(grid, row), grid->separator))
+    for (int row = cell_table_height(cells); row-- && point.sure + comma.sure < ENOUGH_VOTES;) {
+        if (!may_hold_decimals(cell_table_row(cells, row), cells->separator))
             continue;
-        Cells cells = cell_table_cells(grid, row);
-        for (Bytes cell; cells_next(&cells, &cell);) {
+        Cells cursor = cell_table_cells(cells, row);
+        for (Bytes cell; cells_next(&cursor, &cell);) {
             vote(cell, '.', &point);
             vote(cell, ',', &comma);
         }
     }
     if (point.sure || comma.sure)
         return comma.sure >= point.sure ? ',' : '.';
-    return grid->separator == ';' && comma.unsure > point.unsure ? ',' : '.';
+    return cells->separator == ';' && comma.unsure > point.unsure ? ',' : '.';
 }

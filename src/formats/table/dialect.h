@@ -7,4 +7,4 @@
 char dialect_separator(Bytes text);
 /** Judges by the last rows that have decimals. Where all look like 1,234 and semicolons do not
  * hint at commas, it is a point, under which such cells are refused. */
-char dialect_decimal(const CellTable *grid);
+char dialect_decimal(const CellTable *cells);

@@ -12,11 +12,11 @@ static const char time_words[] = " rt rtmed rtmin rts rtsec retentiontime rowret
                                  "retentiontimemin retentiontimes averagert ";
 
 /* The first column with one of these headings, or -1. */
-static int find_column(const CellTable *grid, int row, const char *words)
+static int find_column(const CellTable *cells, int row, const char *words)
 {
-    Cells cells = cell_table_cells(grid, row);
+    Cells cursor = cell_table_cells(cells, row);
     Bytes cell;
-    for (int column = 0; column < COLUMNS_SEARCHED && cells_next(&cells, &cell); column++) {
+    for (int column = 0; column < COLUMNS_SEARCHED && cells_next(&cursor, &cell); column++) {
         g_autofree char *name = g_ascii_isalpha(*cell.data) ? cell_text(cell) : NULL;
         if (name)
             name[strcspn(name, "([")] = '\0';
@@ -55,38 +55,39 @@ static bool choose_by_affix(Heads *samples)
 }
 
 /* After `npeaks`, XCMS counts the samples of each class that have the peak. */
-static bool counts_peaks(const CellTable *grid, int first, int npeaks, int column)
+static bool counts_peaks(const CellTable *cells, int first, int npeaks, int column)
 {
     double count, most;
-    for (int row = first; row < cell_table_height(grid); row++)
-        if (cell_table_number(grid, cell_table_cell(grid, row, npeaks), &most)
-            && !(cell_table_number(grid, cell_table_cell(grid, row, column), &count)
+    for (int row = first; row < cell_table_height(cells); row++)
+        if (cell_table_number(cells, cell_table_cell(cells, row, npeaks), &most)
+            && !(cell_table_number(cells, cell_table_cell(cells, row, column), &count)
                  && count <= most && axis_is_whole(&count, 1)))
             return false;
     return true;
 }
 
-static int first_xcms_sample(const CellTable *grid, const Layout *layout)
+static int first_xcms_sample(const CellTable *cells, const Layout *layout)
 {
-    int npeaks = find_column(grid, layout->header, " npeaks ");
+    int npeaks = find_column(cells, layout->header, " npeaks ");
     if (npeaks < 0)
         return 0;
     npeaks += layout->lacks_corner;
     int column = npeaks + 1;
-    while (column < layout->samples.count && counts_peaks(grid, layout->header + 1, npeaks, column))
+    while (column < layout->samples.count
+           && counts_peaks(cells, layout->header + 1, npeaks, column))
         column++;
     return column;
 }
 
 /* MS-DIAL has its labels above the header, and names them in the last column before the samples. */
-static int find_msdial_labels(const CellTable *grid, Layout *layout)
+static int find_msdial_labels(const CellTable *cells, Layout *layout)
 {
     for (int row = 0; row < layout->header; row++) {
-        int column = find_column(grid, row, " class ");
-        if (column < 0 || find_column(grid, layout->header, " alignmentid ") != layout->left)
+        int column = find_column(cells, row, " class ");
+        if (column < 0 || find_column(cells, layout->header, " alignmentid ") != layout->left)
             continue;
         layout->top = row;
-        g_autoptr(GPtrArray) above = cell_table_row_texts(grid, layout->header - 1);
+        g_autoptr(GPtrArray) above = cell_table_row_texts(cells, layout->header - 1);
         for (int i = 0; i < MIN((int)above->len, layout->samples.count); i++)
             if (name_is_among(above->pdata[i], " average stdev "))
                 layout->samples.roles[i] = ROLE_SPARE;
@@ -98,38 +99,38 @@ static int find_msdial_labels(const CellTable *grid, Layout *layout)
 /* Features */
 
 /* Features without a name of their own are called "132.1019/2.41". */
-static void name_by_mass(const CellTable *grid, const Layout *layout, int time, GPtrArray *names)
+static void name_by_mass(const CellTable *cells, const Layout *layout, int time, GPtrArray *names)
 {
     double value;
     int first = layout->header + 1;
     bool unnamed =
         layout->axis == layout->mass || layout->axis == time
         || (!*heads_name(&layout->samples, layout->axis)
-            && cell_table_number(grid, cell_table_cell(grid, first, layout->axis), &value));
-    for (int row = first; row < cell_table_height(grid); row++) {
+            && cell_table_number(cells, cell_table_cell(cells, first, layout->axis), &value));
+    for (int row = first; row < cell_table_height(cells); row++) {
         char **name = (char **)&names->pdata[row - layout->top];
-        Bytes mass = cell_table_cell(grid, row, layout->mass);
-        if ((**name && !unnamed) || !cell_table_number(grid, mass, &value))
+        Bytes mass = cell_table_cell(cells, row, layout->mass);
+        if ((**name && !unnamed) || !cell_table_number(cells, mass, &value))
             continue;
-        Bytes at = time < 0 ? (Bytes){"", 0} : cell_table_cell(grid, row, time);
+        Bytes at = time < 0 ? (Bytes){"", 0} : cell_table_cell(cells, row, time);
         g_free(*name);
         *name = g_strdup_printf("%.*s%s%.*s", (int)mass.size, mass.data, at.size ? "/" : "",
                                 (int)at.size, at.data);
     }
 }
 
-static void read_down(const CellTable *grid, const Settings *settings, int labels, int time,
+static void read_down(const CellTable *cells, const Settings *settings, int labels, int time,
                       Layout *layout)
 {
     int head = layout->header - layout->top;
     GPtrArray *names =
-        cell_table_column_texts(grid, layout->axis, layout->top, cell_table_height(grid));
+        cell_table_column_texts(cells, layout->axis, layout->top, cell_table_height(cells));
     for (int i = 0; i <= head; i++) {
         g_free(names->pdata[i]);
         names->pdata[i] =
-            i < head ? cell_text(cell_table_cell(grid, layout->top + i, labels)) : g_strdup("id");
+            i < head ? cell_text(cell_table_cell(cells, layout->top + i, labels)) : g_strdup("id");
     }
-    name_by_mass(grid, layout, time, names);
+    name_by_mass(cells, layout, time, names);
     heads_init(&layout->heads, names, settings);
     for (int i = 0; i < head; i++)
         if (layout->heads.roles[i] == ROLE_NONE)
@@ -137,63 +138,63 @@ static void read_down(const CellTable *grid, const Settings *settings, int label
     layout->heads.claims[LABEL_ID] = CLAIM_WEAK;
 }
 
-static bool heads_numbers(const CellTable *grid, int header, int column)
+static bool heads_numbers(const CellTable *cells, int header, int column)
 {
     double value;
-    for (int row = header + 1; row < MIN(header + ROWS_SEARCHED, cell_table_height(grid)); row++)
-        if (cell_table_number(grid, cell_table_cell(grid, row, column), &value))
+    for (int row = header + 1; row < MIN(header + ROWS_SEARCHED, cell_table_height(cells)); row++)
+        if (cell_table_number(cells, cell_table_cell(cells, row, column), &value))
             return true;
     return false;
 }
 
 /* The first column, unless another is headed as the ids, or it holds intensities. */
-static int find_name_column(const CellTable *grid, const Layout *layout)
+static int find_name_column(const CellTable *cells, const Layout *layout)
 {
-    int id = find_column(grid, layout->header, " rowid alignmentid ");
+    int id = find_column(cells, layout->header, " rowid alignmentid ");
     double value;
     if (id >= 0)
         return id + layout->lacks_corner;
     bool measured =
-        cell_table_number(grid, cell_table_cell(grid, layout->header + 1, layout->left), &value)
+        cell_table_number(cells, cell_table_cell(cells, layout->header + 1, layout->left), &value)
         && (!axis_is_whole(&value, 1)
             || name_is_of_sample(heads_name(&layout->samples, layout->left)));
     return measured ? layout->mass : layout->left;
 }
 
-bool features_find_peak_table(const CellTable *grid, const Settings *settings, Layout *layout)
+bool features_find_peak_table(const CellTable *cells, const Settings *settings, Layout *layout)
 {
     int header = -1, mass = -1;
-    while (mass < 0 && ++header < MIN(ROWS_SEARCHED, cell_table_height(grid) - 1))
-        mass = cell_table_row_is_wide(grid, header) ? find_column(grid, header, mass_words) : -1;
-    if (mass < 0 || grid->width < 3 || settings->layout == LAYOUT_ROWS || settings->point_columns)
+    while (mass < 0 && ++header < MIN(ROWS_SEARCHED, cell_table_height(cells) - 1))
+        mass = cell_table_row_is_wide(cells, header) ? find_column(cells, header, mass_words) : -1;
+    if (mass < 0 || cells->width < 3 || settings->layout == LAYOUT_ROWS || settings->point_columns)
         return false;
     g_auto(Layout)
         found = {.in_columns = true, .has_header = true, .top = header, .header = header};
-    layout_read_header(grid, settings, &found, &found.samples);
-    int time = find_column(grid, header, time_words);
+    layout_read_header(cells, settings, &found, &found.samples);
+    int time = find_column(cells, header, time_words);
     int shift = found.lacks_corner, left = found.left;
     found.mass = mass + shift;
-    found.axis = find_name_column(grid, &found);
-    time = time >= 0 && heads_numbers(grid, header, time + shift) ? time + shift : -1;
+    found.axis = find_name_column(cells, &found);
+    time = time >= 0 && heads_numbers(cells, header, time + shift) ? time + shift : -1;
     bool by_name = name_is_among(heads_name(&found.samples, left), " metabolite compound rowid ");
     /* Beside a class, "mass" and "RT" may be a patient's weight and radiotherapy. */
     bool of_patients = found.samples.at[LABEL_CLASS] >= 0
                        && !name_heads_features(heads_name(&found.samples, left))
                        && name_is_among(heads_name(&found.samples, found.mass), " mass ");
-    if (of_patients || (time < 0 && !by_name) || !heads_numbers(grid, header, found.mass)
+    if (of_patients || (time < 0 && !by_name) || !heads_numbers(cells, header, found.mass)
         || (heads_kind(&found.samples) & (EDGE_AXIS | EDGE_STEPPED)))
         return false;
 
     Heads *samples = &found.samples;
     bool marked = choose_by_affix(samples);
-    int labels = find_msdial_labels(grid, &found);
-    int first = labels >= 0 ? labels + 1 : first_xcms_sample(grid, &found);
+    int labels = find_msdial_labels(cells, &found);
+    int first = labels >= 0 ? labels + 1 : first_xcms_sample(cells, &found);
     for (int i = 0; !marked && i < samples->count; i++)
         if (i < first || i == found.mass || i == time
             || (labels < 0 && name_describes_feature(heads_name(samples, i))))
             samples->roles[i] = ROLE_SPARE;
     found.samples_chosen = marked || labels >= 0;
-    read_down(grid, settings, labels, time, &found);
+    read_down(cells, settings, labels, time, &found);
     *layout = found;
     found = (Layout){0};
     return true;
@@ -217,29 +218,29 @@ static void keep_longest_run(Heads *heads)
 }
 
 /* Samples numbered under any heading. */
-static bool numbers_samples(const CellTable *grid, const Layout *layout)
+static bool numbers_samples(const CellTable *cells, const Layout *layout)
 {
     double value, last = -INFINITY;
-    for (int row = layout->first; row < cell_table_height(grid); row++, last = value)
-        if (!cell_table_number(grid, cell_table_cell(grid, row, layout->left), &value)
+    for (int row = layout->first; row < cell_table_height(cells); row++, last = value)
+        if (!cell_table_number(cells, cell_table_cell(cells, row, layout->left), &value)
             || value <= last || !axis_is_whole(&value, 1))
             return false;
     return true;
 }
 
 /* Whether the samples have only a few small whole numbers here, as under "relapse". */
-static bool holds_codes(const CellTable *grid, const Layout *layout, int head)
+static bool holds_codes(const CellTable *cells, const Layout *layout, int head)
 {
     enum { LEAST_SAMPLES = 10, HIGHEST_CODE = 4 };
     int count = 0, above_zero = 0;
-    Cells cells = cell_table_cells(grid, layout->top + (layout->in_columns ? head : 0));
-    int end = layout->in_columns ? grid->width : cell_table_height(grid);
+    Cells cursor = cell_table_cells(cells, layout->top + (layout->in_columns ? head : 0));
+    int end = layout->in_columns ? cells->width : cell_table_height(cells);
     for (int i = layout->in_columns ? 0 : layout->first; i < end; i++) {
-        Bytes cell = layout->in_columns ? (Bytes){0} : cell_table_cell(grid, i, head);
+        Bytes cell = layout->in_columns ? (Bytes){0} : cell_table_cell(cells, i, head);
         double value;
         if (layout->in_columns)
-            cells_next(&cells, &cell);
-        if ((layout->in_columns && i <= layout->axis) || !cell_table_number(grid, cell, &value))
+            cells_next(&cursor, &cell);
+        if ((layout->in_columns && i <= layout->axis) || !cell_table_number(cells, cell, &value))
             continue;
         if (value < -1 || value > HIGHEST_CODE || !axis_is_whole(&value, 1))
             return false;
@@ -250,14 +251,14 @@ static bool holds_codes(const CellTable *grid, const Layout *layout, int head)
 }
 
 /* Taken for a feature, an outcome would give the classes away. */
-static void leave_out_codes(const CellTable *grid, Layout *layout, int step)
+static void leave_out_codes(const CellTable *cells, Layout *layout, int step)
 {
     Heads *heads = &layout->heads;
     for (int i = step > 0 ? 0 : heads->count - 1, left = MOST_CODES;
          i >= 0 && i < heads->count && left; i += step) {
         if (heads->roles[i] != ROLE_POINT)
             continue;
-        if (!holds_codes(grid, layout, i))
+        if (!holds_codes(cells, layout, i))
             return;
         heads->roles[i] = ROLE_NONE;
         heads->points--;
@@ -265,20 +266,20 @@ static void leave_out_codes(const CellTable *grid, Layout *layout, int step)
     }
 }
 
-void features_choose(const CellTable *grid, const Settings *settings, Layout *layout)
+void features_choose(const CellTable *cells, const Settings *settings, Layout *layout)
 {
     Heads *heads = &layout->heads;
-    int height = cell_table_height(grid), above = layout->header - layout->top;
+    int height = cell_table_height(cells), above = layout->header - layout->top;
     g_autofree Content *content =
-        layout->in_columns ? NULL : cell_table_survey(grid, layout->first, height, heads->count);
+        layout->in_columns ? NULL : cell_table_survey(cells, layout->first, height, heads->count);
     if (!layout->in_columns && heads->at[LABEL_ID] < 0 && layout->left < heads->count
-        && heads->roles[layout->left] == ROLE_NONE && numbers_samples(grid, layout))
+        && heads->roles[layout->left] == ROLE_NONE && numbers_samples(cells, layout))
         heads_set_role(heads, layout->left, LABEL_ID, CLAIM_WEAK);
     for (int i = layout->in_columns ? above + 1 : 0; i < heads->count; i++) {
         const char *name = heads_name(heads, i);
         Content holds = content ? content[i]
-                                : cell_table_row_content(grid, layout->top + i,
-                                                         (layout->axis + 1) % grid->width);
+                                : cell_table_row_content(cells, layout->top + i,
+                                                         (layout->axis + 1) % cells->width);
         if (heads->roles[i] == ROLE_NONE && (*name || !content) && !name_describes_sample(name)
             && !name_meaning(name, settings).claim
             && (holds == HOLDS_NUMBERS || holds == HOLDS_MISSING)) {
@@ -289,19 +290,19 @@ void features_choose(const CellTable *grid, const Settings *settings, Layout *la
     if (!layout->in_columns)
         keep_longest_run(heads);
     for (int step = -1; step <= 1 && layout->mass < 0; step += 2)
-        leave_out_codes(grid, layout, step);
+        leave_out_codes(cells, layout, step);
     heads->named = true;
 }
 
 /* Names and masses */
 
-static bool read_masses(const CellTable *grid, const Layout *layout, double *masses)
+static bool read_masses(const CellTable *cells, const Layout *layout, double *masses)
 {
     const Heads *heads = &layout->heads;
     for (int i = 0; i < heads->count; i++)
         if (heads->roles[i] == ROLE_POINT
             && !(layout->mass >= 0 ? cell_table_number(
-                     grid, cell_table_cell(grid, layout->top + i, layout->mass), masses++)
+                     cells, cell_table_cell(cells, layout->top + i, layout->mass), masses++)
                                    : name_gives_mass(heads_name(heads, i), masses++)))
             return false;
     return true;
@@ -318,17 +319,17 @@ static bool refine_masses(const char *path, const Settings *settings, Cohort *co
     if (!g_file_test(beside, G_FILE_TEST_IS_REGULAR))
         return true;
     g_autoptr(Source) source = source_open(beside, err);
-    g_autoptr(CellTable) grid = source ? cell_table_read(source, settings, NULL, err) : NULL;
-    if (!grid)
+    g_autoptr(CellTable) cells = source ? cell_table_read(source, settings, NULL, err) : NULL;
+    if (!cells)
         return error_wrap(err, "%s", name->str);
     Axis *axis = &cohort->axis;
-    int column = find_column(grid, 0, mass_words);
+    int column = find_column(cells, 0, mass_words);
     g_autofree double *masses = g_new(double, axis->count);
-    bool same = column >= 0 && cell_table_height(grid) == axis->count + 1;
+    bool same = column >= 0 && cell_table_height(cells) == axis->count + 1;
     for (int i = 0; same && i < axis->count; i++) {
-        g_autofree char *feature = cell_text(cell_table_cell(grid, i + 1, 0));
+        g_autofree char *feature = cell_text(cell_table_cell(cells, i + 1, 0));
         same = strcmp(feature, axis->names[i]) == 0
-               && cell_table_number(grid, cell_table_cell(grid, i + 1, column), &masses[i]);
+               && cell_table_number(cells, cell_table_cell(cells, i + 1, column), &masses[i]);
     }
     if (!same) {
         cohort_note(cohort, name->str,
@@ -366,11 +367,11 @@ static GPtrArray *unique_names(const Heads *heads, Cohort *cohort)
     return names;
 }
 
-bool features_name(const CellTable *grid, const Layout *layout, const char *path,
+bool features_name(const CellTable *cells, const Layout *layout, const char *path,
                    const Settings *settings, Cohort *cohort, Error *err)
 {
     g_autofree double *masses = g_new(double, layout->heads.points);
-    if (read_masses(grid, layout, masses)) {
+    if (read_masses(cells, layout, masses)) {
         cohort_set_axis(cohort, masses);
         cohort->axis.units = g_intern_static_string("m/z");
         cohort->axis.kind = AXIS_PEAKS;

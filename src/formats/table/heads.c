@@ -122,7 +122,8 @@ static bool has_underscore_for_point(const char *name, size_t stem)
 }
 
 /* `*number` remembers a bare number from one call to the next; it starts as NaN. */
-static bool parse_heading(const char *name, const CellTable *grid, double *number, Heading *heading)
+static bool parse_heading(const char *name, const CellTable *cells, double *number,
+                          Heading *heading)
 {
     heading->marked = heading->positive_mode = false;
     memcpy(heading->family, "|", 2);
@@ -130,7 +131,7 @@ static bool parse_heading(const char *name, const CellTable *grid, double *numbe
     if (!isnan(*number))
         return true;
     Bytes whole = {name, strlen(name)};
-    if (cell_table_number(grid, whole, &heading->value)
+    if (cell_table_number(cells, whole, &heading->value)
         || number_parse(name, whole.size, '.', &heading->value)) {
         *number = heading->value;
         return true;
@@ -185,7 +186,7 @@ static const char *family_units(const char *family)
 }
 
 /* Bare numbers and axis words outrank families such as week1, week2. */
-static HeadSeries largest_family(const Heads *heads, const CellTable *grid, int first, int last)
+static HeadSeries largest_family(const Heads *heads, const CellTable *cells, int first, int last)
 {
     g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     HeadSeries *family = NULL, *best[2] = {NULL, NULL};
@@ -193,7 +194,7 @@ static HeadSeries largest_family(const Heads *heads, const CellTable *grid, int 
     for (int i = first; i <= last; i++) {
         Heading heading;
         if (heads->roles[i] != ROLE_NONE
-            || !parse_heading(heads->names->pdata[i], grid, &heads->numbers[i], &heading))
+            || !parse_heading(heads->names->pdata[i], cells, &heads->numbers[i], &heading))
             continue;
         if (!family || strcmp(family->name, heading.family) != 0) {
             evident = family_units(heading.family) != NULL;
@@ -328,7 +329,7 @@ EdgeKind heads_kind(const Heads *heads)
                                                    : EDGE_WHOLE;
 }
 
-static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *family, int first,
+static void take_family(Heads *heads, const CellTable *cells, const HeadSeries *family, int first,
                         int last)
 {
     const char *units = family_units(family->name);
@@ -339,7 +340,7 @@ static void take_family(Heads *heads, const CellTable *grid, const HeadSeries *f
     for (int i = first, negatives = 0; i <= last; i++) {
         Heading heading;
         if (heads->roles[i] != ROLE_NONE
-            || !parse_heading(heads->names->pdata[i], grid, &heads->numbers[i], &heading))
+            || !parse_heading(heads->names->pdata[i], cells, &heads->numbers[i], &heading))
             continue;
         if (strcmp(heading.family, family->name) != 0) {
             /* Beside points, a span such as 1640.0-1660.0 heads an integral. */
@@ -367,21 +368,21 @@ static int count_unassigned(const Heads *heads, int first, int last)
     return count;
 }
 
-void heads_find_points(Heads *heads, const CellTable *grid)
+void heads_find_points(Heads *heads, const CellTable *cells)
 {
     int last = heads->count - 1;
-    HeadSeries family = largest_family(heads, grid, 0, last);
+    HeadSeries family = largest_family(heads, cells, 0, last);
     bool most = 2 * family.members > count_unassigned(heads, 0, last);
     if (family.members > 0 && (family_units(family.name) || (most && family.members > 1)))
-        take_family(heads, grid, &family, 0, last);
+        take_family(heads, cells, &family, 0, last);
 }
 
-void heads_set_points(Heads *heads, const CellTable *grid, int first, int last)
+void heads_set_points(Heads *heads, const CellTable *cells, int first, int last)
 {
     heads_clear_points(heads);
-    HeadSeries family = largest_family(heads, grid, first, last);
+    HeadSeries family = largest_family(heads, cells, first, last);
     if (family.members > 0 && family.members == count_unassigned(heads, first, last))
-        take_family(heads, grid, &family, first, last);
+        take_family(heads, cells, &family, first, last);
     for (int i = first; i <= last; i++) {
         heads->points += heads->roles[i] == ROLE_NONE;
         heads->roles[i] = heads->roles[i] == ROLE_NONE ? ROLE_POINT : heads->roles[i];

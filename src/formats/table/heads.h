@@ -42,9 +42,9 @@ typedef struct {
 /** Takes the names and finds the labels among them. */
 void heads_init(Heads *heads, GPtrArray *names, const Settings *settings);
 /** Makes points of the largest family of headings such as 3.21, ppm_3.21 or X3.21. */
-void heads_find_points(Heads *heads, const CellTable *grid);
+void heads_find_points(Heads *heads, const CellTable *cells);
 /** Makes points of the headings from `first` to `last` that are not labels, and of no others. */
-void heads_set_points(Heads *heads, const CellTable *grid, int first, int last);
+void heads_set_points(Heads *heads, const CellTable *cells, int first, int last);
 void heads_clear_points(Heads *heads);
 /** 1 or -1 if the points' values rise or fall, a few repeats aside; otherwise 0. */
 int heads_direction(const Heads *heads);

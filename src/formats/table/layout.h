@@ -25,9 +25,9 @@ typedef struct {
 } Layout;
 
 /** Refuses a table that can be read in two ways, naming the setting that decides. */
-MUST_USE bool layout_find(CellTable *grid, const Settings *settings, Layout *layout, Error *err);
+MUST_USE bool layout_find(CellTable *cells, const Settings *settings, Layout *layout, Error *err);
 /** Reads the headings of row `header`, and sets `left` and `lacks_corner`. */
-void layout_read_header(const CellTable *grid, const Settings *settings, Layout *layout,
+void layout_read_header(const CellTable *cells, const Settings *settings, Layout *layout,
                         Heads *across);
 void layout_free(Layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Layout, layout_free)

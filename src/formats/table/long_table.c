@@ -5,21 +5,21 @@
 enum { MOST_COLUMNS = 12, LEAST_POINTS = 3 };
 
 typedef struct {
-    const CellTable *grid;
+    const CellTable *cells;
     int first, count; /* of the rows below any header */
 } Body;
 
 static bool same_cell(Body body, int a, int b, int column)
 {
-    Bytes x = cell_table_cell(body.grid, body.first + a, column);
-    Bytes y = cell_table_cell(body.grid, body.first + b, column);
+    Bytes x = cell_table_cell(body.cells, body.first + a, column);
+    Bytes y = cell_table_cell(body.cells, body.first + b, column);
     return x.size == y.size && memcmp(x.data, y.data, x.size) == 0;
 }
 
 static bool read_numbers(Body body, int column, double *values)
 {
     for (int i = 0; i < body.count; i++)
-        if (!cell_table_number(body.grid, cell_table_cell(body.grid, body.first + i, column),
+        if (!cell_table_number(body.cells, cell_table_cell(body.cells, body.first + i, column),
                                &values[i]))
             return false;
     return true;
@@ -37,11 +37,11 @@ static bool restarts_with_each_spectrum(Body body, const double *values, bool na
         || (!named && run < LONG_RUN && axis_counts(values, run)))
         return false;
     bool tells[MOST_COLUMNS];
-    for (int column = 0; column < body.grid->width; column++)
+    for (int column = 0; column < body.cells->width; column++)
         tells[column] = same_cell(body, 0, 1, column) && same_cell(body, 0, run - 1, column);
     for (int i = run; i < body.count; i++) {
         bool restarts = !(direction * (values[i] - values[i - 1]) > 0), changes = false;
-        for (int column = 0; restarts && column < body.grid->width; column++)
+        for (int column = 0; restarts && column < body.cells->width; column++)
             changes |= tells[column] && !same_cell(body, i - 1, i, column);
         if (restarts != changes || (!named && values[i] != values[i - run]))
             return false;
@@ -52,7 +52,7 @@ static bool restarts_with_each_spectrum(Body body, const double *values, bool na
 /* Whether the column has several values, which occur twice or more on average. */
 static bool repeats(Body body, int column)
 {
-    int distinct = cell_table_count_distinct(body.grid, column, body.first);
+    int distinct = cell_table_count_distinct(body.cells, column, body.first);
     return distinct > 1 && 2 * distinct <= body.count;
 }
 
@@ -66,23 +66,24 @@ static bool is_long(Body body, int column, const Heads *across, bool named)
            || (named && (repeats(body, column) || (id >= 0 && repeats(body, id))));
 }
 
-bool long_table_refuse(const CellTable *grid, const Layout *layout, const Heads *across, Error *err)
+bool long_table_refuse(const CellTable *cells, const Layout *layout, const Heads *across,
+                       Error *err)
 {
-    bool headed = cell_table_count_numbers(grid, layout->top) == 0;
-    Body body = {grid, layout->top + headed, cell_table_height(grid) - layout->top - headed};
+    bool headed = cell_table_count_numbers(cells, layout->top) == 0;
+    Body body = {cells, layout->top + headed, cell_table_height(cells) - layout->top - headed};
     double value;
-    if (grid->width - layout->left < 3 || grid->width > MOST_COLUMNS || body.count < 4
+    if (cells->width - layout->left < 3 || cells->width > MOST_COLUMNS || body.count < 4
         || (headed && across->points > 1))
         return true;
-    if (!cell_table_number(grid, cell_table_cell(grid, body.first, layout->left), &value)
-        && cell_table_count_distinct(grid, layout->left, body.first) == body.count)
+    if (!cell_table_number(cells, cell_table_cell(cells, body.first, layout->left), &value)
+        && cell_table_count_distinct(cells, layout->left, body.first) == body.count)
         return true; /* each row has its own name */
-    for (int column = layout->left; column < grid->width; column++) {
+    for (int column = layout->left; column < cells->width; column++) {
         const char *name = headed ? heads_name(across, column) : "";
         bool named = name_axis_units(name) && strlen(name) > 1; /* x may be a place on a map */
         if (!is_long(body, column, across, named))
             continue;
-        g_autofree char *place = cell_table_place(grid, layout->top, layout->left);
+        g_autofree char *place = cell_table_place(cells, layout->top, layout->left);
         return error_set(err, ERROR_INPUT,
                          "%s: the spectra stand one below another, in a long table whose axis is "
                          "column %d; pivot it, so that each has its own row or column",

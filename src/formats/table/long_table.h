@@ -4,5 +4,5 @@
 #include "formats/table/layout.h"
 
 /** Refuses a long table, which would otherwise pass for spectra of a few points. */
-MUST_USE bool long_table_refuse(const CellTable *grid, const Layout *layout, const Heads *across,
+MUST_USE bool long_table_refuse(const CellTable *cells, const Layout *layout, const Heads *across,
                                 Error *err);

@@ -105,7 +105,8 @@ static Corner corner_of(const Layout *layout, const Heads *across, const Heads *
 }
 
 /* Over intensities, "tumour" or "plate" is a sample's name, unless an axis stands beside it. */
-bool orientation_has_labels_across(const CellTable *grid, const Layout *layout, const Heads *across)
+bool orientation_has_labels_across(const CellTable *cells, const Layout *layout,
+                                   const Heads *across)
 {
     if (name_axis_units(heads_name(across, layout->left)))
         return false;
@@ -117,8 +118,8 @@ bool orientation_has_labels_across(const CellTable *grid, const Layout *layout, 
             continue;
         if (across->claims[role] > CLAIM_WEAK || across->evident
             || !cell_table_number(
-                grid,
-                cell_table_cell(grid, MIN(layout->top + 1, cell_table_height(grid) - 1), column),
+                cells,
+                cell_table_cell(cells, MIN(layout->top + 1, cell_table_height(cells) - 1), column),
                 &value))
             return true;
     }
@@ -126,14 +127,14 @@ bool orientation_has_labels_across(const CellTable *grid, const Layout *layout, 
 }
 
 /* The same down the first column, where among words only the first rows count. */
-static bool has_labels_down(const CellTable *grid, const Layout *layout, const Heads *down)
+static bool has_labels_down(const CellTable *cells, const Layout *layout, const Heads *down)
 {
     if (down->evident)
         return heads_have_label(down, 0);
     for (int role = LABEL_CLASS; role < ROLE_POINT; role++) {
         int head = down->at[role], row = layout->top + head;
-        if (head > 0 && head <= MAX_HEADER_ROWS && !cell_table_has_fraction(grid, row)
-            && (down->claims[role] > CLAIM_WEAK || cell_table_count_numbers(grid, row) == 0))
+        if (head > 0 && head <= MAX_HEADER_ROWS && !cell_table_has_fraction(cells, row)
+            && (down->claims[role] > CLAIM_WEAK || cell_table_count_numbers(cells, row) == 0))
             return true;
     }
     return false;
@@ -144,17 +145,17 @@ static bool is_long_run(const Heads *heads)
     return heads->evident && heads->points >= LONG_RUN && heads_direction(heads);
 }
 
-Evidence orientation_evidence(const CellTable *grid, const Layout *layout, const Heads *across,
+Evidence orientation_evidence(const CellTable *cells, const Layout *layout, const Heads *across,
                               const Heads *down)
 {
     Evidence seen = {corner_of(layout, across, down), heads_kind(across), heads_kind(down), 0};
-    int columns = grid->width - layout->left, id = across->at[LABEL_ID];
+    int columns = cells->width - layout->left, id = across->at[LABEL_ID];
     bool one_point = down->roles[0] < ROLE_POINT && across->points;
-    seen.clues = LABELS_ACROSS * orientation_has_labels_across(grid, layout, across)
-                 | LABELS_DOWN * has_labels_down(grid, layout, down)
+    seen.clues = LABELS_ACROSS * orientation_has_labels_across(cells, layout, across)
+                 | LABELS_DOWN * has_labels_down(cells, layout, down)
                  | ID_ACROSS * (id >= 0 && id != layout->axis)
                  | TWO_COLUMNS * (columns == 2 && down->points > 1 && !one_point)
-                 | TEXT_ON_TOP * (cell_table_count_numbers(grid, layout->top) < columns)
+                 | TEXT_ON_TOP * (cell_table_count_numbers(cells, layout->top) < columns)
                  | LONG_ACROSS * is_long_run(across) | LONG_DOWN * is_long_run(down)
                  | TALL * (down->points > 4 * (columns - 1))
                  | HUNDRED_ACROSS * (across->points >= HUNDRED)

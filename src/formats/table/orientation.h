@@ -37,10 +37,10 @@ typedef struct {
 typedef enum { IN_ROWS = LAYOUT_ROWS, IN_COLUMNS = LAYOUT_COLUMNS, UNDECIDED } Orientation;
 
 /** `across` is the header, and `down` the column `layout->axis`. */
-Evidence orientation_evidence(const CellTable *grid, const Layout *layout, const Heads *across,
+Evidence orientation_evidence(const CellTable *cells, const Layout *layout, const Heads *across,
                               const Heads *down);
 /** The clue LABELS_ACROSS alone. */
-bool orientation_has_labels_across(const CellTable *grid, const Layout *layout,
+bool orientation_has_labels_across(const CellTable *cells, const Layout *layout,
                                    const Heads *across);
 Orientation orientation_of(Evidence seen);
 /** Says which settings decide an undecided table. Returns false. */

@@ -11,7 +11,7 @@ enum { SHOWN = 3 };
 
 void table_add_fault(Table *table, int row, int column, char *cause)
 {
-    g_autofree char *place = cell_table_place(table->grid, row, column);
+    g_autofree char *place = cell_table_place(table->cells, row, column);
     faults_add(&table->faults, "%s: %s", place, cause);
     g_free(cause);
 }
@@ -19,17 +19,17 @@ void table_add_fault(Table *table, int row, int column, char *cause)
 static GPtrArray *read_label(const Table *table, int head)
 {
     GPtrArray *values = g_ptr_array_new_with_free_func(g_free);
-    const CellTable *grid = table->grid;
+    const CellTable *cells = table->cells;
     if (!table->layout->in_columns) {
         for (guint i = 0; i < table->rows->len; i++)
-            g_ptr_array_add(values, cell_text(cell_table_cell(grid, table_row(table, i), head)));
+            g_ptr_array_add(values, cell_text(cell_table_cell(cells, table_row(table, i), head)));
         return values;
     }
     int row = table->layout->top + head;
-    Cells cells = cell_table_cells(grid, row);
+    Cells cursor = cell_table_cells(cells, row);
     for (int column = 0; column < table->width; column++) {
         Bytes cell;
-        cells_next(&cells, &cell);
+        cells_next(&cursor, &cell);
         if (table->roles[column] == ROLE_POINT)
             g_ptr_array_add(values, row == table->layout->header
                                         ? g_strdup(heads_name(&table->layout->samples, column))
@@ -77,7 +77,7 @@ static void read_labels(Table *table)
     guint faulty = 0;
     Error cause;
     if (dates
-        && !dates_normalise(dates, table->settings->date_order, table->grid->dates_from_1904,
+        && !dates_normalise(dates, table->settings->date_order, table->cells->dates_from_1904,
                             &faulty, &cause))
         add_label_fault(table, LABEL_DATE, faulty, cause.message);
 }
@@ -183,16 +183,16 @@ static void say_how_it_was_read(const Table *table, const char *path)
 static void describe(Table *table)
 {
     const Heads *heads = &table->layout->heads;
-    const CellTable *grid = table->grid;
+    const CellTable *cells = table->cells;
     Cohort *cohort = table->cohort;
     cohort_set_axis(cohort, heads->axis);
     cohort->axis.units = g_intern_string(heads->axis ? heads->units : "");
     axis_set_ion_modes(&cohort->axis, 0, heads->positive_start);
-    cohort->simulated = grid->simulated;
-    for (guint i = 0; i < grid->comments->len; i++) {
-        const CellRow *row = &g_array_index(grid->comments, CellRow, i);
+    cohort->simulated = cells->simulated;
+    for (guint i = 0; i < cells->comments->len; i++) {
+        const CellRow *row = &g_array_index(cells->comments, CellRow, i);
         if (row->filled == table->width && row->filled > 2
-            && row->line > cell_table_row(grid, table->layout->top)->line)
+            && row->line > cell_table_row(cells, table->layout->top)->line)
             g_ptr_array_add(table->skipped_rows, g_strdup_printf("line %d", row->line));
     }
     labels_note_list(cohort, table->skipped_rows,
@@ -225,7 +225,7 @@ static bool read_table(Table *table, const char *path, const Monitor *monitor, E
     describe(table);
     keep_spare_texts(table);
     if (!check_unheaded_points(table, err)
-        || !(table->layout->heads.named ? features_name(table->grid, table->layout, path,
+        || !(table->layout->heads.named ? features_name(table->cells, table->layout, path,
                                                         table->settings, table->cohort, err)
                                         : average_repeats(table, err)))
         return false;
@@ -233,27 +233,27 @@ static bool read_table(Table *table, const char *path, const Monitor *monitor, E
     return true;
 }
 
-static int judge_sheet(CellTable *grid, const Settings *settings)
+static int judge_sheet(CellTable *cells, const Settings *settings)
 {
     g_auto(Layout) layout = {0};
     Error unused;
-    if (!layout_find(grid, settings, &layout, &unused))
+    if (!layout_find(cells, settings, &layout, &unused))
         return 0;
     return 1 + (layout.heads.points > 1)
            + ((layout.heads.axis || layout.mass >= 0) && layout.heads.points > 1);
 }
 
-static Cohort *read_cell_table(CellTable *grid, const char *path, const Settings *settings,
+static Cohort *read_cell_table(CellTable *cells, const char *path, const Settings *settings,
                                const Monitor *monitor, Error *err)
 {
     g_auto(Layout) layout = {0};
-    if (!layout_find(grid, settings, &layout, err))
+    if (!layout_find(cells, settings, &layout, err))
         return NULL;
     g_autoptr(Cohort) cohort = cohort_new();
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GPtrArray) skipped_rows = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) skipped_names = g_ptr_array_new_with_free_func(g_free);
-    Table table = {grid,
+    Table table = {cells,
                    &layout,
                    settings,
                    cohort,
@@ -270,8 +270,8 @@ static Cohort *table_read(Source *source, const Settings *settings, const Monito
                           Error *err)
 {
     SheetChoice choice = {settings->sheet, "sheet", judge_sheet};
-    g_autoptr(CellTable) grid = cell_table_read(source, settings, &choice, err);
-    return grid ? read_cell_table(grid, source_path(source), settings, monitor, err) : NULL;
+    g_autoptr(CellTable) cells = cell_table_read(source, settings, &choice, err);
+    return cells ? read_cell_table(cells, source_path(source), settings, monitor, err) : NULL;
 }
 
 static bool table_recognise(G_GNUC_UNUSED Bytes head)

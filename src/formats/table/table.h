@@ -5,7 +5,7 @@
 #include "io/faults.h"
 
 typedef struct {
-    const CellTable *grid;
+    const CellTable *cells;
     const Layout *layout;
     const Settings *settings;
     Cohort *cohort;

@@ -20,10 +20,10 @@ static bool heads_numbers(const Table *table, int head)
 {
     double value;
     if (table->layout->in_columns)
-        return cell_table_count_numbers(table->grid, table->layout->top + head) > 0;
+        return cell_table_count_numbers(table->cells, table->layout->top + head) > 0;
     for (guint i = 0; i < MIN(table->rows->len, ROWS_SAMPLED); i++) {
-        Bytes cell = cell_table_cell(table->grid, table_row(table, i), head);
-        if (cell_table_number(table->grid, cell, &value) || cell_is_ambiguous(cell))
+        Bytes cell = cell_table_cell(table->cells, table_row(table, i), head);
+        if (cell_table_number(table->cells, cell, &value) || cell_is_ambiguous(cell))
             return true;
     }
     return false;
@@ -88,7 +88,7 @@ static bool stands_for_point(const Table *table, int head, int before)
     bool in_columns = table->layout->in_columns;
     if (!*name
         && (!in_columns
-            || (head == 0 && !cell_table_has_fraction(table->grid, table->layout->top))))
+            || (head == 0 && !cell_table_has_fraction(table->cells, table->layout->top))))
         return false;
     if (before > 0 && before < heads->points)
         return in_columns || count_kind(name, G_ASCII_DIGIT) || has_hole(heads, before);

@@ -9,7 +9,7 @@ enum { LEAST_AXIS = 3 };
 
 static void skip_row(Table *table, int row)
 {
-    g_ptr_array_add(table->skipped_rows, cell_table_place(table->grid, row, -1));
+    g_ptr_array_add(table->skipped_rows, cell_table_place(table->cells, row, -1));
 }
 
 /* "SD" is also stable disease and somebody's initials, so it counts only after a mean. */
@@ -21,7 +21,7 @@ static bool names_summary(const char *name, const char *previous)
 
 static char *row_name(const Table *table, int row)
 {
-    return cell_text(cell_table_cell(table->grid, MAX(row, 0), table->layout->left));
+    return cell_text(cell_table_cell(table->cells, MAX(row, 0), table->layout->left));
 }
 
 /* In a first column of classes, "Average" may be one. */
@@ -30,26 +30,26 @@ static bool is_total(const Table *table, int row)
     g_autofree char *name = row_name(table, row), *above = row_name(table, row - 1);
     int id = table->layout->heads.at[LABEL_ID];
     bool has_id =
-        id >= 0 && id != table->layout->left && cell_table_cell(table->grid, row, id).size;
+        id >= 0 && id != table->layout->left && cell_table_cell(table->cells, row, id).size;
     return names_summary(name, above) && !has_id
            && (id == table->layout->left || strcmp(name, above) != 0);
 }
 
 static bool is_footnote(const Table *table, int row)
 {
-    int filled = cell_table_row(table->grid, row)->filled - table->layout->left;
-    return filled <= 2 && !cell_table_row_is_wide(table->grid, row)
-           && cell_table_count_numbers(table->grid, row) == 0;
+    int filled = cell_table_row(table->cells, row)->filled - table->layout->left;
+    return filled <= 2 && !cell_table_row_is_wide(table->cells, row)
+           && cell_table_count_numbers(table->cells, row) == 0;
 }
 
 /* Units, or Orange's types and roles: the same word under every point. */
 static bool is_subheading(const Table *table, int row)
 {
-    Cells cells = cell_table_cells(table->grid, row);
+    Cells cursor = cell_table_cells(table->cells, row);
     Bytes cell, word = {0};
     bool only_roles = true;
     double value;
-    for (int column = 0; column < table->width && cells_next(&cells, &cell); column++) {
+    for (int column = 0; column < table->width && cells_next(&cursor, &cell); column++) {
         g_autofree char *text = cell_text(cell);
         only_roles &= !*text || name_is_among(text, " class meta ignore ");
         if (table->roles[column] != ROLE_POINT)
@@ -60,13 +60,13 @@ static bool is_subheading(const Table *table, int row)
     }
     return only_roles
            || (word.data && table->values > 1 && !cell_is_missing(word)
-               && !cell_table_number(table->grid, word, &value));
+               && !cell_table_number(table->cells, word, &value));
 }
 
 static bool repeats_header(const Table *table, int row)
 {
-    const CellRow *header = cell_table_row(table->grid, table->layout->top);
-    const CellRow *line = cell_table_row(table->grid, row);
+    const CellRow *header = cell_table_row(table->cells, table->layout->top);
+    const CellRow *line = cell_table_row(table->cells, row);
     return table->layout->has_header && heads_have_label(&table->layout->heads, -1)
            && line->size == header->size && memcmp(line->text, header->text, line->size) == 0;
 }
@@ -87,8 +87,8 @@ static bool is_second_header(Table *table, int row)
     if (name_meaning(name, table->settings).claim < CLAIM_USUAL && !names_axis)
         return false;
     g_auto(Heads) own = {0};
-    heads_init(&own, cell_table_row_texts(table->grid, row), table->settings);
-    heads_find_points(&own, table->grid);
+    heads_init(&own, cell_table_row_texts(table->cells, row), table->settings);
+    heads_find_points(&own, table->cells);
     if (own.points < LEAST_AXIS || !heads_direction(&own))
         return false;
     if (names_axis && table->rows->len == 0
@@ -106,7 +106,7 @@ static bool is_second_header(Table *table, int row)
 /* Most ids have a digit, and no word that is looked for has one. */
 static bool may_be_word(const Table *table, int row)
 {
-    Bytes name = cell_table_cell(table->grid, row, table->layout->left);
+    Bytes name = cell_table_cell(table->cells, row, table->layout->left);
     for (size_t i = 0; i < name.size; i++)
         if (g_ascii_isdigit(name.data[i]))
             return false;
@@ -128,7 +128,7 @@ static void choose_row(Table *table, int row)
 static void choose_with_spectra_in_rows(Table *table)
 {
     const Heads *heads = &table->layout->heads;
-    int first = table->layout->first, end = cell_table_height(table->grid);
+    int first = table->layout->first, end = cell_table_height(table->cells);
     table->width = heads->count;
     table->roles = g_memdup2(heads->roles, sizeof(int) * heads->count);
     table->values = heads->points;
@@ -174,7 +174,7 @@ static Content *survey_columns(const Table *table)
         if (is_known_spare(table->layout, column) || table->layout->samples_chosen)
             content[column] = HOLDS_NUMBERS;
     for (guint i = 0; i < table->rows->len; i++)
-        if (cell_table_survey_row(table->grid, table_row(table, i), table->width, content) == 0)
+        if (cell_table_survey_row(table->cells, table_row(table, i), table->width, content) == 0)
             break;
     return content;
 }
@@ -185,7 +185,7 @@ static bool has_label_below(const Table *table, int column)
     for (Label label = 0; label < LABEL_COUNT; label++)
         if (heads->at[label] > 0
             && !cell_is_missing(
-                cell_table_cell(table->grid, table->layout->top + heads->at[label], column)))
+                cell_table_cell(table->cells, table->layout->top + heads->at[label], column)))
             return true;
     return false;
 }
@@ -213,7 +213,7 @@ static bool is_second_axis(Table *table, int column, const char *name, const cha
         return false;
     g_autofree double *values = g_new0(double, heads->points);
     for (int i = 0; i < heads->points; i++)
-        cell_table_number(table->grid, cell_table_cell(table->grid, table_row(table, i), column),
+        cell_table_number(table->cells, cell_table_cell(table->cells, table_row(table, i), column),
                           &values[i]);
     bool same_name = g_ascii_strcasecmp(name, axis_name) == 0;
     if (same_name && memcmp(values, heads->axis, sizeof(double) * heads->points) != 0)
@@ -257,7 +257,7 @@ static bool holds_spectrum(Table *table, int column, Content content)
 static void choose_with_spectra_in_columns(Table *table)
 {
     const Layout *layout = table->layout;
-    table->width = MAX(table->grid->width, layout->has_header ? layout->samples.count : 0);
+    table->width = MAX(table->cells->width, layout->has_header ? layout->samples.count : 0);
     table->width = MAX(table->width, layout->axis + 1);
     table->roles = g_new(int, table->width);
     choose_rows_of_points(table);
@@ -281,7 +281,7 @@ static void choose_with_spectra_in_columns(Table *table)
 static void check_lengths(Table *table)
 {
     for (guint i = 0; i < table->rows->len; i++) {
-        const CellRow *row = cell_table_row(table->grid, table_row(table, i));
+        const CellRow *row = cell_table_row(table->cells, table_row(table, i));
         int count = row->fields < table->width ? row->fields : MAX(row->filled, table->width);
         if (count != table->width && !faults_overflow(&table->faults))
             table_add_fault(

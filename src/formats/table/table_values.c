@@ -14,7 +14,7 @@ static double read_odd_cell(Table *table, Bytes cell, guint index, int column, i
     int sample = table->layout->in_columns ? place : (int)index;
     int point = table->layout->in_columns ? (int)index : place;
     double value, position = heads->axis ? heads->axis[point] : point + 1;
-    if (cell_table_number(table->grid, cell, &value))
+    if (cell_table_number(table->cells, cell, &value))
         return value;
     bool missing = cell_is_missing(cell);
     bool unused =
@@ -54,22 +54,22 @@ static bool lacks_heading(const Table *table, int column)
 
 static void read_row(Table *table, guint index, double *values)
 {
-    Cells cells = cell_table_cells(table->grid, table_row(table, index));
-    char decimal = table->grid->decimal;
+    Cells cursor = cell_table_cells(table->cells, table_row(table, index));
+    char decimal = table->cells->decimal;
     /* Where commas both separate and mark decimals, the numbers are in quotes. */
-    bool bare = decimal != cells.separator;
+    bool bare = decimal != cursor.separator;
     for (int column = 0, place = 0; column < table->width; column++) {
         Bytes cell;
         double spare;
         if (table->roles[column] != ROLE_POINT) {
-            cells_next(&cells, &cell);
-            if (lacks_heading(table, column) && cell_table_number(table->grid, cell, &spare))
+            cells_next(&cursor, &cell);
+            if (lacks_heading(table, column) && cell_table_number(table->cells, cell, &spare))
                 table_add_fault(table, table_row(table, index), column,
                                 g_strdup("a number in a column that has no heading"));
             continue;
         }
-        if (!bare || !cells_next_number(&cells, decimal, &values[place])) {
-            cells_next(&cells, &cell);
+        if (!bare || !cells_next_number(&cursor, decimal, &values[place])) {
+            cells_next(&cursor, &cell);
             values[place] = read_odd_cell(table, cell, index, column, place);
         }
         place++;

@@ -38,7 +38,7 @@ MUST_USE bool alternation_start(Alternation *a, Start *start, const Training *tr
 MUST_USE bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err);
 /** Panel p's rows of X H', in w.target. */
 Block alternation_target(Alternation *a, ptrdiff_t p);
-/** Records the model; see factors_finish. */
+/** Records the fit; see factors_finish. */
 MUST_USE bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
                                  int iterations, Fit *fit, Error *err);
 void alternation_free(Alternation *a);

@@ -12,6 +12,6 @@
  * XAH. Reads the labels only if alpha or beta is not zero. */
 MUST_USE bool convex_fit(const Method *method, const Training *train, int k, double alpha,
                          double beta, Fit *fit, Error *err);
-/** Records the model whose sources are X * weights; see factors_finish. */
+/** Records the fit whose sources are X * weights; see factors_finish. */
 MUST_USE bool convex_finish(const Method *method, const Training *train, Block weights,
                             Block h_transposed, Fit *fit, Error *err);

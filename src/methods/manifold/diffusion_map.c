@@ -11,7 +11,7 @@ enum { NEIGHBOURS, BANDWIDTH };
 enum { VARIABLE, FIXED };
 static const char *const bandwidths[] = {"variable", "fixed", NULL};
 
-/* The rows of the model's "kernel". */
+/* The rows of the fit's "kernel". */
 enum { NEIGHBOUR_COUNT, EPSILON, DENSITY_EPSILON, DIMENSION, LEAST_RADIUS, KERNEL_ROWS };
 
 static const double CONNECTED_GAP = 1e-10;

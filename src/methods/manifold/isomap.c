@@ -1,5 +1,5 @@
 /* Isomap (Tenenbaum, de Silva and Langford 2000): classical scaling of the shortest paths through
- * the neighbour graph. The model keeps the graph, not the n by n geodesics. */
+ * the neighbour graph. The fit keeps the graph, not the n by n geodesics. */
 #include <math.h>
 
 #include "kernels/project.h"

@@ -152,7 +152,7 @@ bool manifold_keep(Manifold *m, Placement *place, Neighbours *neighbours, Fit *f
     return true;
 }
 
-/* How one model projects cases. */
+/* How one fit projects cases. */
 typedef struct {
     const Fit *fit;
     Distances distances;

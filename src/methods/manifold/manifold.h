@@ -8,7 +8,7 @@
 typedef struct {
     int count;         /* of training spectra */
     double neighbours; /* that the method will want for each */
-    bool lent;         /* they outlive the model */
+    bool lent;         /* they outlive the fit */
     const Distribution *distribution;
     Distances distances; /* from the held spectra to all */
     Matrix squares, fingerprints, held, held_squares;
@@ -31,7 +31,7 @@ MUST_USE bool manifold_diagnose(const Manifold *manifold, const Neighbours *neig
 typedef bool Placement(const Fit *fit, Neighbours *neighbours, const Monitor *monitor,
                        Matrix *features, Error *err);
 
-/** Collective: adds what manifold_transform needs to an otherwise complete model. Given spectra,
+/** Collective: adds what manifold_transform needs to an otherwise complete fit. Given spectra,
  * that includes them and their own projections, placed from the held spectra's `neighbours`. */
 MUST_USE bool manifold_keep(Manifold *manifold, Placement *place, Neighbours *neighbours, Fit *fit,
                             Error *err);

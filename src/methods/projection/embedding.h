@@ -6,7 +6,7 @@
 /** For embedding_part: any size will do. */
 enum { ANY_SIZE = -1 };
 
-/** A part of a model, which may have come from a file, with its shape checked. */
+/** A part of a fit, which may have come from a file, with its shape checked. */
 MUST_USE bool embedding_part(const Fit *fit, const char *name, ptrdiff_t rows, ptrdiff_t cols,
                              View *part, Error *err);
 

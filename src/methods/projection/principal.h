@@ -17,7 +17,7 @@ typedef struct {
 MUST_USE bool principal_fit(const Training *train, int k, Principal *principal, Error *err);
 /** Records the dead components and, for every count from `first`, the reconstruction error. */
 void principal_diagnose(const Principal *principal, int first, Fit *fit);
-/** Moves the origin into the model, and `axes` under `name`. */
+/** Moves the origin into the fit, and `axes` under `name`. */
 void principal_keep(Principal *principal, const char *name, Matrix *axes, Fit *fit);
 /** Projects cases on the first k of the axes that were kept under `name`. */
 MUST_USE bool principal_project(const Fit *fit, const char *name, const Cases *cases, int k,

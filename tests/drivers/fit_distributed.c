@@ -1,10 +1,10 @@
 /* Fits methods on every rank of a team, for comparison with one process.
  *
- * Usage: fit_spread auto|serial|distributed JOB...
+ * Usage: fit_distributed auto|serial|distributed JOB...
  * A JOB is FILE,METHOD,K,POINTS,SAMPLES[,RANK,POLLS]. FILE holds spectra as doubles: the first
  * SAMPLES are fitted, and all are projected. RANK asks to stop after POLLS polls of its monitor.
  * Each rank writes FILE.METHOD.RANK: the diagnostics, then the features. It prints a line per job,
- * "RANK METHOD spread|alone done|stopped SECONDS PEAK_KILOBYTES". */
+ * "RANK METHOD distributed|alone done|stopped SECONDS PEAK_KILOBYTES". */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +74,7 @@ static bool run_job(Team *team, const Settings *settings, char **job, Error *err
                 && method->transform(&fit, &cases, k, &features, err);
     if (!done && err->code != ERROR_STOPPED)
         return false;
-    printf("%d %s %s %s %g %ld\n", rank, method->name, distribution ? "spread" : "alone",
+    printf("%d %s %s %s %g %ld\n", rank, method->name, distribution ? "distributed" : "alone",
            done ? "done" : "stopped", 1e-6 * (double)(g_get_monotonic_time() - start),
            peak_kilobytes());
     fflush(stdout);

@@ -1,4 +1,4 @@
-"""Eigenproblems spread over several ranks by ScaLAPACK give what one process gives."""
+"""Eigenproblems distributed over several ranks by ScaLAPACK give what one process gives."""
 
 import numpy as np
 import pytest
@@ -11,10 +11,10 @@ METHODS = ["pca", "isomap", "diffusion-map"]
 NEW_CASES = 7
 
 
-def fit_spread(eigensolver, jobs, ranks=None):
-    """One line of words per rank and job; see tests/drivers/fit_spread.c."""
-    done = launch([DRIVERS / "fit_spread", eigensolver, *(",".join(map(str, job)) for job in jobs)],
-                  ranks=ranks, timeout=120)
+def fit(eigensolver, jobs, ranks=None):
+    """One line of words per rank and job; see tests/drivers/fit_distributed.c."""
+    done = launch([DRIVERS / "fit_distributed", eigensolver,
+                   *(",".join(map(str, job)) for job in jobs)], ranks=ranks, timeout=120)
     return [line.split() for line in done.stdout.splitlines()]
 
 
@@ -36,10 +36,10 @@ def test_every_rank_gets_the_serial_result_at_sizes_around_the_block(tmp_path, r
     jobs += jobs_for(tmp_path / "tall", 200, 65)
     jobs += jobs_for(tmp_path / "pieces", 150, 90, replicates=75, noise=0.1)
     jobs += jobs_for(tmp_path / "no-gram", 150, 90, k=1)
-    fit_spread("serial", jobs)
+    fit("serial", jobs)
     expected = [result(job, 0) for job in jobs]
-    lines = fit_spread("distributed", jobs, ranks)
-    assert [line[2:4] for line in lines] == [["spread", "done"]] * (ranks * len(jobs))
+    lines = fit("distributed", jobs, ranks)
+    assert [line[2:4] for line in lines] == [["distributed", "done"]] * (ranks * len(jobs))
     for job, (diagnostics, features) in zip(jobs, expected, strict=True):
         for rank in range(ranks):
             ours = result(job, rank)
@@ -47,17 +47,17 @@ def test_every_rank_gets_the_serial_result_at_sizes_around_the_block(tmp_path, r
             assert np.abs(ours[1] - features).max() < 1e-8 * np.abs(features).max(), job
 
 
-def test_only_large_cohorts_are_spread_unless_the_setting_says_so(tmp_path):
+def test_only_large_cohorts_are_distributed_unless_the_setting_says_so(tmp_path):
     small, large = (jobs_for(tmp_path / str(count), count, 8)[0] for count in (1999, 2000))
-    assert [line[2] for line in fit_spread("auto", [small, large], 2) if line[0] == "0"] == [
-        "alone", "spread"]
-    assert {line[2] for line in fit_spread("serial", [large], 2)} == {"alone"}
+    assert [line[2] for line in fit("auto", [small, large], 2) if line[0] == "0"] == [
+        "alone", "distributed"]
+    assert {line[2] for line in fit("serial", [large], 2)} == {"alone"}
 
 
 def test_one_rank_that_stops_takes_the_others_with_it(tmp_path):
     jobs = jobs_for(tmp_path / "spectra", 150, 90)
     stopping = [(*job, rank, polls) for job in jobs for rank in (0, 2) for polls in (0, 2, 4, 6)]
-    lines = fit_spread("distributed", stopping + jobs, 3)
+    lines = fit("distributed", stopping + jobs, 3)
     for rank in "012":
         outcomes = [line[3] for line in lines if line[0] == rank]
         assert outcomes == ["stopped"] * len(stopping) + ["done"] * len(jobs)
