@@ -46,7 +46,8 @@ def test_mpi_and_netcdf_each_have_one_home():
 
 def test_no_file_that_another_program_may_cut_short_is_mapped():
     """The journal is under the folder's lock, and the shared cohort has no name."""
-    assert users(r"\b(mmap|g_mapped_file_new\w*)\(") == ["parallel/share_cohort.c", "store/journal.c"]
+    assert users(r"\b(mmap|g_mapped_file_new\w*)\(") == [
+        "parallel/share_cohort.c", "store/journal.c"]
 
 
 def test_only_the_command_line_prints_or_exits():

@@ -26,7 +26,7 @@ NOT_TRIED = {"spectra", "samples", "block-column"}
 
 
 def changes(*tables, macro=("STEP", "SETTING")):
-    """Every setting of these tables, with the values other than its default to try."""
+    """Every setting of these tables, with each other value that is worth trying."""
     text = "".join((ROOT / f"src/settings/table/{name}.def").read_text() for name in tables)
     for kind_of_row, kind, key, default, allowed in ROW.findall(text):
         if key in NOT_TRIED:
@@ -78,12 +78,10 @@ def test_a_saved_model_applies_a_step_as_the_study_did(first_study, tmp_path, ke
     cohort = pd.read_csv(first_study / "c.csv", float_precision="round_trip")
     cohort[~test].to_csv(tmp_path / "train.csv", index=False)
     spectrial("fit", tmp_path / "train.csv", "--out", tmp_path / "m.nc", *flags(job))
-    found = pd.read_csv(
-        io.StringIO(spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout)
-    )
-    np.testing.assert_allclose(
-        found[["p_A", "p_B", "p_C"]][test], results.posterior[test], atol=1e-7
-    )
+    found = pd.read_csv(io.StringIO(
+        spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout))
+    np.testing.assert_allclose(found[["p_A", "p_B", "p_C"]][test], results.posterior[test],
+                               atol=1e-7)
 
 
 def posteriors(train, classes, test):

@@ -52,7 +52,9 @@ static Matrix features_of(const Method *method, View x, bool from_gram)
         squares[j] = matrix_column(&gram, j)[j];
     Cases cases = {.spectra = x};
     if (from_gram)
-        cases = (Cases){{NULL, POINTS, CASES, 0}, view_rows(view_of(&gram), 0, TRAINING), squares};
+        cases = (Cases){{NULL, POINTS, CASES, 0},
+                        .cross = view_rows(view_of(&gram), 0, TRAINING),
+                        .squares = squares};
     View training = cases.spectra, products = cases.cross;
     training.cols = products.cols = TRAINING;
     g_auto(Fit) fit = fitted(method, training, products);
