@@ -331,6 +331,9 @@ static bool drop_uncovered(const Part *parts, int count, const Settings *setting
     Axis *target = &joined->axis;
     g_autofree bool *missed = g_new0(bool, target->count);
     bool interpolated = false, features_differ = false;
+    bool can_match = true; /* `match-ppm` joins peaks, and neither bins nor named features */
+    for (int i = 0; i < count; i++)
+        can_match &= !axis_of(&parts[i])->names && !axis_of(&parts[i])->bin_width;
     for (const Part *part = parts; part < parts + count; part++) {
         const Axis *own = axis_of(part);
         if (!is_binned(settings) && axis_same_points(own, target))
@@ -349,8 +352,7 @@ static bool drop_uncovered(const Part *parts, int count, const Settings *setting
         if (!resample_interpolates(own, settings) && (cover.exact < target->count || loses_points))
             return refuse_interpolation(
                 part, settings->points ? "the even `points`" : "that of the other files",
-                own->names || own->bin_width ? "set `bin-width`" : "set `match-ppm` or `bin-width`",
-                err);
+                can_match ? "set `match-ppm` or `bin-width`" : "set `bin-width`", err);
         interpolated |= cover.exact < cover.covered || loses_points;
     }
     g_autofree ptrdiff_t *kept = g_new(ptrdiff_t, target->count);

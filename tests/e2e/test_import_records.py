@@ -130,3 +130,13 @@ def test_new_spectra_are_never_binned_otherwise_than_the_models(peaks):
     assert "2 wide" in spectrial("predict", model, table, "--bin-width", 1, status=2).stderr
     spectrial("import", table, "--bin-width", 3, "--out", binned)
     assert "do not add up" in spectrial("predict", model, binned, status=2).stderr
+
+
+def test_the_advice_on_joining_peaks_to_bins_works(peaks):
+    table, binned, other = peaks / "peaks.csv", peaks / "binned.nc", peaks / "other.csv"
+    spectrial("import", table, "--bin-width", 1, "--out", binned)
+    other.write_text("\nnew".join(table.read_text().splitlines()))
+    for inputs in ((binned, other), (other, binned)):
+        message = spectrial("import", *inputs, "--out", peaks / "x.nc", status=2).stderr
+        assert "set `bin-width`" in message and "match-ppm" not in message
+        spectrial("import", *inputs, "--bin-width", 1, "--out", peaks / "x.nc")
