@@ -1,10 +1,12 @@
 /* A NetCDF file to a Dataset. Helpers return NetCDF status codes. */
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <math.h>
 #include <netcdf.h>
 #include <netcdf_mem.h>
 #include <string.h>
 
+#include "core/matrix.h"
 #include "store/dataset.h"
 #include "store/hdf5.h"
 #include "store/seal.h"
@@ -246,24 +248,32 @@ static bool read_image(char *bytes, size_t size, const char *kind, Dataset *data
                   : known;
 }
 
+/* From memory, NetCDF takes no file lock and never reads the path as a URL. A mapping would save
+ * the copy, but end the process if the file were cut short meanwhile. */
+static bool read_file(const char *path, const char *kind, Dataset *dataset, Error *err)
+{
+    GStatBuf status = {0};
+    if (g_stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(err, ERROR_INPUT, "this is a %s, not a %s file",
+                         S_ISDIR(status.st_mode) ? "folder" : "pipe or a device",
+                         kind ? kind : "NetCDF");
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return error_set(err, ERROR_INPUT, "cannot be opened: %s", g_strerror(errno));
+    g_autofree char *bytes = aligned_block(status.st_size);
+    size_t size = bytes ? fread(bytes, 1, status.st_size, file) : 0;
+    (void)fclose(file);
+    return bytes ? read_image(bytes, size, kind, dataset, err)
+                 : error_set(err, ERROR_SYSTEM, "it does not fit in memory");
+}
+
 Dataset *dataset_load(const char *path, const char *kind, Error *err)
 {
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        error_record(err, ERROR_INPUT, "%s: this is a %s, not a %s file", path,
-                     g_file_test(path, G_FILE_TEST_IS_DIR) ? "folder" : "pipe or a device",
-                     kind ? kind : "NetCDF");
-        return NULL;
-    }
-    /* From memory, NetCDF takes no file lock and never reads the path as a URL. A mapping would
-     * save the copy, but end the process if the file were cut short meanwhile. */
-    GError *cause = NULL;
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
     g_autoptr(Dataset) dataset = dataset_new(NULL);
-    bool ok = g_file_get_contents(path, &bytes, &size, &cause)
-                  ? read_image(bytes, size, kind, dataset, err) || error_wrap(err, "%s", path)
-                  : error_take(err, ERROR_INPUT, cause);
-    return ok ? g_steal_pointer(&dataset) : NULL;
+    if (read_file(path, kind, dataset, err))
+        return g_steal_pointer(&dataset);
+    error_prefix(err, "%s", path);
+    return NULL;
 }
 
 bool dataset_check_path(const char *path, Error *err)
