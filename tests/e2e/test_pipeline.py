@@ -17,10 +17,21 @@ from studies import blobs, flags, run_study
 
 ROW = re.compile(r'^(STEP|SETTING)\([\w |]+, (\w+), \w+, "([\w-]+)", "(.*?)", "(.*?)",', re.M)
 # Values for the settings whose row does not list any.
-EXAMPLES = {"merge": "{AB: [A, B]}", "problems": "{P: [A, B]}", "problem": "all", "sources": "4",
-            "methods": "ica", "iterations": "7", "shrinkage": "0.5", "recipes": "auto",
-            "range": "3..20", "match-ppm": "5", "encoding": "latin1", "axis-units": "ppm",
-            "patient-pattern": "^(.*).$"}
+EXAMPLES = {
+    "merge": "{AB: [A, B]}",
+    "problems": "{P: [A, B]}",
+    "problem": "all",
+    "sources": "4",
+    "methods": "ica",
+    "iterations": "7",
+    "shrinkage": "0.5",
+    "recipes": "auto",
+    "range": "3..20",
+    "match-ppm": "5",
+    "encoding": "latin1",
+    "axis-units": "ppm",
+    "patient-pattern": "^(.*).$",
+}
 # These name further files or columns, which the cohort of these tests lacks.
 NOT_TRIED = {"spectra", "samples", "block-column"}
 
@@ -78,10 +89,12 @@ def test_a_saved_model_applies_a_step_as_the_study_did(first_study, tmp_path, ke
     cohort = pd.read_csv(first_study / "c.csv", float_precision="round_trip")
     cohort[~test].to_csv(tmp_path / "train.csv", index=False)
     spectrial("fit", tmp_path / "train.csv", "--out", tmp_path / "m.nc", *flags(job))
-    found = pd.read_csv(io.StringIO(
-        spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout))
-    np.testing.assert_allclose(found[["p_A", "p_B", "p_C"]][test], results.posterior[test],
-                               atol=1e-7)
+    found = pd.read_csv(
+        io.StringIO(spectrial("predict", tmp_path / "m.nc", first_study / "c.csv").stdout)
+    )
+    np.testing.assert_allclose(
+        found[["p_A", "p_B", "p_C"]][test], results.posterior[test], atol=1e-7
+    )
 
 
 def posteriors(train, classes, test):
