@@ -42,12 +42,14 @@ def test_blocks_are_joined_by_id_each_on_its_own_axis(tmp_path):
 
 def test_blocks_of_one_table_are_joined_by_patient(tmp_path):
     x = RNG.random((2 * N, 20))
-    table = write_cohort(tmp_path / "t.csv", x, patient=np.arange(2 * N) // 2, te=["030", "135"] * N)
+    table = write_cohort(tmp_path / "t.csv", x, patient=np.arange(2 * N) // 2,
+                         te=["030", "135"] * N)
     assert np.array_equal(imported(tmp_path, table, "--block-column", "te").x, x.reshape(N, 40))
 
 
 def test_an_incomplete_sample_is_named_and_a_contradiction_is_refused(tmp_path):
-    cohort = imported(tmp_path, delivery(tmp_path, "short", range(1, N)), delivery(tmp_path, "long"))
+    cohort = imported(tmp_path, delivery(tmp_path, "short", range(1, N)),
+                      delivery(tmp_path, "long"))
     assert np.array_equal(cohort.x, JOINED[1:]) and "every other block: s0" in cohort.notes
     assert "in one block and" in refusal(tmp_path, *both(tmp_path, classes=CLASSES[::-1]))
     assert "no single partner" in refusal(tmp_path, *both(tmp_path, id=np.char.add(IDS, "x")))

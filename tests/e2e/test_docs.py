@@ -110,7 +110,7 @@ def test_every_command_in_the_manual_takes_the_flags_that_it_is_shown_with():
 def test_every_flag_and_key_that_the_manual_names_exists():
     flags = set().union(*command_flags().values())
     of_others = {"--key", "--conda", "--version", "--bind-to", "--oversubscribe", "--mem",
-                 "--mpi"}
+                 "--mpi", "--export"}
     named = {(page, flag) for page in PAGES for span in spans(page)
              for flag in re.findall(r"^--[\w-]+", span)}
     named |= {(page, f"--{key}") for page in PAGES for text in blocks(page, "yaml")

@@ -115,8 +115,10 @@ def test_features_that_share_only_their_numbers_are_not_joined(tmp_path):
 def test_a_cohort_built_in_xarray_is_read(tmp_path, kind):
     x = RNG.integers(-99, 99, (12, 60)).astype(kind)
     xarray.Dataset({"intensity": (("sample", "point"), x), "class": ("sample", CLASSES),
-                    "patient": ("sample", np.arange(12) // 2), "date": ("sample", ["2024-02-01"] * 12)},
-                   {"sample": np.arange(12), "axis": ("point", 400 + np.arange(60), {"units": "nm"})}
+                    "patient": ("sample", np.arange(12) // 2),
+                    "date": ("sample", ["2024-02-01"] * 12)},
+                   {"sample": np.arange(12),
+                    "axis": ("point", 400 + np.arange(60), {"units": "nm"})}
                    ).to_netcdf(tmp_path / "mine.nc")
     cohort = imported(tmp_path, tmp_path / "mine.nc")
     assert np.array_equal(cohort.x, x) and (cohort.axis[0], cohort.units) == (400, "nm")

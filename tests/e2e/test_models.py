@@ -46,7 +46,8 @@ def test_a_model_of_a_folds_training_spectra_gives_that_folds_predictions(tmp_pa
     for method in methods:
         fit(tmp_path / "train.csv", tmp_path / "m.nc", methods=method, **settings)
         found = predict(tmp_path / "m.nc", tmp_path / "test.csv")
-        fold = results.sel({"method": method, "source_count": 0 if method == "none" else 3}).squeeze()
+        count = 0 if method == "none" else 3
+        fold = results.sel({"method": method, "source_count": count}).squeeze()
         assert found.predicted.tolist() == ["ABC"[int(c)] for c in fold.predicted[test]], method
         np.testing.assert_allclose(found[["p_A", "p_B", "p_C"]], fold.posterior[test], atol=1e-7,
                                    err_msg=method)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from harness import spectrial, write_cohort
+from scipy import stats
 from studies import blobs, run_study, statistics
 
 QUICK = ["--sources", 2, "--iterations", 5]
@@ -75,12 +76,13 @@ def test_stats_passes_over_a_row_of_units(tmp_path):
     assert units.stdout == plain.stdout
 
 
-# Equal classes share the risk, as in Clopper and Pearson's limit; otherwise the rare one bears it.
-# Classes of under ten patients add Wilson's limits, z^2 / (n + z^2), in quadrature.
-@pytest.mark.parametrize(("sizes", "limit"), [((10, 10, 10), 1 - 0.025 ** (1 / 30)),
-                                              ((8, 8, 8), 3.841459 / 11.841459 / 3 ** 0.5),
-                                              ((5, 30, 30), (1 - 0.025 ** (1 / 5)) / 3)])
-def test_a_cohort_without_errors_does_not_promise_none(tmp_path, sizes, limit):
+# Wilson's limit for n patients without an error is z^2 / (n + z^2). Here z is Student's t, widened
+# for five folds. Equal classes share the risk; otherwise the rare one bears it, a third of the BER.
+@pytest.mark.parametrize(("sizes", "at_risk", "weight"), [((10, 10, 10), 30, 1), ((8, 8, 8), 24, 1),
+                                                          ((5, 30, 30), 5, 1 / 3)])
+def test_a_cohort_without_errors_does_not_promise_none(tmp_path, sizes, at_risk, weight):
+    z_squared = 1.25 * stats.t.isf(0.025, sum(sizes) - 3) ** 2
+    limit = weight * z_squared / (at_risk + z_squared)
     blobs(tmp_path / "c.csv", sizes=sizes, gap=50)
     run_study(tmp_path / "c.csv", tmp_path / "out", methods="pca", sources=2)
     found = statistics(tmp_path / "out")

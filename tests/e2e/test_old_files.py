@@ -12,7 +12,8 @@ import pytest
 import xarray as xr
 from harness import ROOT, spectrial
 
-RUN = ["run", "job.yaml", "--repeats", 2, "--folds", 3, "--yardstick", "no", "--precision", "double", "--out", "study"]
+RUN = ["run", "job.yaml", "--repeats", 2, "--folds", 3, "--yardstick", "no",
+       "--precision", "double", "--out", "study"]
 
 
 @pytest.fixture(autouse=True)

@@ -322,7 +322,8 @@ def test_cohort_nc_keeps_every_bit_and_the_history(tmp_path):
     spectrial("import", table, "--out", tmp_path / "cohort.nc")
     again = imported(tmp_path, tmp_path / "cohort.nc")
     assert hashlib.sha256(table.read_bytes()).hexdigest() in direct.attributes["input_sha256"]
-    assert np.array_equal(again.x, x) and again.labels == {"batch": ["1", "01"] * 15}
+    assert np.array_equal(again.x, x) and again.labels == direct.labels
+    assert again.labels["batch"] == ["1", "01"] * 15
     assert (again.units, again.attributes["positive_start"]) == ("m/z", "25")
     assert again.attributes["simulated"] == "yes" and "age" in again.notes
     assert np.array_equal(imported(tmp_path, table, "--polarity", "positive").x, x[:, 25:])
