@@ -40,36 +40,6 @@ TaskInfo study_task_info(const Study *study, ptrdiff_t index)
                       !study->settings->methods && !(variant->method->traits & ROTATES)};
 }
 
-StudyMemory study_memory(const Study *study)
-{
-    double points = (double)study->cohort->intensity.rows;
-    StudyMemory memory = {.cohort = sizeof(double) * points * cohort_size(study->cohort),
-                          .process = (double)sizeof(StudyTask) * study->tasks->len,
-                          .results = results_bytes(study)};
-    for (guint p = 0; p < study->problems->len; p++) {
-        const Design *design = &study->designs[p];
-        double n = design->problem->size, shared_gram = 0;
-        for (int v = 0; v < study_all_variants(study); v++) {
-            const Variant *variant = study_variant(study, v);
-            unsigned traits = variant->method->traits;
-            bool splits = !(traits & SIGNED) && study->settings->negatives == NEGATIVES_SPLIT;
-            double side = MIN(n, points);
-            double squares = variant->rotates     ? 5 * side * side
-                             : traits & USES_GRAM ? 3 * n * n
-                                                  : 0;
-            memory.thread =
-                MAX(memory.thread, sizeof(double) * (3 * (splits ? 2 : 1) * points * n + squares));
-            if (design_set(design, 0)->shares_gram
-                && (variant->rotates || (traits & USES_GRAM && traits & SIGNED)))
-                shared_gram = sizeof(double) * n * n;
-        }
-        double prepared = design->sets->len > 1 ? sizeof(double) * points * n : 0;
-        memory.process +=
-            design->sets->len * (shared_gram + prepared) + sizeof(int) * n * study->repeats;
-    }
-    return memory;
-}
-
 static void describe_cohort(const Cohort *cohort, GString *out)
 {
     g_auto(Factor) classes = cohort_factor(cohort, LABEL_CLASS);
