@@ -19,6 +19,7 @@ bin-width: 0.25              # 7600 bins
 scan-window: 51              # applies to instrument files; a table's rows are spectra already
 baseline: 40                 # the paper gives no width
 normalise: unit-length       # the paper states none
+projection: non-negative     # NMF coordinates, as in the paper
 
 methods:
   - top-n: {sources: [5, 10, 25, 75, 200]}

@@ -7,6 +7,7 @@
 #include "analysis/study/classes.h"
 #include "analysis/study/factors.h"
 #include "analysis/study/family.h"
+#include "analysis/study/pooled_ranks.h"
 
 static bool add_problem(const SavedStudy *study, int problem, Error *err)
 {
@@ -112,7 +113,9 @@ bool statistics_add(Dataset *results, Error *err)
     }
     for (int problem = 0; ok && problem < study.problems; problem++)
         ok = add_problem(&study, problem, err);
-    if (ok)
+    if (ok) {
         add_ranks(&study);
+        pooled_ranks_add(&study);
+    }
     return ok;
 }

@@ -115,7 +115,7 @@ def test_the_shares_of_the_sources_split_the_mahalanobis_distances(study):
     shares = pd.read_csv(out / "tables" / "sources.csv").share
     np.testing.assert_allclose(shares, parts / parts.sum(), atol=1e-5)
     assert shares[0] < 0.01  # the large line
-    assert ">3.80<" in (out / "figures" / "best-sources-all-pca.svg").read_text()
+    assert ">3.80<" in (out / "figures" / "sources-all-pca.svg").read_text()
 
 
 def test_a_small_cohort_gets_the_exact_p_and_two_classes_list_each_peak_once(tmp_path):

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from browser import CHROMIUM, chromium
 from harness import spectrial, write_cohort
+from scipy import stats
 
 CLASSES = ["<script>alert(1)</script>", "=SUM(A1)", "Глиома & 'вторая'"]
 CENTRES = ["<b>north", "+south", "東"]
@@ -259,6 +260,29 @@ def test_the_tests_on_the_page_are_the_files(browser, study, name, family):
                                    if column in limits)]
                 assert_shows(text, *(saved.at(f"{family}_{name}", *labels) for name in names))
                 assert text != "undefined" or note
+
+
+def test_rank_tests_across_counts_are_pooled_over_the_problems(study):
+    observed = Saved(study / "results.nc").at("observation")[:, 0, :3].round(12)  # without top-n
+    rows = table(study, "rank-tests-pooled")
+    assert [(row["a"], row["b"]) for row in rows] == [("2", "3"), ("2", "4"), ("3", "4")]
+    for row in rows:
+        a, b = (observed[..., int(row[side]) - 2].ravel() for side in "ab")
+        gaps = (a - b).round(12)[a != b]
+        signed = stats.permutation_test(
+            [np.sign(gaps) * stats.rankdata(abs(gaps))], np.sum, permutation_type="samples")
+        ranks = stats.rankdata([*a, *b])
+        summed = stats.permutation_test([ranks[:6], ranks[6:]], lambda a, _: a.sum())
+        assert float(row["wilcoxon_p"]) == pytest.approx(signed.pvalue)
+        assert float(row["mann_whitney_p"]) == pytest.approx(summed.pvalue)
+
+
+def test_a_reduction_stands_beside_the_spectra_with_dates_as_days(exploration):
+    figure = ET.parse(next(exploration.glob("figures/similarity-pca*")))
+    texts = [element.text for element in figure.iter() if element.tag.endswith("text")]
+    assert sum(text.endswith(("by date", "by class")) for text in texts) == 4
+    assert [text for text in texts if text.startswith("day ")] == [
+        f"day {day}" for day in range(1, 10)] * 2
 
 
 def test_the_errors_on_the_page_are_the_files(browser, study):

@@ -2,8 +2,8 @@
 
 #include "analysis/report/explore/exploration.h"
 
-/* More boundaries than this would hide the matrix. */
-enum { MOST_BOUNDARIES = 40, BAND = 7 };
+/* More groups than this may be single patients, and are named only if they are dates. */
+enum { MOST_NAMED = 40, BAND = 7, NAME_ROOM = 52 };
 
 typedef struct {
     const ExplorationReport *exploration;
@@ -22,8 +22,10 @@ static Span colour_span(const Matrices *all, int method, int count)
     Span span = SPAN_EMPTY;
     for (int order = 0; order < variable_length(all->orders, 0); order++) {
         const float *values = matrix_of(all, method, count, order);
-        for (ptrdiff_t i = 0; i < (ptrdiff_t)all->side * all->side; i++)
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)all->side * all->side; i++) {
             span_add(&span, values[i]);
+            span_add(&span, matrix_of(all, RAW, 0, order)[i]);
+        }
     }
     /* Rounded outwards, so that the ends of the colour bar tend to fall on ticks. */
     double step = span.high - span.low > 0.5 ? 0.1 : 0.01;
@@ -51,81 +53,113 @@ static int end_of_group(const Matrices *all, int order, int start)
     return end;
 }
 
-static bool has_boundaries(const Matrices *all, int order)
+static int count_groups(const Matrices *all, int order)
 {
     int count = 0;
     for (int start = 0; start < all->exploration->report->samples; count++)
         start = end_of_group(all, order, start);
-    return count > 1 && count <= MOST_BOUNDARIES;
+    return count;
 }
 
-/* Enters the class in the legend, and returns its colour. */
-static Colour key_class(const Matrices *all, Figure *figure, const char *name)
+/* 0 if the text does not start with an ISO date. */
+static long day_of(const char *text)
 {
-    const Report *report = all->exploration->report;
+    g_autofree char *stamp = g_strdup_printf("%.10sT00:00:00Z", text);
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(stamp, NULL);
+    return date ? (long)(g_date_time_to_unix(date) / (24L * 60 * 60)) : 0;
+}
+
+/* A date can identify a patient, so it is given as a day of the study. */
+static const char *group_name(const Matrices *all, int order, int start)
+{
+    const char *text = TEXT(all->groups, order, start);
+    if (!g_str_equal(TEXT(all->orders, order), "date") || !*text)
+        return label_text(text);
+    int first = 0;
+    while (first < start && !day_of(TEXT(all->groups, order, first)))
+        first++;
+    return day_of(text) ? page_format(all->exploration->page, "day %ld",
+                                      1 + day_of(text) - day_of(TEXT(all->groups, order, first)))
+                        : "";
+}
+
+static Style class_style(const Report *report, const char *name)
+{
     Style style = {.colour = MUTED, .marker = MARKER_SQUARE};
     for (int c = 0; c < report->classes; c++)
         if (g_str_equal(class_name(report, c), name))
             style.colour = style_of(PALETTE_CLASS, c).colour;
-    figure_key(figure, label_text(name), style, false);
-    return style.colour;
+    return style;
 }
 
-static void draw_boundaries(const Matrices *all, Figure *figure, const Panel *panel, int order)
+/* Bands along the top and the right. Classes go in `legend`, unless that is NULL; other groups are
+ * named above their band, where there is room. */
+static void draw_bands(const Matrices *all, Figure *legend, const Panel *panel, int order)
 {
-    Style line = {.colour = PAPER, .weight = 0.6};
-    for (int start = 0, group = 0, end; start < all->exploration->report->samples;
-         start = end, group++) {
+    const Report *report = all->exploration->report;
+    const char *label = TEXT(all->orders, order);
+    bool classes = g_str_equal(label, "class");
+    int groups = count_groups(all, order);
+    double named = -INFINITY, top = panel->box.top - BAND;
+    if (groups < 2 || (groups > MOST_NAMED && !g_str_equal(label, "date")))
+        return;
+    for (int start = 0, group = 0, end; start < report->samples; start = end, group++) {
         end = end_of_group(all, order, start);
-        Span extent = {along(all, start), along(all, end)};
-        if (start) {
-            panel_rule_x(panel, extent.low, line);
-            panel_rule_y(panel, extent.low, line);
-        }
-        Colour colour = g_str_equal(TEXT(all->orders, order), "class")
-                            ? key_class(all, figure, TEXT(all->groups, order, start))
-                        : group % 2 ? FAINT
-                                    : MUTED;
-        double left = panel_point(panel, extent.low, 0).x,
-               right = panel_point(panel, extent.high, 0).x;
-        svg_box(panel->svg, (Box){left, panel->box.top - BAND, right - left, BAND - 2},
-                (Style){.colour = colour});
+        Point from = panel_point(panel, along(all, start), along(all, start));
+        Point to = panel_point(panel, along(all, end), along(all, end));
+        const char *name = group_name(all, order, start);
+        Style style =
+            classes ? class_style(report, name) : (Style){.colour = group % 2 ? FAINT : MUTED};
+        svg_box(panel->svg, (Box){from.x, top, to.x - from.x, BAND - 2}, style);
+        svg_box(panel->svg,
+                (Box){panel->box.left + panel->box.width + 2, from.y, BAND - 2, to.y - from.y},
+                style);
+        if (classes && legend)
+            figure_key(legend, name, style, false);
+        if (classes || (from.x + to.x) / 2 < named + FONT_SMALL)
+            continue;
+        named = (from.x + to.x) / 2;
+        svg_text(panel->svg, (Point){named, top - 3}, name,
+                 (Lettering){.size = FONT_SMALL, .turn = 90, .room = NAME_ROOM - 4});
     }
 }
 
+/* A row per order: the spectra themselves and, beside them, their reduction. */
 static void add_figure(const Matrices *all, int method, int count)
 {
     const ExplorationReport *exploration = all->exploration;
     Page *page = exploration->page;
-    int orders = variable_length(all->orders, 0);
+    int orders = variable_length(all->orders, 0), sides = method == RAW ? 1 : 2;
     PlotAxis x = {
         .label = "Spectrum, in order", .span = {0, exploration->report->samples}, .whole = true};
     PlotAxis y = x;
     y.reversed = true;
-    Figure *figure = figure_new((FigureLayout){.panels = orders,
+    bool named = !g_str_equal(TEXT(all->orders, 0), "input");
+    Figure *figure = figure_new((FigureLayout){.panels = orders * sides,
                                                .columns = 2,
-                                               .width = orders > 1 ? 640 : FIGURE_WIDTH / 2,
-                                               .headroom = BAND,
+                                               .width = orders * sides > 1 ? 640 : FIGURE_WIDTH / 2,
+                                               .headroom = BAND + named * (NAME_ROOM - 8),
                                                .titled = true,
                                                .x = x,
                                                .y = y});
     const char *title = embedding_title(exploration, method, count);
     Span span = colour_span(all, method, count);
-    for (int order = 0; order < orders; order++) {
-        const char *name = TEXT(all->orders, order);
-        Panel panel =
-            figure_panel(figure, page_format(page, "%s, %s%s", title,
-                                             g_str_equal(name, "input") ? "as " : "by ", name));
-        panel_image(&panel, matrix_of(all, method, count, order), all->side, all->side, span,
-                    RAMP_VIRIDIS);
-        if (has_boundaries(all, order))
-            draw_boundaries(all, figure, &panel, order);
-    }
-
+    for (int order = 0; order < orders; order++)
+        for (int side = 0; side < sides; side++) {
+            const char *name = TEXT(all->orders, order);
+            int shown = side ? method : RAW;
+            Panel panel = figure_panel(
+                figure, page_format(page, "%s, %s%s", embedding_title(exploration, shown, count),
+                                    g_str_equal(name, "input") ? "as " : "by ", name));
+            panel_image(&panel, matrix_of(all, shown, count, order), all->side, all->side, span,
+                        RAMP_VIRIDIS);
+            draw_bands(all, side ? NULL : figure, &panel, order);
+        }
     figure_colour_bar(figure, page_format(page, "Similarity (%s)", exploration->similarity), span,
                       RAMP_VIRIDIS);
     page_figure(page, figure, page_format(page, "similarity %s", title),
-                "%s: the similarity of every pair of spectra.", title);
+                "%s: the similarity of every pair of spectra%s.", title,
+                method == RAW ? "" : ", beside that before the reduction");
 }
 
 void similarity_section(const ExplorationReport *exploration)
@@ -148,10 +182,9 @@ void similarity_section(const ExplorationReport *exploration)
     }
     page_section(report->page, "similarity", "Similarity matrices");
     page_markup(report->page,
-                "<p>A bright block on the diagonal is a group of spectra that are alike. White "
-                "lines divide the groups that a matrix is ordered by, where there are at most %d. "
-                "Each figure has its own colour scale.%s</p>\n",
-                MOST_BOUNDARIES,
+                "<p>A bright block on the diagonal is a group of spectra that are alike. Bands "
+                "along the edges mark the groups that a matrix is ordered by; dates are counted in "
+                "days from the first. A figure’s panels share one colour scale.%s</p>\n",
                 all.side < report->samples
                     ? page_format(report->page,
                                   " Each of the %d × %d cells is a mean over "

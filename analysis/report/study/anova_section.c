@@ -126,6 +126,35 @@ static void add_family(const StudyReport *study, Across across)
     page_unfold(page);
 }
 
+static void add_pooled_ranks(const StudyReport *study)
+{
+    static const Column columns[] = {{"a", "Sources, A", CELL_COUNT, false},
+                                     {"b", "Sources, B", CELL_COUNT, false},
+                                     {"size_a", "Observations, A", CELL_COUNT, false},
+                                     {"size_b", "Observations, B", CELL_COUNT, false},
+                                     {"mann_whitney_p", "Mann–Whitney p", CELL_P, false},
+                                     {"wilcoxon_p", "Wilcoxon p", CELL_P, false},
+                                     {0}};
+    const SavedStudy *saved = study->saved;
+    Table *table = table_new("rank-tests-pooled", columns);
+    table_show(table, !is_search(saved));
+    for (int a = 0; a < saved->counts; a++)
+        for (int b = a + 1; b < saved->counts; b++) {
+            if (isnan(STATISTIC(saved, "pooled_mann_whitney_p", a, b)))
+                continue;
+            table_number(table, NUMBER(saved->source_count, a));
+            table_number(table, NUMBER(saved->source_count, b));
+            table_number(table, STATISTIC(saved, "pooled_size", a));
+            table_number(table, STATISTIC(saved, "pooled_size", b));
+            table_number(table, STATISTIC(saved, "pooled_mann_whitney_p", a, b));
+            table_number(table, STATISTIC(saved, "pooled_wilcoxon_p", a, b));
+        }
+    page_table(
+        study->page, table,
+        "Rank tests of test BER for each pair of source counts, pooled over the problems and "
+        "unadjusted. Wilcoxon’s test pairs the observations of one method in one problem.");
+}
+
 static void add_friedman(const StudyReport *study)
 {
     static const Column columns[] = {METHOD_COLUMN,
@@ -213,6 +242,7 @@ void ungan_section(const StudyReport *study)
                                  "counts, which these tests confound with the methods.</p>\n");
     add_family(study, ACROSS_METHODS);
     add_family(study, ACROSS_COUNTS);
+    add_pooled_ranks(study);
     add_friedman(study);
     add_shapiro(study);
 }

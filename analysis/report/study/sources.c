@@ -181,7 +181,7 @@ static void add_best_fit(const Gallery *gallery, int method)
         report, (FigureLayout){.height = traces * LARGE_HEIGHT, .y = {.hidden = true}});
     draw_fit(gallery, figure_panel(figure, NULL), method, count, true);
     page_figure(study->page, figure,
-                page_format(study->page, "best sources %s %s", gallery->problem->name,
+                page_format(study->page, "sources %s %s", gallery->problem->name,
                             decomposition_name(study, study->saved->decompositions.of[method])),
                 "%sThe %ssources of %s, fitted to the whole problem, with their tallest peaks. At "
                 "the right is how much the classifier uses each: its share of the distance between "
@@ -233,7 +233,7 @@ static void add_counts(const Gallery *gallery, int method)
     }
     page_figure(
         study->page, figure,
-        page_format(study->page, "sources %s %s", gallery->problem->name,
+        page_format(study->page, "sources by count %s %s", gallery->problem->name,
                     method_name(report, method)),
         "%sThe sources of %s at each count, named and coloured as above; heights are arbitrary.%s",
         study_lead(study, gallery->problem), method_name(report, method),
