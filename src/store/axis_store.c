@@ -49,7 +49,7 @@ void axis_store(Dataset *dataset, const Axis *axis)
     dataset_add_dimension(dataset, "block", axis->block_count);
     Variable *block = dataset_add(dataset, "block_name", TYPE_TEXT, "block", "block", NULL);
     Variable *start =
-        dataset_add(dataset, "block_start", TYPE_INT, "block", "first point, from 0", NULL);
+        dataset_add(dataset, "block_first", TYPE_INT, "block", "first point, from 0", NULL);
     for (int b = 0; b < axis->block_count; b++) {
         variable_set_text(block, b, axis->blocks[b].name);
         start->ints[b] = (int32_t)axis->blocks[b].start;
@@ -88,7 +88,7 @@ static bool load_blocks(const Dataset *dataset, Axis *axis, Error *err)
 {
     if (dataset_find(dataset, "block_name")) {
         const Variable *names = dataset_need(dataset, "block_name", TYPE_TEXT, "block", err);
-        const Variable *starts = dataset_need(dataset, "block_start", TYPE_INT, "block", err);
+        const Variable *starts = dataset_need(dataset, "block_first", TYPE_INT, "block", err);
         if (!names || !starts)
             return false;
         if (names->size < 1 || names->size > AXIS_MAX_BLOCKS)
@@ -103,7 +103,7 @@ static bool load_blocks(const Dataset *dataset, Axis *axis, Error *err)
                   && axis->blocks[b].start < axis->count;
     return inside
            || error_set(err, ERROR_INPUT,
-                        "its block_start or positive_start is out of order, or outside the axis");
+                        "its block_first or positive_start is out of order, or outside the axis");
 }
 
 bool axis_load(const Dataset *dataset, Axis *axis, Error *err)

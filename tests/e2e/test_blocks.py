@@ -66,7 +66,7 @@ def test_blocks_weigh_alike_and_are_drawn_side_by_side(tmp_path):
     with netCDF4.Dataset(tmp_path / "out" / "results.nc") as results:
         np.testing.assert_allclose(results["class_mean"][0], alike[::2].mean(axis=0), rtol=1e-6)
         assert list(results["block_name"][:]) == ["long", "short"]
-        assert list(results["block_start"][:]) == [0, 31]
+        assert list(results["block_first"][:]) == [0, 31]
     page = (tmp_path / "out" / "report.html").read_text()
     assert "(ppm): long | short" in page and "joins the blocks long and short" in page
 

@@ -12,7 +12,7 @@ import netCDF4
 import numpy as np
 import pytest
 from browser import CHROMIUM, chromium
-from harness import spectrial, write_cohort
+from harness import ROOT, spectrial, write_cohort
 from scipy import stats
 
 CLASSES = ["<script>alert(1)</script>", "=SUM(A1)", "Глиома & 'вторая'"]
@@ -283,6 +283,13 @@ def test_a_reduction_stands_beside_the_spectra_with_dates_as_days(exploration):
     assert sum(text.endswith(("by date", "by class")) for text in texts) == 4
     assert [text for text in texts if text.startswith("day ")] == [
         f"day {day}" for day in range(1, 10)] * 2
+
+
+def test_zhvanskys_job_explores_one_ion_mode_with_non_negative_nmf_coordinates(tmp_path):
+    spectrial("simulate", "--kind", "ms", "--polarity", "both", "--out", tmp_path / "z.csv")
+    spectrial("explore", ROOT / "jobs" / "zhvansky2021.yaml", tmp_path / "z.csv", "--methods",
+              "nmf-hals", "--sources", 3, "--iterations", 10, "--out", tmp_path / "out")
+    assert Saved(tmp_path / "out" / "explore.nc").at("embedding").min() == 0
 
 
 def test_the_errors_on_the_page_are_the_files(browser, study):
