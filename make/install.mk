@@ -30,9 +30,9 @@ $(BUILD)/packaging/describe: $(BUILD)/packaging/describe.o $(filter-out %/main.o
 all: $(BUILD)/$(SHARED_LIB) $(BUILD)/libspectrial.a $(BUILD)/packaging/describe
 
 # Laid out as in the source tree, so that the manual's links hold.
-DATA_FILES := $(wildcard README.md CHANGELOG.md LICENSE docs/*.md docs/*.svg docs/*/*.md \
-                         jobs/*.yaml slurm/*.sbatch examples/*.c include/*.h environment.yml \
-                         packaging/debian-packages)
+DATA_FILES := $(wildcard README.md CHANGELOG.md LICENSE docs/*.md docs/*.svg docs/*.png \
+                         docs/*/*.md jobs/*.yaml slurm/*.sbatch examples/*.c include/*.h \
+                         environment.yml packaging/debian-packages)
 TO = $(DESTDIR)$(PREFIX)
 TO_LIB = $(DESTDIR)$(LIBDIR)
 TO_PYTHON = $(DESTDIR)$(PYTHONDIR)/spectrial
