@@ -97,7 +97,10 @@ static Axis block_of(const BlockChoice *choice, int part)
 static AxisRange reach_of(const Axis *axis, const Settings *settings)
 {
     bool sparse = is_binned(settings) || axis->names || resample_matches(axis, settings, axis);
-    return sparse ? axis->measured : axis_extent(axis);
+    if (sparse || axis->block_count > 1)
+        return sparse ? axis->measured : axis_extent(axis);
+    double first = axis->values[0], last = axis->values[axis->count - 1];
+    return (AxisRange){MIN(first, last), MAX(first, last)};
 }
 
 static bool find_shared_range(BlockChoice *choice, Error *err)
@@ -176,15 +179,28 @@ static ptrdiff_t count_within(const Axis *axis, double low, double high)
     return count;
 }
 
+/* The same for a block that is in order, as those of parts are unless they have names. */
+static ptrdiff_t count_in_order(const Axis *axis, AxisRange range)
+{
+    if (axis->names)
+        return count_within(axis, range.low, range.high);
+    const double *first = axis->values, *last = first + axis->count - 1;
+    while (first <= last && (*first < range.low || *first > range.high))
+        first++;
+    while (first < last && (*last < range.low || *last > range.high))
+        last--;
+    return last - first + 1;
+}
+
 /* The coarsest axis invents no resolution, and leaves at least one file's values as they are.
  * Named features take the order of the first file that names them. */
 static Axis coarsest(const BlockChoice *choice)
 {
     Axis best = block_of(choice, 0);
-    ptrdiff_t fewest = count_within(&best, choice->shared.low, choice->shared.high);
+    ptrdiff_t fewest = count_in_order(&best, choice->shared);
     for (int i = 1; i < choice->count && !best.names; i++) {
         Axis own = block_of(choice, i);
-        ptrdiff_t inside = count_within(&own, choice->shared.low, choice->shared.high);
+        ptrdiff_t inside = count_in_order(&own, choice->shared);
         if (own.names || inside < fewest - 1) {
             fewest = inside;
             best = own;
@@ -325,6 +341,16 @@ static bool refuse_interpolation(const Part *part, const char *other, const char
                      part->path, other, advice);
 }
 
+static AxisRange extent_not_missed(const Axis *axis, const bool *missed)
+{
+    AxisRange extent = {INFINITY, -INFINITY};
+    for (ptrdiff_t k = 0; k < axis->count; k++)
+        if (!missed[k])
+            extent =
+                (AxisRange){MIN(extent.low, axis->values[k]), MAX(extent.high, axis->values[k])};
+    return extent;
+}
+
 static bool drop_uncovered(const Part *parts, int count, const Settings *settings, Cohort *joined,
                            Error *err)
 {
@@ -334,11 +360,15 @@ static bool drop_uncovered(const Part *parts, int count, const Settings *setting
     bool can_match = true; /* `match-ppm` joins peaks, and neither bins nor named features */
     for (int i = 0; i < count; i++)
         can_match &= !axis_of(&parts[i])->names && !axis_of(&parts[i])->bin_width;
+    AxisRange wanted = axis_extent(target);
     for (const Part *part = parts; part < parts + count; part++) {
         const Axis *own = axis_of(part);
         if (!is_binned(settings) && axis_same_points(own, target))
             continue;
+        if (interpolated && resample_interpolates(own, settings) && resample_spans(own, wanted))
+            continue;
         Cover cover = find_cover(own, settings, target, missed);
+        wanted = extent_not_missed(target, missed);
         bool named = own->names && target->names, matched = resample_matches(own, settings, target);
         if (named && 2 * cover.exact < MIN(own->count, target->count))
             return refuse_missing_features(part, target, missed, "the other files", err);

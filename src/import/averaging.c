@@ -10,11 +10,12 @@ typedef struct {
     ptrdiff_t point, first, count;
 } Window;
 
-static double step_at(const Axis *axis, ptrdiff_t i)
+static inline double step_at(const Axis *axis, ptrdiff_t i)
 {
     const double *v = axis->values;
-    return fmin(i > 0 ? fabs(v[i] - v[i - 1]) : INFINITY,
-                i + 1 < axis->count ? fabs(v[i + 1] - v[i]) : INFINITY);
+    double before = i > 0 ? fabs(v[i] - v[i - 1]) : INFINITY;
+    double after = i + 1 < axis->count ? fabs(v[i + 1] - v[i]) : INFINITY;
+    return MIN(before, after);
 }
 
 /* The last point on one side of `from` that a window of `half` around `centre` reaches. */

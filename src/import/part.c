@@ -191,7 +191,7 @@ static Cohort *read_as_stated(const Part *part, const Format *format, Source *so
     return format->read(source, own ? own : settings, monitor, err);
 }
 
-bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
+static bool read_unshaped(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
 {
     const Format *format = NULL;
     g_autoptr(Source) source = format_open(part->path, &format, err);
@@ -216,7 +216,13 @@ bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Err
     note_idle_settings(part, settings);
     if (settings->missing == MISSING_ZERO)
         zero_missing(cohort);
-    return part_shape(part, settings, err);
+    return true;
+}
+
+bool part_read(Part *part, const Settings *settings, const Monitor *monitor, Error *err)
+{
+    return read_unshaped(part, settings, monitor, err)
+           && (cohort_size(part->cohort) == 0 || part_shape(part, settings, err));
 }
 
 void part_release(Part *part)
@@ -233,9 +239,14 @@ bool part_restore(Part *part, const Settings *settings, Error *err)
     if (cohort->intensity.data)
         return true;
     Part again = {.path = part->path, .name = part->name};
-    bool ok = part_read(&again, settings, NULL, err);
-    bool same = ok && again.cohort->inputs->len == cohort->inputs->len
-                && axis_same_points(&again.cohort->axis, &cohort->axis);
+    bool ok = read_unshaped(&again, settings, NULL, err);
+    bool same = ok && cohort_size(again.cohort) == cohort_size(cohort)
+                && again.cohort->inputs->len == cohort->inputs->len;
+    /* Shaping that kept the points as they were kept their values too. */
+    if (same && !axis_same_points(&again.cohort->axis, &cohort->axis)) {
+        ok = part_shape(&again, settings, err);
+        same = ok && axis_same_points(&again.cohort->axis, &cohort->axis);
+    }
     for (guint i = 0; same && i < cohort->inputs->len; i++)
         same = memcmp(&g_array_index(again.cohort->inputs, InputFile, i).sha256,
                       &g_array_index(cohort->inputs, InputFile, i).sha256, sizeof(Digest))

@@ -2,10 +2,11 @@
 
 #include <malloc.h>
 
+#include "core/threads.h"
 #include "import/averaging.h"
 #include "import/peaks.h"
 
-enum { TRIM_VALUES = 1 << 20 };
+enum { VALUES_PER_JOB = 1 << 20 };
 static const double SAME_SHARE_OF_STEP = 0.01;
 
 static inline bool same_value(const Axis *axis, ptrdiff_t i, double x)
@@ -47,6 +48,43 @@ static Tap tap_at(const Axis *axis, double x, bool interpolate, ptrdiff_t hint)
     return between ? (Tap){i, weight} : (Tap){NOWHERE, 0};
 }
 
+/* Steps that change this slowly stay within a gap's factor of 2.5 over its reach of three. */
+static bool is_smooth(const Axis *axis)
+{
+    const double most_change = 1.35, *v = axis->values;
+    double before = axis->count > 1 ? fabs(v[1] - v[0]) : 0;
+    for (ptrdiff_t i = 2; i < axis->count; i++) {
+        double step = fabs(v[i] - v[i - 1]);
+        if (step > most_change * before || before > most_change * step)
+            return false;
+        before = step;
+    }
+    return axis->count > 1;
+}
+
+bool resample_spans(const Axis *own, AxisRange range)
+{
+    double first = own->values[0], last = own->values[own->count - 1];
+    return own->block_count == 1 && MIN(first, last) <= range.low && MAX(first, last) >= range.high
+           && is_smooth(own);
+}
+
+/* Most targets lie well inside the step after the last one's, and need none of tap_at's tests. */
+static void tap_values(const Axis *own, bool interpolate, const Axis *target, Tap *taps)
+{
+    const double clear = 2 * SAME_SHARE_OF_STEP, *v = own->values;
+    ptrdiff_t steps = interpolate && is_smooth(own) ? own->count - 1 : 0;
+    for (ptrdiff_t k = 0, i = 0; k < target->count; k++) {
+        double x = target->values[k], weight = i < steps ? (x - v[i]) / (v[i + 1] - v[i]) : 0;
+        if (weight > clear && weight < 1 - clear) {
+            taps[k] = (Tap){i++, weight};
+            continue;
+        }
+        taps[k] = tap_at(own, x, interpolate, i);
+        i = taps[k].index + 1;
+    }
+}
+
 bool resample_interpolates(const Axis *own, const Settings *settings)
 {
     return own->kind == AXIS_CONTINUOUS && !is_binned(settings);
@@ -69,7 +107,7 @@ static void tap_names(const Axis *own, const Axis *target, Tap *taps)
     for (ptrdiff_t k = 0; k < target->count; k++) {
         const double *value = g_hash_table_lookup(places, target->names[k]);
         bool same = value && (!have_values || fabs(*value - target->values[k]) <= same_mass);
-        taps[k].index = same ? value - own->values : NOWHERE;
+        taps[k] = (Tap){same ? value - own->values : NOWHERE, 0};
     }
 }
 
@@ -77,27 +115,23 @@ static void tap_block(const Axis *own, const Settings *settings, const Axis *tar
 {
     if (own->names && target->names) {
         tap_names(own, target, taps);
-        return;
-    }
-    g_autofree ptrdiff_t *partners = resample_matches(own, settings, target)
-                                         ? peaks_match(own, target, settings->match_ppm)
-                                         : NULL;
-    for (ptrdiff_t k = 0, hint = 0; k < target->count; k++) {
-        taps[k] = partners
-                      ? (Tap){partners[k], 0}
-                      : tap_at(own, target->values[k], resample_interpolates(own, settings), hint);
-        hint = taps[k].index + 1;
+    } else if (resample_matches(own, settings, target)) {
+        g_autofree ptrdiff_t *partners = peaks_match(own, target, settings->match_ppm);
+        for (ptrdiff_t k = 0; k < target->count; k++)
+            taps[k] = (Tap){partners[k], 0};
+    } else {
+        tap_values(own, resample_interpolates(own, settings), target, taps);
     }
 }
 
 Tap *taps_onto(const Axis *own, const Settings *settings, const Axis *target)
 {
-    Tap *taps = g_new0(Tap, target->count);
+    Tap *taps = g_new(Tap, target->count);
     for (int b = 0; b < target->block_count; b++) {
         Axis from = axis_block(own, b), to = axis_block(target, b);
         Tap *first = taps + target->blocks[b].start;
         tap_block(&from, settings, &to, first);
-        for (Tap *tap = first; tap < first + to.count; tap++)
+        for (Tap *tap = first; b > 0 && tap < first + to.count; tap++)
             tap->index += tap->index == NOWHERE ? 0 : own->blocks[b].start;
     }
     return taps;
@@ -120,37 +154,64 @@ static void resample(View from, const Tap *taps, const Averaging *averaging, Mat
     }
 }
 
+typedef struct {
+    Part *part;
+    ptrdiff_t sample;
+} JobStart;
+
+typedef struct {
+    const JobStart *starts; /* one more than there are jobs */
+    const Settings *settings;
+    const Axis *target;
+    Matrix *all;
+} Filling;
+
 /* The parts give up their memory as the result takes it. */
+static bool fill_some(void *user, ptrdiff_t job, Error *err)
+{
+    const Filling *filling = user;
+    const Settings *settings = filling->settings;
+    g_autofree Tap *taps = NULL;
+    g_auto(Averaging) averaging = {0};
+    g_auto(Axis) before = {0};
+    ptrdiff_t first = filling->starts[job].sample;
+    for (Part *part = filling->starts[job].part; part < filling->starts[job + 1].part; part++) {
+        Cohort *cohort = part->cohort;
+        if (!part_restore(part, settings, err))
+            return error_wrap(err, "%s", part->path);
+        if (!taps || before.kind != cohort->axis.kind || !before.names != !cohort->axis.names
+            || !axis_same_points(&before, &cohort->axis)) {
+            g_free(taps);
+            taps = taps_onto(&cohort->axis, settings, filling->target);
+            averaging_free(&averaging);
+            averaging = averaging_plan(&cohort->axis, settings, filling->target, taps);
+        }
+        resample(cohort->intensity, taps, &averaging, filling->all, first);
+        first += cohort_size(cohort);
+        matrix_free(&cohort->storage);
+        axis_free(&before);
+        before = cohort->axis;
+        cohort->axis = axis_empty();
+    }
+    /* malloc would keep the many small blocks for itself. */
+    if (filling->all->rows * (first - filling->starts[job].sample) > VALUES_PER_JOB)
+        malloc_trim(0);
+    return true;
+}
+
 static bool fill(Part *parts, int count, const Settings *settings, const Axis *target, Matrix *all,
                  Error *err)
 {
-    g_autofree Tap *taps = NULL;
-    g_auto(Averaging) averaging = {0};
-    for (ptrdiff_t i = 0, first = 0, held = 0; i < count; i++) {
-        Cohort *cohort = parts[i].cohort;
-        Axis *before = i ? &parts[i - 1].cohort->axis : NULL;
-        if (!before || before->kind != cohort->axis.kind || !before->names != !cohort->axis.names
-            || !axis_same_points(before, &cohort->axis)) {
-            g_free(taps);
-            taps = taps_onto(&cohort->axis, settings, target);
-            averaging_free(&averaging);
-            averaging = averaging_plan(&cohort->axis, settings, target, taps);
-        }
-        if (!part_restore(&parts[i], settings, err))
-            return error_wrap(err, "%s", parts[i].path);
-        resample(cohort->intensity, taps, &averaging, all, first);
-        first += cohort_size(cohort);
-        matrix_free(&cohort->storage);
-        if (before)
-            axis_free(before);
-        /* malloc would keep the many small blocks for itself. */
-        held += all->rows * cohort_size(cohort);
-        if (held > TRIM_VALUES) {
-            malloc_trim(0);
-            held = 0;
-        }
+    g_autofree JobStart *starts = g_new(JobStart, count + 1);
+    ptrdiff_t jobs = 0, sample = 0;
+    starts[0] = (JobStart){parts, 0};
+    for (int i = 0; i < count; i++) {
+        sample += cohort_size(parts[i].cohort);
+        if (i + 1 == count || all->rows * (sample - starts[jobs].sample) > VALUES_PER_JOB)
+            starts[++jobs] = (JobStart){parts + i + 1, sample};
     }
-    return true;
+    Filling filling = {starts, settings, target, all};
+    return threads_run(jobs, settings->threads, fill_some, &filling, err);
 }
 
 bool resample_parts(Part *parts, int count, const Settings *settings, Cohort *joined, Error *err)

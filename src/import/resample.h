@@ -22,9 +22,11 @@ static inline bool is_binned(const Settings *settings)
 bool resample_interpolates(const Axis *own, const Settings *settings);
 /** Whether `match-ppm` pairs its peaks with the target's. */
 bool resample_matches(const Axis *own, const Settings *settings, const Axis *target);
+/** True only if the axis is one block that covers the range, and has no gap. Quicker than taps. */
+bool resample_spans(const Axis *own, AxisRange range);
 /** One tap for each point of the target, which has as many blocks. The caller frees them. */
 Tap *taps_onto(const Axis *own, const Settings *settings, const Axis *target);
-/** Gives `joined` the intensities, which the parts lose, on its axis. Points that a part does not
- * cover are zero. */
+/** Gives `joined` the intensities on its axis; the parts may lose theirs and their axes. Points
+ * that a part does not cover are zero. */
 MUST_USE bool resample_parts(Part *parts, int count, const Settings *settings, Cohort *joined,
                              Error *err);

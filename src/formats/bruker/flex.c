@@ -6,7 +6,7 @@
 #include "formats/format.h"
 #include "formats/mr/lines.h"
 
-enum { MAX_COEFFICIENTS = 32, MAX_SPOT_DEPTH = 3 };
+enum { MAX_COEFFICIENTS = 32, MAX_SPOT_DEPTH = 3, MASSES_AT_ONCE = 256 };
 
 /* Numbers that are needed, then from SPTYPE on those that may be absent, then from TD the rest. */
 enum {
@@ -88,27 +88,48 @@ static bool read_acquisition(Source *source, Acquisition *acqu, Error *err)
     return read_correction(acqu, err);
 }
 
+static inline double flight_time(const double *number, int point)
+{
+    return number[DELAY] + point * number[DW] - number[ML2];
+}
+
 /* With s = sqrt(m/z) and B = sqrt(1e12 / ML1), the flight time is t = ML2 + B s + ML3 s^2. This
- * form of the root also holds for ML3 = 0. Points before t = ML2 have no m/z, and are left out. */
+ * form of the root also holds for ML3 = 0. A fixed count lets the compiler use vectors. */
+static void find_masses(const double *restrict number, int first, double *restrict masses)
+{
+    const double b = sqrt(1e12 / number[ML1]);
+    for (int i = 0; i < MASSES_AT_ONCE; i++) {
+        double time = flight_time(number, first + i);
+        double root = 2 * time / (b + sqrt(b * b + 4 * number[ML3] * time));
+        masses[i] = root * root;
+    }
+}
+
+/* Points before t = ML2 have no m/z, and are left out. */
 static bool calibrate(const Acquisition *acqu, Cohort *cohort, Error *err)
 {
-    const double *number = acqu->numbers, b = sqrt(1e12 / number[ML1]);
-    double *mz = cohort->axis.values, *intensity = cohort->storage.data;
-    ptrdiff_t kept = 0;
-    for (ptrdiff_t i = 0; i < acqu->encoding.count; i++) {
-        double time = number[DELAY] + (double)i * number[DW] - number[ML2];
-        double root = 2 * time / (b + sqrt(b * b + 4 * number[ML3] * time));
-        double mass = root * root, correction = 0;
-        if (time < 0)
-            continue;
-        if (mass >= number[HPC_LOW] && mass <= number[HPC_HIGH])
-            for (int k = acqu->terms; k--;)
-                correction = correction * mass + acqu->correction[k];
-        if (!isfinite(mass - correction))
-            return error_set(err, ERROR_INPUT, "its calibration gives point %td no m/z", i + 1);
-        mz[kept] = mass - correction;
-        intensity[kept++] = intensity[i];
+    const double *number = acqu->numbers;
+    double *mz = cohort->axis.values, masses[MASSES_AT_ONCE];
+    int count = (int)acqu->encoding.count, first = 0, terms = acqu->terms;
+    while (first < count && flight_time(number, first) < 0)
+        first++;
+    int kept = count - first;
+    for (int i = 0; i < kept; i += MASSES_AT_ONCE) {
+        find_masses(number, first + i, masses);
+        memcpy(mz + i, masses, sizeof(double) * MIN(MASSES_AT_ONCE, kept - i));
     }
+    for (int i = 0; i < kept; i++) {
+        if (terms && mz[i] >= number[HPC_LOW] && mz[i] <= number[HPC_HIGH]) {
+            double correction = 0;
+            for (int k = terms; k--;)
+                correction = correction * mz[i] + acqu->correction[k];
+            mz[i] -= correction;
+        }
+        if (!isfinite(mz[i]))
+            return error_set(err, ERROR_INPUT, "its calibration gives point %d no m/z",
+                             first + i + 1);
+    }
+    memmove(cohort->storage.data, cohort->storage.data + first, sizeof(double) * kept);
     cohort->axis.count = cohort->intensity.rows = cohort->storage.rows = kept;
     return kept > 0 || error_set(err, ERROR_INPUT, "its calibration gives no point an m/z");
 }

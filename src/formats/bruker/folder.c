@@ -59,7 +59,7 @@ Cohort *bruker_spectrum(const Source *parameters, const char *name, Encoding enc
                          "has %zu bytes, but the %td points of its parameters need %zu; it is "
                          "cut short or belongs to another spectrum",
                          bytes.size, encoding.count, encoding_size(encoding)))
-        && matrix_alloc(&spectrum, encoding.count, 1, err)
+        && matrix_alloc_unset(&spectrum, encoding.count, 1, err)
         && binary_convert(bytes.data, encoding, spectrum.data, err);
     if (!(ok || error_wrap(err, "%s", name)) || !companion_record(data, cohort, err))
         return NULL;

@@ -145,6 +145,8 @@ bool binary_convert(const char *bytes, Encoding encoding, double *values, Error 
         return convert(bytes, VALUE_FLOAT64, false, encoding.count, values, err);
     if (encoding.type == VALUE_FLOAT32 && !encoding.big_endian)
         return convert(bytes, VALUE_FLOAT32, false, encoding.count, values, err);
+    if (encoding.type == VALUE_INT32 && !encoding.big_endian)
+        return convert(bytes, VALUE_INT32, false, encoding.count, values, err);
     return convert(bytes, encoding.type, encoding.big_endian, encoding.count, values, err);
 }
 
