@@ -14,16 +14,6 @@ typedef struct {
 /** The next cell, without its quotes and the spaces around it. Past the last, a blank and false. */
 bool cells_next(Cells *cells, Bytes *cell);
 
-/** The fast path: reads the next cell only if it is a bare number. */
-static inline bool cells_next_number(Cells *cells, char decimal, double *value)
-{
-    const char *end = cells->at ? number_scan(cells->at, cells->end, decimal, value) : NULL;
-    if (!end || (end < cells->end && *end != cells->separator) || isinf(*value))
-        return false;
-    cells->at = end < cells->end ? end + 1 : NULL;
-    return true;
-}
-
 /** Where the quoted cell that opens at `quote` closes, or NULL if that quote is just a character.
  */
 const char *cell_closing_quote(const char *quote, const char *end, char separator);

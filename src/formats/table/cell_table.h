@@ -68,6 +68,21 @@ static inline bool cell_table_number(const CellTable *cells, Bytes cell, double 
     return cell_number(cell, cells->decimal, cells->decimal_certain, value);
 }
 
+/** The fast path: reads the next cell of a row only if it is a bare number. */
+static inline bool cell_table_next_number(const CellTable *cells, Cells *cursor, double *value)
+{
+    /* Where commas both separate and mark decimals, the numbers are in quotes. */
+    if (!cursor->at || cells->decimal == cells->separator)
+        return false;
+    /* A line end stops the scan anyway, and it is quicker with bytes to spare. */
+    const CellRow *last = cell_table_row(cells, cell_table_height(cells) - 1);
+    const char *end = number_scan(cursor->at, last->text + last->size, cells->decimal, value);
+    if (!end || (end < cursor->end && *end != cursor->separator) || isinf(*value))
+        return false;
+    cursor->at = end < cursor->end ? end + 1 : NULL;
+    return true;
+}
+
 /** Blank beyond the row's end. Walks the row from its start. */
 Bytes cell_table_cell(const CellTable *cells, int row, int column);
 /** The text of each cell up to the last filled one. The caller frees the array. */

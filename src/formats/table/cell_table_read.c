@@ -11,21 +11,27 @@
 
 enum { WIDTH_SAMPLES = 255 };
 
-static int count_byte(const char *at, const char *end, char byte)
+/* The first line end, quote or NUL. Adds the separators before it to `count`. */
+static const char *scan_line(const char *at, const char *end, char separator, int *count)
 {
-    typedef signed char Block __attribute__((vector_size(16), aligned(1), may_alias));
-    enum { LANES = sizeof(Block), ROUNDS = 127 };
-    int count = 0;
-    while (end - at >= LANES) {
-        Block sums = {0};
-        for (int round = 0; round < ROUNDS && end - at >= LANES; round++, at += LANES)
-            sums -= *(const Block *)at == (signed char)byte;
-        for (int lane = 0; lane < LANES; lane++)
-            count += sums[lane];
+    typedef signed char Block __attribute__((vector_size(8), aligned(1), may_alias));
+    const uint64_t ones = 0x0101010101010101U;
+    int64_t sum = *count;
+    for (; end - at >= (ptrdiff_t)sizeof(Block); at += sizeof(Block)) {
+        Block bytes = *(const Block *)at;
+        uint64_t marks = GUINT64_FROM_LE((uint64_t)(bytes == (signed char)separator));
+        uint64_t stops = GUINT64_FROM_LE(
+            (uint64_t)((bytes == '\n') | (bytes == '\r') | (bytes == '"') | (bytes == 0)));
+        sum += (int64_t)((marks & ones & ~stops & (stops - 1)) * ones >> 56);
+        if (stops) {
+            *count = (int)MIN(sum, TABLE_MAX_LINE);
+            return at + __builtin_ctzll(stops) / 8;
+        }
     }
-    for (; at < end; at++)
-        count += *at == byte;
-    return count;
+    for (; at < end && !strchr("\r\n\"", *at); at++)
+        sum += *at == separator;
+    *count = (int)MIN(sum, TABLE_MAX_LINE);
+    return at;
 }
 
 static bool opens_cell(const char *row, const char *quote, char separator)
@@ -36,30 +42,37 @@ static bool opens_cell(const char *row, const char *quote, char separator)
     return at == row || at[-1] == separator || (separator == ' ' && at < quote);
 }
 
-/* A row ends at the first line end outside quotes. */
-static const char *find_row_end(const char *row, const char *end, char separator, bool *quoted)
+/* A row ends at the first line end outside quotes. Sets its size, and returns its separators, or -1
+ * if counting them is not enough, as quotes hide some or hold nothing. */
+static int find_row_end(CellRow *row, const char *end, char separator, bool remark, int *breaks)
 {
-    const char *at = row + strcspn(row, "\r\n\"");
-    for (*quoted = false; *at == '"'; at += 1 + strcspn(at + 1, "\r\n\"")) {
-        const char *close =
-            opens_cell(row, at, separator) ? cell_closing_quote(at, end, separator) : NULL;
-        *quoted |= close && (close == at + 1 || memchr(at, separator, close - at));
-        at = close ? close : at;
+    int separators = 0;
+    bool quoted = false;
+    const char *at = scan_line(row->text, end, separator, &separators);
+    for (; at < end && *at == '"'; at = scan_line(at + 1, end, separator, &separators)) {
+        const char *close = !remark && opens_cell(row->text, at, separator)
+                                ? cell_closing_quote(at, end, separator)
+                                : NULL;
+        quoted |= close == at + 1;
+        for (; close && at < close; at++) {
+            quoted |= *at == separator;
+            *breaks += *at == '\n';
+        }
     }
-    return at;
+    row->size = (int)MIN(at - row->text, TABLE_MAX_LINE + 1);
+    return quoted ? -1 : separators;
 }
 
-/* Counting separators is enough unless quotes hide some, or hold nothing. */
-static void count_cells(CellRow *row, char separator, bool quoted)
+static void count_cells(CellRow *row, char separator, int separators)
 {
     const char *end = row->text + row->size;
-    if (quoted || separator == ' ') {
+    if (separators < 0 || separator == ' ') {
         Cells cursor = {row->text, end, separator};
         for (Bytes cell; cells_next(&cursor, &cell); row->fields++)
             row->filled = cell.size ? row->fields + 1 : row->filled;
         return;
     }
-    row->filled = row->fields = 1 + count_byte(row->text, end, separator);
+    row->filled = row->fields = 1 + separators;
     for (; end > row->text && (end[-1] == separator || g_ascii_isspace(end[-1])); end--)
         row->filled -= end[-1] == separator;
     row->filled -= end == row->text;
@@ -68,30 +81,27 @@ static void count_cells(CellRow *row, char separator, bool quoted)
 static bool is_remark(const char *line, char separator)
 {
     return (line[0] == '#' && line[1] == ' ') || (line[0] == ';' && separator != ';')
-           || strncmp(line, "```", 3) == 0;
+           || (line[0] == '`' && strncmp(line, "```", 3) == 0);
 }
 
 static bool split_rows(CellTable *cells, Bytes text, Error *err)
 {
     const char *at = text.data, *end = at + text.size;
     for (int line = 1; at < end; line++) {
-        bool quoted = false, remark = is_remark(at, cells->separator);
-        const char *line_end = at + strcspn(at, "\r\n");
-        const char *stop = remark || !memchr(at, '"', line_end - at)
-                               ? line_end
-                               : find_row_end(at, end, cells->separator, &quoted);
-        if (stop - at > TABLE_MAX_LINE || line > TABLE_MAX_ROWS)
-            return error_set(err, ERROR_INPUT, "line %d: the limits are %d lines of %d MiB", line,
-                             TABLE_MAX_ROWS, TABLE_MAX_LINE >> 20);
-        CellRow row = {.text = at, .size = (int)(stop - at), .line = line};
-        count_cells(&row, cells->separator, quoted);
+        bool remark = is_remark(at, cells->separator);
+        CellRow row = {.text = at, .line = line};
+        int separators = find_row_end(&row, end, cells->separator, remark, &line);
+        if (row.size > TABLE_MAX_LINE || row.line > TABLE_MAX_ROWS)
+            return error_set(err, ERROR_INPUT, "line %d: the limits are %d lines of %d MiB",
+                             row.line, TABLE_MAX_ROWS, TABLE_MAX_LINE >> 20);
+        count_cells(&row, cells->separator, separators);
         if (row.fields > TABLE_MAX_COLUMNS)
-            return error_set(err, ERROR_INPUT, "line %d has more than the limit of %d cells", line,
-                             TABLE_MAX_COLUMNS);
+            return error_set(err, ERROR_INPUT, "line %d has more than the limit of %d cells",
+                             row.line, TABLE_MAX_COLUMNS);
         if (row.filled)
             g_array_append_val(remark ? cells->comments : cells->rows, row);
-        line += count_byte(line_end, stop, '\n');
-        at = stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
+        at += row.size;
+        at += 1 + (at[0] == '\r' && at[1] == '\n');
     }
     return true;
 }

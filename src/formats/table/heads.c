@@ -41,22 +41,75 @@ int heads_find(const Heads *heads, const char *name)
                : -1;
 }
 
-void heads_init(Heads *heads, GPtrArray *names, const Settings *settings)
+static void find_labels(Heads *heads, const Settings *settings)
 {
-    *heads = (Heads){.names = names, .count = (int)names->len, .units = ""};
-    heads->roles = g_new(int, heads->count + 1);
-    heads->numbers = g_new(double, heads->count + 1);
+    bool given = false; /* only a setting can make a label of a number */
+    for (Label label = 0; label < LABEL_COUNT; label++)
+        given |= names_given(settings, label) != NULL;
     for (int role = 0; role < ROLE_POINT; role++)
         heads->at[role] = heads->rival[role] = -1;
     for (int i = 0; i < heads->count; i++) {
-        Meaning meaning = name_meaning(names->pdata[i], settings);
         heads->roles[i] = ROLE_NONE;
-        heads->numbers[i] = NAN;
+        if (!given && !isnan(heads->numbers[i]))
+            continue;
+        Meaning meaning = name_meaning(heads->names->pdata[i], settings);
         if (meaning.claim && meaning.claim > heads->claims[meaning.role])
             heads_set_role(heads, i, meaning.role, meaning.claim);
         else if (meaning.claim && meaning.claim == heads->claims[meaning.role])
             heads->rival[meaning.role] = i;
     }
+}
+
+static Heads heads_of(GPtrArray *names)
+{
+    return (Heads){.names = names,
+                   .count = (int)names->len,
+                   .roles = g_new(int, names->len + 1),
+                   .numbers = g_new(double, names->len + 1),
+                   .units = ""};
+}
+
+void heads_init(Heads *heads, GPtrArray *names, const Settings *settings)
+{
+    *heads = heads_of(names);
+    for (int i = 0; i < heads->count; i++)
+        heads->numbers[i] = NAN;
+    find_labels(heads, settings);
+}
+
+void heads_init_down(Heads *heads, const CellTable *cells, int column, int first,
+                     const Settings *settings)
+{
+    enum { LONGEST_NUMBER = 31 };
+    GPtrArray *names = g_ptr_array_new();
+    g_ptr_array_set_size(names, cell_table_height(cells) - first);
+    *heads = heads_of(names);
+    heads->other_texts = g_ptr_array_new_with_free_func(g_free);
+    char *next = heads->number_texts = g_malloc_n(names->len, LONGEST_NUMBER + 1);
+    for (int i = 0; i < heads->count; i++) {
+        Cells cursor = cell_table_cells(cells, first + i);
+        Bytes cell;
+        double *number = &heads->numbers[i];
+        for (int before = 0; before < column && cursor.at; before++)
+            cells_next(&cursor, &cell);
+        cell.data = cursor.at;
+        bool bare = cell_table_next_number(cells, &cursor, number);
+        if (bare) {
+            cell.size = (cursor.at ? cursor.at - 1 : cursor.end) - cell.data;
+        } else {
+            cells_next(&cursor, &cell);
+            bare = number_parse(cell.data, cell.size, cells->decimal, number);
+        }
+        if (bare && cell.size <= LONGEST_NUMBER) {
+            names->pdata[i] = memcpy(next, cell.data, cell.size);
+            next += cell.size;
+            *next++ = '\0';
+        } else {
+            *number = NAN;
+            g_ptr_array_add(heads->other_texts, names->pdata[i] = cell_text(cell));
+        }
+    }
+    find_labels(heads, settings);
 }
 
 bool heads_have_label(const Heads *heads, int except)
@@ -82,6 +135,8 @@ bool heads_check(const Heads *heads, Error *err)
 void heads_free(Heads *heads)
 {
     g_clear_pointer(&heads->names, g_ptr_array_unref);
+    g_clear_pointer(&heads->other_texts, g_ptr_array_unref);
+    g_free(heads->number_texts);
     g_free(heads->roles);
     g_free(heads->numbers);
     g_free(heads->axis);
@@ -121,15 +176,10 @@ static bool has_underscore_for_point(const char *name, size_t stem)
     return stem == 1 && mark && (*name == 'x' || (*name == 'B' && strlen(mark) > 3));
 }
 
-/* `*number` remembers a bare number from one call to the next; it starts as NaN. */
+/* The heading starts as a bare number, and `*number` is set if it is one. */
 static bool parse_heading(const char *name, const CellTable *cells, double *number,
                           Heading *heading)
 {
-    heading->marked = heading->positive_mode = false;
-    memcpy(heading->family, "|", 2);
-    heading->value = *number;
-    if (!isnan(*number))
-        return true;
     Bytes whole = {name, strlen(name)};
     if (cell_table_number(cells, whole, &heading->value)
         || number_parse(name, whole.size, '.', &heading->value)) {
@@ -166,6 +216,23 @@ typedef struct {
     char name[LONGEST_HEADING + 2];
 } HeadSeries;
 
+/* False for a heading that has a role, or no number. Bare numbers are parsed once. */
+static inline bool read_heading(const Heads *heads, int i, const CellTable *cells, Heading *heading)
+{
+    heading->marked = heading->positive_mode = false;
+    memcpy(heading->family, "|", 2);
+    heading->value = heads->numbers[i];
+    return heads->roles[i] == ROLE_NONE
+           && (!isnan(heading->value)
+               || parse_heading(heads->names->pdata[i], cells, &heads->numbers[i], heading));
+}
+
+static inline bool is_of_family(const Heading *heading, const HeadSeries *family)
+{
+    return heading->family[1] ? strcmp(heading->family, family->name) == 0
+                              : memcmp(heading->family, family->name, 2) == 0;
+}
+
 static const char *family_units(const char *family)
 {
     g_auto(GStrv) parts = g_strsplit(family, "|", 2);
@@ -193,10 +260,9 @@ static HeadSeries largest_family(const Heads *heads, const CellTable *cells, int
     bool evident = false;
     for (int i = first; i <= last; i++) {
         Heading heading;
-        if (heads->roles[i] != ROLE_NONE
-            || !parse_heading(heads->names->pdata[i], cells, &heads->numbers[i], &heading))
+        if (!read_heading(heads, i, cells, &heading))
             continue;
-        if (!family || strcmp(family->name, heading.family) != 0) {
+        if (!family || !is_of_family(&heading, family)) {
             evident = family_units(heading.family) != NULL;
             family = g_hash_table_lookup(families, heading.family);
         }
@@ -339,10 +405,9 @@ static void take_family(Heads *heads, const CellTable *cells, const HeadSeries *
     heads->axis = g_new0(double, family->members);
     for (int i = first, negatives = 0; i <= last; i++) {
         Heading heading;
-        if (heads->roles[i] != ROLE_NONE
-            || !parse_heading(heads->names->pdata[i], cells, &heads->numbers[i], &heading))
+        if (!read_heading(heads, i, cells, &heading))
             continue;
-        if (strcmp(heading.family, family->name) != 0) {
+        if (!is_of_family(&heading, family)) {
             /* Beside points, a span such as 1640.0-1660.0 heads an integral. */
             heads->roles[i] = strcmp(heading.family, BUCKETS) == 0 ? ROLE_SPARE : ROLE_NONE;
             continue;

@@ -24,6 +24,8 @@ typedef enum {
 /** Starts zeroed. */
 typedef struct {
     GPtrArray *names;
+    char *number_texts; /* one block for the names that heads_init_down found to be numbers */
+    GPtrArray *other_texts;
     int count;
     int *roles;
     double *numbers;       /* headings that were found to be bare numbers; NaN otherwise */
@@ -41,6 +43,9 @@ typedef struct {
 
 /** Takes the names and finds the labels among them. */
 void heads_init(Heads *heads, GPtrArray *names, const Settings *settings);
+/** The same for the cells of a column, from row `first` on. */
+void heads_init_down(Heads *heads, const CellTable *cells, int column, int first,
+                     const Settings *settings);
 /** Makes points of the largest family of headings such as 3.21, ppm_3.21 or X3.21. */
 void heads_find_points(Heads *heads, const CellTable *cells);
 /** Makes points of the headings from `first` to `last` that are not labels, and of no others. */

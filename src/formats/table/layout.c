@@ -303,11 +303,11 @@ static bool apply_point_columns(const CellTable *cells, const char *span, Heads 
 static void read_down(const CellTable *cells, const Settings *settings, const Layout *layout,
                       Heads *down)
 {
-    heads_init(down,
-               cell_table_column_texts(cells, layout->axis, layout->top, cell_table_height(cells)),
-               settings);
-    if ((settings->header == HEADER_YES || layout->lacks_corner) && down->roles[0] == ROLE_NONE)
+    heads_init_down(down, cells, layout->axis, layout->top, settings);
+    if ((settings->header == HEADER_YES || layout->lacks_corner) && down->roles[0] == ROLE_NONE) {
         *(char *)down->names->pdata[0] = '\0';
+        down->numbers[0] = NAN;
+    }
     heads_find_points(down, cells);
     if (!name_axis_units(heads_name(down, 0)) || down->points < 2)
         weigh_against_names(cells, layout->top, true, down);

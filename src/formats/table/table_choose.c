@@ -148,15 +148,18 @@ static void choose_with_spectra_in_rows(Table *table)
 static void choose_rows_of_points(Table *table)
 {
     const Heads *heads = &table->layout->heads;
+    g_array_set_size(table->rows, heads->count);
+    guint count = 0;
     for (int i = 0, top = table->layout->top; i < heads->count; i++) {
         int row = top + i;
         if (heads->roles[i] == ROLE_POINT)
-            g_array_append_val(table->rows, row);
+            g_array_index(table->rows, int, count++) = row;
         else if (heads->roles[i] == ROLE_NONE && heads->named && *heads_name(heads, i))
             g_ptr_array_add(table->skipped_rows, g_strdup(heads_name(heads, i)));
         else if (heads->roles[i] == ROLE_NONE)
             skip_row(table, row);
     }
+    g_array_set_size(table->rows, count);
 }
 
 static bool is_known_spare(const Layout *layout, int column)

@@ -55,9 +55,6 @@ static bool lacks_heading(const Table *table, int column)
 static void read_row(Table *table, guint index, double *values)
 {
     Cells cursor = cell_table_cells(table->cells, table_row(table, index));
-    char decimal = table->cells->decimal;
-    /* Where commas both separate and mark decimals, the numbers are in quotes. */
-    bool bare = decimal != cursor.separator;
     for (int column = 0, place = 0; column < table->width; column++) {
         Bytes cell;
         double spare;
@@ -68,7 +65,7 @@ static void read_row(Table *table, guint index, double *values)
                                 g_strdup("a number in a column that has no heading"));
             continue;
         }
-        if (!bare || !cells_next_number(&cursor, decimal, &values[place])) {
+        if (!cell_table_next_number(table->cells, &cursor, &values[place])) {
             cells_next(&cursor, &cell);
             values[place] = read_odd_cell(table, cell, index, column, place);
         }
