@@ -205,7 +205,9 @@ bool name_describes_sample(const char *name)
                   "injectionorder index no number row time timepoint day week month year visit "
                   "replicate rep dose grade stage survival status fold x y z mapx mapy total "
                   "totals sum mean average median sd stdev ",
-                  key_of(name, strcspn(name, "([")).text);
+                  key_of(name, strcspn(name, "([")).text)
+           || has_outer_word(name, " age bmi kg days weeks months years yrs survival duration "
+                                   "stage grade score dose order ");
 }
 
 bool name_gives_mass(const char *name, double *mass)

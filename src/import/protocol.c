@@ -11,6 +11,12 @@ typedef struct {
 /* Scanners sold as 3 T run at 2.89 to 3.0. */
 static const Parameter ECHO = {"echo_time", "echo time", "ms", 1.25};
 static const Parameter FIELD = {"field_strength", "field strength", "T", 1.1};
+static const Parameter TRANSMITTANCE = {.name = "transmittance"};
+
+static const char *quantity_of(double transmittance)
+{
+    return transmittance > 0 ? "transmittance" : "absorbance";
+}
 
 /* Macromolecules and multiplets fade past 80 ms, where lactate also turns over; it is upright again
  * past 215 ms. */
@@ -60,7 +66,12 @@ static void note_differences(Cohort *cohort, const Parameter *parameter)
 
 bool protocol_check_cohort(Cohort *cohort, bool allowed, Error *err)
 {
-    Extremes echo = extremes_of(cohort, &ECHO);
+    Extremes light = extremes_of(cohort, &TRANSMITTANCE), echo = extremes_of(cohort, &ECHO);
+    if (light.range.low < light.range.high)
+        return error_set(err, ERROR_INPUT,
+                         "%s holds transmittance and %s absorbance, so they cannot be pooled; "
+                         "export all as absorbance",
+                         id_of(cohort, light.highest), id_of(cohort, light.lowest));
     int low = echo_kind(echo.range.low), high = echo_kind(echo.range.high);
     if (low != high && !allowed)
         return error_set(err, ERROR_INPUT,
@@ -90,6 +101,7 @@ void protocol_record(Dataset *model, const Cohort *cohort)
 {
     record(model, cohort, &ECHO);
     record(model, cohort, &FIELD);
+    record(model, cohort, &TRANSMITTANCE);
 }
 
 static AxisRange recorded(const Dataset *model, const Parameter *parameter)
@@ -105,6 +117,12 @@ bool protocol_check_cases(const Dataset *model, const Cohort *cases, Error *err)
     AxisRange trained = recorded(model, &ECHO);
     const double *echo = isnan(trained.low) ? NULL : cohort_numbers(cases, ECHO.name);
     g_auto(Faults) faults = {0};
+    double wanted = recorded(model, &TRANSMITTANCE).low;
+    const double *light = cohort_numbers(cases, TRANSMITTANCE.name);
+    for (int i = 0; light && i < cohort_size(cases); i++)
+        if (fabs(light[i] - wanted) > 0)
+            faults_add(&faults, "%s holds %s, but the model was trained on %s; export it as that",
+                       id_of(cases, i), quantity_of(light[i]), quantity_of(wanted));
     for (int i = 0; echo && i < cohort_size(cases); i++) {
         int kind = echo_kind(echo[i]);
         bool shorter = kind < echo_kind(trained.low);

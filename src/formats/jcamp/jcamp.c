@@ -239,7 +239,11 @@ static Cohort *jcamp_read(Source *source, G_GNUC_UNUSED const Settings *settings
                           : read_pairs(records, &records[table], cohort, err))
         || !describe(records, table == PEAK_TABLE, cohort, err))
         return NULL;
-    if (record_has(&records[YUNITS], "TRANSMI"))
+    bool transmittance = record_has(&records[YUNITS], "TRANSMI");
+    if (transmittance || record_has(&records[YUNITS], "ABSORB"))
+        *cohort_add_numbers(cohort, "transmittance", "1 for transmittance, 0 for absorbance",
+                            NULL) = transmittance;
+    if (transmittance)
         cohort_note(cohort, file, "Read transmittance as it is, so its bands point down");
     return g_steal_pointer(&cohort);
 }

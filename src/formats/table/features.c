@@ -228,11 +228,13 @@ static bool numbers_samples(const CellTable *cells, const Layout *layout)
     return true;
 }
 
-/* Whether the samples have only a few small whole numbers here, as under "relapse". */
-static bool holds_codes(const CellTable *cells, const Layout *layout, int head)
+/* The highest of the samples' numbers here if all are whole, as under "relapse"; infinity if not;
+ * NaN if they are too few to tell, or all zero. */
+static double highest_whole(const CellTable *cells, const Layout *layout, int head)
 {
-    enum { LEAST_SAMPLES = 10, HIGHEST_CODE = 4 };
-    int count = 0, above_zero = 0;
+    enum { LEAST_SAMPLES = 10 };
+    int count = 0;
+    double highest = 0;
     Cells cursor = cell_table_cells(cells, layout->top + (layout->in_columns ? head : 0));
     int end = layout->in_columns ? cells->width : cell_table_height(cells);
     for (int i = layout->in_columns ? 0 : layout->first; i < end; i++) {
@@ -242,23 +244,38 @@ static bool holds_codes(const CellTable *cells, const Layout *layout, int head)
             cells_next(&cursor, &cell);
         if ((layout->in_columns && i <= layout->axis) || !cell_table_number(cells, cell, &value))
             continue;
-        if (value < -1 || value > HIGHEST_CODE || !axis_is_whole(&value, 1))
-            return false;
+        if (value < -1 || !axis_is_whole(&value, 1))
+            return INFINITY;
         count++;
-        above_zero += value > 0;
+        highest = MAX(highest, value);
     }
-    return count >= LEAST_SAMPLES && above_zero > 0;
+    return count >= LEAST_SAMPLES && highest > 0 ? highest : NAN;
+}
+
+/* Among counts only the smallest numbers stand out. Among fractions, so do scores and ages, though
+ * not numbers so large that rounding may have made them whole. */
+static double highest_code(const CellTable *cells, const Layout *layout)
+{
+    enum { SAMPLED = 16, AMONG_COUNTS = 4, AMONG_FRACTIONS = 100 };
+    const Heads *heads = &layout->heads;
+    int all = 0, fractional = 0;
+    for (int i = 0; i < heads->count; i += 1 + heads->count / SAMPLED)
+        if (heads->roles[i] == ROLE_POINT) {
+            all++;
+            fractional += highest_whole(cells, layout, i) == INFINITY;
+        }
+    return 3 * fractional > 2 * all ? AMONG_FRACTIONS : AMONG_COUNTS;
 }
 
 /* Taken for a feature, an outcome would give the classes away. */
-static void leave_out_codes(const CellTable *cells, Layout *layout, int step)
+static void leave_out_codes(const CellTable *cells, Layout *layout, double highest, int step)
 {
     Heads *heads = &layout->heads;
     for (int i = step > 0 ? 0 : heads->count - 1, left = MOST_CODES;
          i >= 0 && i < heads->count && left; i += step) {
         if (heads->roles[i] != ROLE_POINT)
             continue;
-        if (!holds_codes(cells, layout, i))
+        if (!(highest_whole(cells, layout, i) <= highest))
             return;
         heads->roles[i] = ROLE_NONE;
         heads->points--;
@@ -290,7 +307,7 @@ void features_choose(const CellTable *cells, const Settings *settings, Layout *l
     if (!layout->in_columns)
         keep_longest_run(heads);
     for (int step = -1; step <= 1 && layout->mass < 0; step += 2)
-        leave_out_codes(cells, layout, step);
+        leave_out_codes(cells, layout, highest_code(cells, layout), step);
     heads->named = true;
 }
 

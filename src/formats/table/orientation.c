@@ -1,5 +1,7 @@
 #include "formats/table/orientation.h"
 
+#include "formats/table/profile.h"
+
 enum {
     ANY = G_MAXINT,
     RISING = EDGE_COUNT | EDGE_WHOLE,
@@ -15,7 +17,8 @@ enum {
 };
 
 /* The first rule that fits decides: the corner and both edges must be among those listed, and every
- * clue listed must hold. What no rule fits is undecided. */
+ * clue listed must hold. What no rule fits is undecided, and so is a verdict that the values
+ * speak against. */
 static const struct {
     Evidence needs;
     Orientation verdict;
@@ -80,7 +83,9 @@ Orientation orientation_of(Evidence seen)
         Evidence needs = rules[i].needs;
         if ((needs.corner & seen.corner) && (needs.across & seen.across) && (needs.down & seen.down)
             && (needs.clues & seen.clues) == needs.clues)
-            return rules[i].verdict;
+            return seen.clues & (rules[i].verdict == IN_ROWS ? NOT_ROWS : NOT_COLUMNS)
+                       ? UNDECIDED
+                       : rules[i].verdict;
     }
     return UNDECIDED;
 }
@@ -145,6 +150,27 @@ static bool is_long_run(const Heads *heads)
     return heads->evident && heads->points >= LONG_RUN && heads_direction(heads);
 }
 
+static bool has_all(Evidence seen, unsigned clues)
+{
+    return (seen.clues & clues) == clues;
+}
+
+/* Bare whole numbers along an edge may be points or ids, so there the values have a say. */
+static unsigned objection(const CellTable *cells, const Layout *layout, Evidence seen)
+{
+    bool weak_rows = seen.across & (RISING | EDGE_STEPPED | UNORDERED) && seen.down != EDGE_SAMPLES
+                     && !(seen.clues & (LABELS_ACROSS | ID_ACROSS))
+                     && !(seen.across == EDGE_STEPPED && has_all(seen, HUNDRED_ACROSS | WIDE));
+    bool weak_columns = seen.down & (RISING | EDGE_STEPPED) && seen.across != EDGE_SAMPLES
+                        && !(seen.corner & (CORNER_AXIS | CORNER_FEATURE))
+                        && !(seen.clues & LABELS_DOWN)
+                        && !(seen.down == EDGE_STEPPED && has_all(seen, HUNDRED_DOWN | TALL));
+    ProfileWay way =
+        weak_rows || weak_columns ? profile_way(cells, layout->top, layout->axis) : PROFILE_UNKNOWN;
+    return NOT_ROWS * (weak_rows && way == PROFILE_IN_COLUMNS)
+           | NOT_COLUMNS * (weak_columns && way == PROFILE_IN_ROWS);
+}
+
 Evidence orientation_evidence(const CellTable *cells, const Layout *layout, const Heads *across,
                               const Heads *down)
 {
@@ -160,6 +186,7 @@ Evidence orientation_evidence(const CellTable *cells, const Layout *layout, cons
                  | TALL * (down->points > 4 * (columns - 1))
                  | HUNDRED_ACROSS * (across->points >= HUNDRED)
                  | HUNDRED_DOWN * (down->points >= HUNDRED) | WIDE * (columns >= down->count);
+    seen.clues |= objection(cells, layout, seen);
     return seen;
 }
 

@@ -25,7 +25,9 @@ typedef enum {
     TALL = 1 << 7,           /* over four times as many points down as across */
     WIDE = 1 << 8,           /* more columns than rows */
     HUNDRED_ACROSS = 1 << 9, /* points */
-    HUNDRED_DOWN = 1 << 10
+    HUNDRED_DOWN = 1 << 10,
+    NOT_ROWS = 1 << 11,   /* the header could be ids, and the columns look like spectra */
+    NOT_COLUMNS = 1 << 12 /* the first column could be, and the rows do */
 } Clue;
 
 typedef struct {

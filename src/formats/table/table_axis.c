@@ -60,14 +60,20 @@ static bool is_spelt_like(const char *name, const char *neighbour)
            && abs(count_kind(name, G_ASCII_ALPHA) - count_kind(neighbour, G_ASCII_ALPHA)) <= 1;
 }
 
-/* Whether the number in a heading such as "ca. 4.2" is the one after `end`. */
-static bool continues(const char *name, double inner, double end)
+/* Whether the number in a heading such as "ca. 4.2" could be the point beyond `end`. An uneven axis
+ * may take any step, but there a short whole number, as in Ki67, is part of a name. */
+static bool continues(const char *name, const Heads *heads, int end)
 {
     g_autofree char *text = g_strdelimit(g_strdup(name + strcspn(name, "0123456789")), ",", '.');
-    double value;
-    return count_kind(text, G_ASCII_DIGIT) > 1
-           && number_scan(text, text + strlen(text), '.', &value)
-           && fabs(value - (2 * end - inner)) < fabs(end - inner) / 2;
+    double value, last = heads->axis[end], step = last - heads->axis[end ? end - 1 : 1];
+    double span = last - heads->axis[end ? 0 : heads->points - 1];
+    if (count_kind(text, G_ASCII_DIGIT) < 2 || !number_scan(text, text + strlen(text), '.', &value))
+        return false;
+    bool telling = value >= 100 || !axis_is_whole(&value, 1);
+    double beyond = (value - last) / span;
+    return fabs(value - (last + step)) < fabs(step) / 2
+           || (telling && beyond > 0 && beyond < 1 && axis_is_peak_list(heads->axis, heads->points))
+           || (telling && beyond > 0 && fabs(value - last) < 4 * fabs(span) / (heads->points - 1));
 }
 
 /* Whether a step is missing between points `next` - 1 and `next`. */
@@ -96,8 +102,7 @@ static bool stands_for_point(const Table *table, int head, int before)
     if (heads->roles[neighbour] != ROLE_POINT)
         return false;
     return !*name || is_spelt_like(name, heads->names->pdata[neighbour])
-           || (heads->points > 1
-               && continues(name, heads->axis[before ? end - 1 : 1], heads->axis[end]));
+           || (heads->points > 1 && continues(name, heads, end));
 }
 
 void table_check_axis(Table *table)
