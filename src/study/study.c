@@ -207,12 +207,16 @@ typedef struct {
 
 static Costs costs_of(const Study *study)
 {
+    /* The methods' costs are those of a core with AVX-512. A laptop's has AVX2, and on four public
+     * cohorts such a core took 2.1 to 3.2 times as long. */
+    const double ordinary_core = 2.5;
     Costs costs = {0};
     for (ptrdiff_t task = 0; task < study_task_count(study); task++) {
         TaskInfo info = study_task_info(study, task);
         *(info.waits                                      ? &costs.factorisations
           : study_variant(study, info.variant)->yardstick ? &costs.yardstick
-                                                          : &costs.rest) += info.cost;
+                                                          : &costs.rest) +=
+            ordinary_core * info.cost;
     }
     return costs;
 }
