@@ -126,7 +126,7 @@ static void add_outcome_variables(Results *results)
     results->numbers[id] = add_metric(results, name, CELL, meaning);
 #include "study/cell_numbers.def"
 #define DIAGNOSTIC(id, name, meaning)                                                              \
-    results->numbers[CELL_NUMBER_COUNT + id] = add_metric(results, name, CELL, meaning);
+    results->numbers[CELL_NUMBER_COUNT + (id)] = add_metric(results, name, CELL, meaning);
 #include "stage/diagnostics.def"
     for (Side side = 0; side < SIDE_COUNT; side++) {
         ClassVariables *variables = &results->by_class[side];

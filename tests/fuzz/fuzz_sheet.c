@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Source) source = source_from_memory("fuzzed", data, size, &err);
     g_autoptr(Cohort) joined = cohort_new();
     Part parts[] = {
-        {with_ids((const char *[]){"a", "b", NULL}), "/x/t.csv", "t", .low = 0},
+        {with_ids((const char *[]){"a", "b", NULL}), "/x/t.csv", "t", .ids_from_name = false},
         {with_ids((const char *[]){"c", NULL}), "/x/c.txt.gz", "c", .ids_from_name = true}};
     g_assert((source && sheet_apply(source, settings, size % 2, parts, 2, joined, &err))
              || *err.message);
