@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "mrs/peak.h"
+#include "mrs/singlets.h"
 
 /* A doublet is turned by its coupling during the echo time. UNSPLIT is one whose halves merge. */
 typedef enum { SINGLET, DOUBLET, UNSPLIT } LineKind;
@@ -25,7 +25,7 @@ static const struct {
 #undef LINE
 };
 
-enum { MAX_SHAPES = 72, SHIFTS = 61, PHASES = 12, CANDIDATES = 5, MAX_SIZE = 1 << 18 };
+enum { MAX_SHAPES = 88, SHIFTS = 61, PHASES = 12, CANDIDATES = 5, MAX_SIZE = 1 << 18 };
 enum { ROUGH_STEPS = 12, FINE_STEPS = 80 };
 static const double SHIFT_STEP_PPM = 0.015, SPECTRUM_STEP_PPM = 0.008;
 /* The first samples hold baselines and the receiver's settling. They are left out until a line this
@@ -34,14 +34,21 @@ static const double BASELINE_PPM = 1.5;
 /* No model of lines is exact: energies that differ by this share count as one unit of evidence. */
 static const double MISFIT = 0.002;
 /* So does a share of the signal that no reading explains, which shows lines that the model lacks.
- * It is larger where water can decide instead. */
+ * And so does a share of what the best reading gives up for rare lines. Where water can decide
+ * between shifts instead, the larger shares are added. */
 static const double UNEXPLAINED = 0.02, UNEXPLAINED_WITH_WATER = 0.25;
+static const double DOUBTED = 0.07, DOUBTED_WITH_WATER = 0.4;
 /* Upright lipid and inverted lactate could together take any shape, so they only partly cancel. */
 static const double CANCELLING = 0.97;
 /* In units of log likelihood: what the best fit needs over noise, over any other reading, and
  * over one that is upside down. */
 static const double LEAST_EVIDENCE = 30, LEAST_LEAD = 4, LEAST_LEAD_UPRIGHT = 7;
 static const double OTHER_SHIFT_PPM = 0.08, OTHER_PHASE = G_PI / 3;
+/* How far the lines of a patient lie from where water, or else the carrier, puts them. */
+static const double WATER_REACH_PPM = 0.1, CARRIER_REACH_PPM = 0.3;
+/* The tallest peaks may be unlisted lines, with more doubt than any listed one. */
+enum { UNKNOWN_LINES = 4 };
+static const double UNKNOWN_DOUBT = 0.3;
 
 /* One b_k, of unit norm. */
 typedef struct {
@@ -56,13 +63,14 @@ typedef struct {
     ptrdiff_t first, size; /* the first sample used; the length of the spectra */
     double complex *spectra[WIDTHS];
     double complex *overlaps[WIDTHS][WIDTHS]; /* spectra of two envelopes' product, larger first */
-    int count;
+    int known, count; /* the shapes from `known` on are unknown lines, which stay at their peaks */
+    double offset;    /* the shift for which those are placed, as a frequency */
     Shape shapes[MAX_SHAPES];
     double gram[MAX_SHAPES][MAX_SHAPES], inverse_diagonal[MAX_SHAPES];
 } Basis;
 
 typedef struct {
-    double shift, phase, energy, score;
+    double shift, phase, energy, prior, score;
 } Reading;
 
 /* Of the `samples`, or of ones, times the envelopes of one or two widths. Sums of these Voigt lines
@@ -106,6 +114,15 @@ static double inner_product(const Basis *basis, const Shape *a, const Shape *b)
     return creal(sum);
 }
 
+static void add_normalised(Basis *basis, Shape shape)
+{
+    double norm = sqrt(inner_product(basis, &shape, &shape));
+    for (int i = 0; i < shape.count; i++)
+        shape.weights[i] /= norm;
+    g_assert(basis->count < MAX_SHAPES);
+    basis->shapes[basis->count++] = shape;
+}
+
 /* `turn` is the phase that coupling has given each half of a doublet: pi J TE. */
 static void add_shape(Basis *basis, size_t line, int width, double turn)
 {
@@ -120,15 +137,37 @@ static void add_shape(Basis *basis, size_t line, int width, double turn)
                         {centre + half, centre - half},
                         {cexp(I * turn), cexp(-I * turn)},
                         shape.doubt};
-    double norm = sqrt(inner_product(basis, &shape, &shape));
-    for (int i = 0; i < shape.count; i++)
-        shape.weights[i] /= norm;
-    g_assert(basis->count < MAX_SHAPES);
-    basis->shapes[basis->count++] = shape;
+    add_normalised(basis, shape);
+}
+
+static void fill_gram(Basis *basis, int from)
+{
+    for (int k = from; k < basis->count; k++) {
+        for (int i = 0; i < k; i++) {
+            double product = inner_product(basis, &basis->shapes[i], &basis->shapes[k]);
+            basis->gram[k][i] = basis->gram[i][k] = product < 0 ? CANCELLING * product : product;
+        }
+        basis->gram[k][k] = 1 + basis->shapes[k].doubt;
+        basis->inverse_diagonal[k] = 1 / basis->gram[k][k];
+    }
+}
+
+/* Any tall peak may be a line that is not listed. Otherwise the fit would move or turn the whole
+ * spectrum to explain it. */
+static void add_unknown_lines(Basis *basis, const ClearPeaks *clear)
+{
+    basis->known = basis->count;
+    for (int i = 0; i < MIN(clear->count, UNKNOWN_LINES); i++) {
+        const Peak *peak = &clear->peaks[i];
+        if (!clear_peak_is_tall(clear, peak))
+            break;
+        for (int width = 0; width < WIDTHS - 1; width++)
+            add_normalised(basis, (Shape){width, 1, {peak->frequency}, {1}, UNKNOWN_DOUBT});
+    }
 }
 
 /* Without an echo time, doublets may point either way. */
-static void basis_fill(Basis *basis)
+static void basis_fill(Basis *basis, const ClearPeaks *clear)
 {
     double turn = G_PI * COUPLING_HZ * basis->scan->echo_time / 1000;
     for (size_t line = 0; line < G_N_ELEMENTS(LINES); line++)
@@ -139,19 +178,19 @@ static void basis_fill(Basis *basis)
             if (isnan(turn) && LINES[line].kind != SINGLET)
                 add_shape(basis, line, width, G_PI);
         }
-    for (int k = 0; k < basis->count; k++) {
-        for (int i = 0; i < k; i++) {
-            double product = inner_product(basis, &basis->shapes[i], &basis->shapes[k]);
-            basis->gram[k][i] = basis->gram[i][k] = product < 0 ? CANCELLING * product : product;
-        }
-        basis->gram[k][k] = 1 + basis->shapes[k].doubt;
-        basis->inverse_diagonal[k] = 1 / basis->gram[k][k];
-    }
+    add_unknown_lines(basis, clear);
+    fill_gram(basis, 0);
 }
 
-static void correlate(const Basis *basis, double shift, double complex *products)
+static void correlate(Basis *basis, double shift, double complex *products)
 {
     double offset = shift * radians_per_ppm(basis->scan);
+    if (offset != basis->offset) {
+        for (int k = basis->known; k < basis->count; k++)
+            basis->shapes[k].frequencies[0] += offset - basis->offset;
+        basis->offset = offset;
+        fill_gram(basis, basis->known);
+    }
     for (int k = 0; k < basis->count; k++) {
         const Shape *shape = &basis->shapes[k];
         products[k] = 0;
@@ -199,12 +238,12 @@ static double descend(const Basis *basis, const double complex *products, double
 static double log_prior(const Acquisition *scan, double shift, double water)
 {
     if (isnan(water))
-        return -pow(shift / 0.2, 2) / 2;
+        return -pow(shift / 0.15, 2) / 2;
     double gap = shift - (water - water_ppm(scan));
     return log(exp(-pow(gap / 0.03, 2) / 2) + 0.005 * exp(-pow((gap + 0.15) / 0.05, 2) / 2) + 1e-9);
 }
 
-static double energy_at(const Basis *basis, double shift, double phase, double *amounts)
+static double energy_at(Basis *basis, double shift, double phase, double *amounts)
 {
     double complex products[MAX_SHAPES];
     correlate(basis, shift, products);
@@ -213,7 +252,7 @@ static double energy_at(const Basis *basis, double shift, double phase, double *
 
 /* Newton's method on differences over a shrinking stencil. Shift and phase can stand in for each
  * other, so they must move together. */
-static void refine(const Basis *basis, Reading *reading, int rounds, double reach)
+static void refine(Basis *basis, Reading *reading, int rounds, double reach)
 {
     double amounts[MAX_SHAPES] = {0};
     double complex products[MAX_SHAPES];
@@ -254,10 +293,10 @@ static bool readings_differ(const Reading *a, const Reading *b)
            || fabs(remainder(a->phase - b->phase, 2 * G_PI)) > OTHER_PHASE;
 }
 
-/* Every shift and phase, roughly. Returns the greatest energy. */
-static double survey(const Basis *basis, Reading *grid)
+/* Every shift and phase, roughly. Returns the reading of greatest energy. */
+static Reading survey(Basis *basis, Reading *grid)
 {
-    double most = 0;
+    Reading most = {0};
     for (int s = 0; s < SHIFTS; s++) {
         double complex products[MAX_SHAPES];
         double shift = (s - (SHIFTS - 1) / 2.0) * SHIFT_STEP_PPM;
@@ -265,8 +304,8 @@ static double survey(const Basis *basis, Reading *grid)
         for (int p = 0; p < PHASES; p++) {
             double amounts[MAX_SHAPES] = {0}, phase = 2 * G_PI * p / PHASES;
             double energy = descend(basis, products, phase, ROUGH_STEPS, amounts);
-            grid[s * PHASES + p] = (Reading){shift, phase, energy, 0};
-            most = fmax(most, energy);
+            grid[s * PHASES + p] = (Reading){shift, phase, energy, 0, 0};
+            most = energy > most.energy ? grid[s * PHASES + p] : most;
         }
     }
     return most;
@@ -291,15 +330,38 @@ static double signal_energy(const Basis *basis, const double complex *fid, doubl
     return energy - noise * (1.15 * points + 2 * sqrt(points));
 }
 
-static LineFit choose(const Basis *basis, double signal, double noise, double water)
+/* The energy that a reading gives up for its rare and unknown lines. */
+static double doubted_energy(Basis *basis, Reading reading)
+{
+    double amounts[MAX_SHAPES] = {0}, energy = 0;
+    energy_at(basis, reading.shift, reading.phase, amounts);
+    for (int k = 0; k < basis->count; k++)
+        energy += basis->shapes[k].doubt * amounts[k] * amounts[k];
+    return energy;
+}
+
+static void weigh(Reading *reading, const ClearPeaks *clear, double water, double unit)
+{
+    static const double for_singlets[] = {0, 0, 2, 8}; /* log odds against a chance spacing */
+    LineFit fit = {reading->shift, reading->phase, false};
+    reading->prior =
+        log_prior(clear->scan, reading->shift, water) + for_singlets[singlets_count(clear, fit)];
+    reading->score = reading->energy / unit + reading->prior;
+}
+
+static LineFit choose(Basis *basis, const ClearPeaks *clear, double signal, double noise,
+                      double water)
 {
     Reading grid[SHIFTS * PHASES], *end = grid + SHIFTS * PHASES, found[CANDIDATES], *best = found;
-    double most = survey(basis, grid),
-           unit = noise + MISFIT * most
-                  + (isnan(water) ? UNEXPLAINED : UNEXPLAINED_WITH_WATER)
-                        * fmax(0, 0.9 * signal - most);
+    Reading fullest = survey(basis, grid);
+    double most = fullest.energy, doubted = doubted_energy(basis, fullest);
+    double unexplained = fmax(0, 0.9 * signal - most);
+    double phase_unit = noise + MISFIT * most + UNEXPLAINED * unexplained + DOUBTED * doubted;
+    double unit =
+        phase_unit
+        + (isnan(water) ? 0 : UNEXPLAINED_WITH_WATER * unexplained + DOUBTED_WITH_WATER * doubted);
     for (Reading *cell = grid; cell < end; cell++)
-        cell->score = cell->energy / unit + log_prior(basis->scan, cell->shift, water);
+        weigh(cell, clear, water, unit);
     int count = 0;
     for (; count < CANDIDATES; count++) {
         Reading *top = grid, *next = &found[count];
@@ -310,46 +372,34 @@ static LineFit choose(const Basis *basis, double signal, double noise, double wa
             break;
         Reading start = *next = *top;
         refine(basis, next, 3, 0.7);
-        next->score = next->energy / unit + log_prior(basis->scan, next->shift, water);
+        weigh(next, clear, water, unit);
         best = next->score > best->score ? next : best;
         for (Reading *cell = grid; cell < end; cell++)
             if (!readings_differ(cell, &start) || !readings_differ(cell, next))
                 cell->score = -INFINITY;
     }
     bool certain = best->energy > LEAST_EVIDENCE * noise;
-    for (const Reading *other = found; other < found + count; other++)
-        certain &= !readings_differ(other, best)
-                   || other->score < best->score
-                                         - (cos(other->phase - best->phase) < 0 ? LEAST_LEAD_UPRIGHT
-                                                                                : LEAST_LEAD);
+    for (const Reading *other = found; other < found + count; other++) {
+        bool moved = fabs(other->shift - best->shift) > OTHER_SHIFT_PPM;
+        double lead = (best->energy - other->energy) / (moved ? unit : phase_unit) + best->prior
+                      - other->prior;
+        bool inverted = cos(other->phase - best->phase) < 0;
+        certain &=
+            !readings_differ(other, best) || lead > (inverted ? LEAST_LEAD_UPRIGHT : LEAST_LEAD);
+    }
     refine(basis, best, 3, 0.25);
     return (LineFit){best->shift, remainder(best->phase, 2 * G_PI), certain};
 }
 
-/* Multiplets that the model lacks turn the fit by some degrees. Tall singlets have a phase and
- * place of their own, which count for as much as their noise allows. */
-static void polish(const Acquisition *scan, const double complex *fid, double noise, LineFit *fit)
+/* A shift far from the expected one, as in a phantom, needs all three singlets to bear it out. */
+static bool agrees_with_peaks(const ClearPeaks *clear, LineFit fit, double water)
 {
-    static const double singlets[] = {2.01, 3.03, 3.21};
-    const double reach = 0.04, fit_error = 0.15; /* ppm; radians */
-    g_auto(PeakFinder) finder = peak_finder(scan, fid);
-    Peak tallest, peak;
-    if (!peak_find(&finder, METABOLITES_LOW_PPM, METABOLITES_HIGH_PPM, &tallest))
-        return;
-    double weight = 0, turn = 0, offset = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(singlets); i++) {
-        double place = singlets[i] + fit->shift;
-        if (!peak_find(&finder, place - reach, place + reach, &peak) || !peak_is_clear(peak, noise)
-            || peak.height < 0.3 * tallest.height || cos(peak.phase - fit->phase) < 0.5)
-            continue;
-        double power = peak.height * peak.height;
-        weight += power;
-        turn += power * remainder(peak.phase - fit->phase, 2 * G_PI);
-        offset += power * (ppm_at(scan, peak.frequency) - place);
-    }
-    double doubt = (4 * noise + 0.002 * tallest.height * tallest.height) / (fit_error * fit_error);
-    fit->phase = remainder(fit->phase + turn / (weight + doubt), 2 * G_PI);
-    fit->shift += offset / (weight + doubt);
+    double expected = isnan(water) ? 0 : water - water_ppm(clear->scan);
+    double reach = isnan(water) ? CARRIER_REACH_PPM : WATER_REACH_PPM;
+    if (fabs(fit.shift - expected) > reach)
+        return singlets_count(clear, fit) == 3;
+    return !(isnan(water) && singlets_creatine_alone(clear, fit))
+           && !singlets_contradict(clear, fit, expected - reach, expected + reach);
 }
 
 LineFit known_lines_fit(const Acquisition *scan, const double complex *fid, double noise,
@@ -369,14 +419,15 @@ LineFit known_lines_fit(const Acquisition *scan, const double complex *fid, doub
         for (int b = 0; b <= a; b++)
             basis->overlaps[a][b] = enveloped_spectrum(basis, NULL, WIDTH_PPM[a], WIDTH_PPM[b]);
     }
-    basis_fill(basis);
-    LineFit fit = choose(basis, signal_energy(basis, fid, noise), noise, water);
+    ClearPeaks clear = clear_peaks(scan, fid, noise);
+    basis_fill(basis, &clear);
+    LineFit fit = choose(basis, &clear, signal_energy(basis, fid, noise), noise, water);
     for (int a = 0; a < WIDTHS; a++) {
         g_free(basis->spectra[a]);
         for (int b = 0; b <= a; b++)
             g_free(basis->overlaps[a][b]);
     }
-    if (fit.certain)
-        polish(scan, fid, noise, &fit);
+    singlets_refine(&clear, noise, &fit);
+    fit.certain &= agrees_with_peaks(&clear, fit, water);
     return fit;
 }

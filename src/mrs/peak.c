@@ -55,24 +55,38 @@ static double power_at(const PeakFinder *finder, ptrdiff_t point)
     return squared_magnitude(finder->spectrum[(point + n) % n]);
 }
 
-bool peak_find(const PeakFinder *finder, double low, double high, Peak *peak)
+int peak_list(const PeakFinder *finder, double low, double high, double share, int most,
+              Peak *peaks)
 {
     const Acquisition *scan = finder->scan;
-    double step = 2 * G_PI / (double)scan->points, edge = (double)scan->points / 2, tallest = 0;
+    double step = 2 * G_PI / (double)scan->points, edge = (double)scan->points / 2;
     double from = frequency_at(scan, high) / step, to = frequency_at(scan, low) / step;
-    ptrdiff_t best = 0, last = (ptrdiff_t)floor(CLAMP(to, -edge, edge));
-    for (ptrdiff_t k = (ptrdiff_t)ceil(CLAMP(from, -edge, edge)); k <= last; k++) {
-        double power = power_at(finder, k);
-        if (power > tallest && power >= power_at(finder, k - 1)
-            && power >= power_at(finder, k + 1)) {
-            tallest = power;
-            best = k;
+    double ceiling = INFINITY, least = 0;
+    ptrdiff_t last = (ptrdiff_t)floor(CLAMP(to, -edge, edge));
+    int count = 0;
+    for (; count < most && from <= edge && to >= -edge; count++) {
+        double tallest = least;
+        ptrdiff_t best = 0;
+        for (ptrdiff_t k = (ptrdiff_t)ceil(CLAMP(from, -edge, edge)); k <= last; k++) {
+            double power = power_at(finder, k);
+            if (power > tallest && power < ceiling && power >= power_at(finder, k - 1)
+                && power >= power_at(finder, k + 1)) {
+                tallest = power;
+                best = k;
+            }
         }
+        if (tallest == least)
+            break;
+        ceiling = tallest;
+        least = fmax(least, share * share * tallest);
+        double frequency = peak_refine(finder->weighted, finder->length, step * (double)best, step);
+        double complex top = fid_spectrum_at(finder->weighted, finder->length, frequency);
+        peaks[count] = (Peak){frequency, carg(top), cabs(top) / finder->gain};
     }
-    if (tallest == 0 || from > edge || to < -edge)
-        return false;
-    double frequency = peak_refine(finder->weighted, finder->length, step * (double)best, step);
-    double complex top = fid_spectrum_at(finder->weighted, finder->length, frequency);
-    *peak = (Peak){frequency, carg(top), cabs(top) / finder->gain};
-    return true;
+    return count;
+}
+
+bool peak_find(const PeakFinder *finder, double low, double high, Peak *peak)
+{
+    return peak_list(finder, low, high, 0, 1, peak) == 1;
 }

@@ -22,6 +22,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PeakFinder, peak_finder_free)
 
 /** The tallest peak from `low` to `high` ppm; false if there is none. */
 bool peak_find(const PeakFinder *finder, double low, double high, Peak *peak);
+/** Up to `most` peaks in that range, tallest first, that reach `share` of the first's height.
+ * Returns their number. */
+int peak_list(const PeakFinder *finder, double low, double high, double share, int most,
+              Peak *peaks);
 /** The frequency within `reach` of `near` at which the spectrum's magnitude is greatest. */
 double peak_refine(const double complex *fid, ptrdiff_t n, double near, double reach);
 

@@ -9,6 +9,9 @@ static const double SEARCH_PPM = 0.35, BAND_PPM = 0.42;
 /* A peak below this share of the tallest metabolite may be a metabolite too, so it does not move
  * the band, which is also narrower. */
 static const double LEAST_SHARE = 0.3, FAINT_BAND_PPM = 0.22;
+/* Below this share it is removed, but says nothing of the shift: at 7 T, NAA's multiplet at 4.38
+ * ppm reaches a third. */
+static const double SURE_SHARE = 0.5;
 /* No molecule has a line this wide. A receiver's filter spoils the first samples, which HSVD models
  * by such lines, and they would stay as a baseline in proportion to the water. */
 static const double SETTLING_PPM = 3;
@@ -58,7 +61,7 @@ double water_remove(const Acquisition *scan, double complex *fid, double noise)
         }
         removed = true;
     }
-    return seen && removed ? place : NAN;
+    return seen && removed && peak.height > SURE_SHARE * other.height ? place : NAN;
 }
 
 bool water_dominates(const Acquisition *scan, const double complex *fid)

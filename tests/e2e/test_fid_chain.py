@@ -1,6 +1,7 @@
 """From simulated FIDs to spectra: coils, transients, eddy currents, water, reference and phase."""
 
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -72,7 +73,7 @@ def test_any_tissue_field_and_echo_is_referenced_or_else_named(tmp_path, snr, wa
     lost = cases.keys() - cohort.row.keys()
     assert len(lost) <= most_lost and all(name in cohort.notes for name in lost)
     found = np.array([errors(cohort, name, cases[name]) for name in cohort.row])
-    assert (found.max(0) < [35 if snr > 10 else 70, 0.05]).all()
+    assert (found.max(0) < [35 if snr > 10 else 50, 0.05]).all()
     assert (np.median(found, 0) < [10, 0.01]).all()
 
 
@@ -102,6 +103,49 @@ def test_tall_lines_other_than_the_usual_do_not_mislead(tmp_path, lines):
     fid = 1j * fid + 0.15 * noise(np.random.default_rng(0), 2048)
     cohort = processed(save(tmp_path / "a.nii", nifti(fid, 5e-4, EchoTime=0.135)), *AUTO)
     assert abs(cohort.phase[0] + 90) < 15 and abs(cohort.shift[0] + 0.1) < 0.015
+
+
+def lines_fid(rng, lines, shift, phase):
+    """At 1.5 T, from the ppm, amplitude and width in Hz of each line."""
+    time = np.arange(1024) * 1e-3
+    fid = sum(
+        size * line(ppm + shift, 63.87, time) * np.exp(-np.pi * hertz * time)
+        for ppm, size, hertz in lines
+    )
+    samples = fid * np.exp(1j * np.radians(phase)) + 0.15 * noise(rng, 1024)
+    return nifti(samples, 1e-3, SpectrometerFrequency=[63.87], EchoTime=0.135)
+
+
+@pytest.mark.parametrize("water, most_lost", [(20, 3), (0, 30)])
+def test_unlisted_lines_give_the_right_reference_or_none(tmp_path, water, most_lost):
+    rng = np.random.default_rng(water)
+    tissues = [[(2.8, 1, 4), (3.35, 1, 4), (3.21, 1.5, 4), (2.01, 0.5, 4)]] * 20 + [
+        [(ppm, 2.5, 4), (3.21, 1.8, 4), (3.03, 0.7, 4), (2.01, 0.6, 4), (1.33, -0.4, 4)]
+        for ppm in [
+            *np.arange(0.8, 1.9, 0.05),
+            *np.arange(2.2, 2.9, 0.05),
+            *np.arange(3.4, 4, 0.05),
+        ]
+    ]
+    cases = {}
+    for i, lines in enumerate(tissues):
+        case = SimpleNamespace(shift=rng.uniform(-0.2, 0.2), phase=rng.uniform(-180, 180))
+        varied = [(ppm, size * rng.lognormal(0, 0.25), hertz) for ppm, size, hertz in lines]
+        wet = (4.65, water * np.exp(2j * np.pi * rng.random()), 7)
+        save(tmp_path / f"{i}.nii", lines_fid(rng, [*varied, wet], case.shift, case.phase))
+        cases[str(i)] = case
+    cohort = processed(tmp_path, *AUTO, *GRID)
+    assert len(cases) - len(cohort.row) <= most_lost
+    found = np.array([errors(cohort, name, cases[name]) for name in cohort.row])
+    assert (found.max(0) < [35, 0.05]).all()
+
+
+def test_necrosis_among_meningiomas_is_not_taken_for_a_mirrored_axis(tmp_path):
+    """Reversed about 2.25 ppm, lipid lies on choline."""
+    rng = np.random.default_rng(12)
+    for i, peak in enumerate([(1.29, 3, 8), (3.21, 2, 6), (3.21, 2, 5)]):
+        save(tmp_path / f"{i}.nii", lines_fid(rng, [peak, (4.65, 20, 7)], 0, 0))
+    assert len(processed(tmp_path, "--range", "0..4.5", "--points", 200).sample) == 3
 
 
 def test_noise_and_a_lactate_of_unknown_echo_time_are_left_out(tmp_path):
@@ -205,11 +249,9 @@ def drifting(rng, case, count, hertz, degrees):
         (60, 0, 10, 40),
         (12, 20, 10, 40),
         (15, 0, 10, 0),
-        (6, 0, 0, 0),
-        (6, 3, 0, 0),
     ],
 )
-def test_registration_undoes_drift_and_invents_nothing(tmp_path, snr, water, hertz, degrees):
+def test_registration_undoes_drift(tmp_path, snr, water, hertz, degrees):
     rng = np.random.default_rng(snr)
     case = Case(rng, "normal", 3, 135, snr, water)
     transients, still = drifting(rng, case, 64, hertz, degrees)
@@ -218,8 +260,24 @@ def test_registration_undoes_drift_and_invents_nothing(tmp_path, snr, water, her
     cohort = processed(tmp_path, *AUTO, *GRID)
     truth = binned(case.clean, case.megahertz, case.dwell)
     ours, best = (spectrum @ truth for spectrum in cohort.intensity)
-    assert ours / best == pytest.approx(1, abs=0.06 if hertz else 0.02)
+    assert ours / best == pytest.approx(1, abs=0.06)
     assert correlation(cohort.intensity[0], truth) > correlation(cohort.intensity[1], truth) - 0.04
+
+
+@pytest.mark.parametrize("water", [0, 3])
+def test_registration_of_weak_steady_transients_invents_nothing(tmp_path, water):
+    """Judged on the FID: a real spectrum folds in the noise of its end, which any shift changes."""
+    rng = np.random.default_rng(6)
+    case = Case(rng, "normal", 3, 135, 6, water)
+    transients, still = drifting(rng, case, 64, 0, 0)
+    path = save_case(tmp_path / "a.nii", case, transients, dim_5="DIM_DYN")
+    real, imaginary = (
+        processed(path, "--average-transients", "--water", "keep", "--phase", degrees).intensity[0]
+        for degrees in (0, -90)
+    )
+    mean = np.fft.ifft(np.fft.ifftshift(real + 1j * imaginary))
+    tissue = case.clean * line(4.65 + case.shift, case.megahertz, np.arange(2048) * case.dwell)
+    assert np.vdot(tissue, mean) / np.vdot(tissue, still) == pytest.approx(1, abs=0.02)
 
 
 def test_water_of_unsteady_phase_does_not_scatter_the_metabolites(tmp_path):
