@@ -186,13 +186,25 @@ static void add_standardised(const double *x, ptrdiff_t count, double *sum)
         sum[i] += (x[i] - mean) * scale;
 }
 
+/* An FID is mirrored about its carrier, which takes its peaks out of such a range. Reversing the
+ * range would only lay the lipid of one tumour on the choline of another. */
+static bool are_fids_without_downfield(const Cohort *cohort)
+{
+    const double *snr = cohort_numbers(cohort, "snr");
+    bool all = snr && axis_extent(&cohort->axis).high < 2 * WATER - NAA;
+    for (int j = 0; all && j < cohort_size(cohort); j++)
+        all = !isnan(snr[j]);
+    return all;
+}
+
 bool checks_refuse_mirrored(const Cohort *cohort, const Factor *groups, Error *err)
 {
     enum { LEAST_POINTS = 32 };
     const double alike = 0.75, margin = 0.25;
     View x = cohort->intensity;
     g_auto(Matrix) means = {0};
-    if (strcmp(cohort->axis.units, "ppm") != 0 || groups->count < 2 || x.rows < LEAST_POINTS)
+    if (strcmp(cohort->axis.units, "ppm") != 0 || groups->count < 2 || x.rows < LEAST_POINTS
+        || are_fids_without_downfield(cohort))
         return true;
     if (!matrix_alloc(&means, x.rows, groups->count + 1, err))
         return false;
