@@ -270,6 +270,18 @@ bool spectrial_model_project(const spectrial_model *model, const spectrial_cohor
 bool spectrial_model_write_csv(const spectrial_model *model, const spectrial_cohort *cases,
                                FILE *out, const spectrial_monitor *monitor, spectrial_error *err);
 
+/* Evaluations: a model's errors on new patients, in files that hold nothing of a single case */
+
+/** Scores labelled spectra that the model was not trained on, and writes evaluation.nc and the
+ * report in `folder`. NULL `cases` are read as spectrial_model_read would. */
+bool spectrial_evaluate(const spectrial_model *model, const spectrial_settings *settings,
+                        const spectrial_cohort *cases, const char *folder,
+                        const spectrial_monitor *monitor, char **summary, spectrial_error *err);
+/** Joins one model's evaluations at several centres, likewise. Each of the NULL-ended
+ * `evaluations` is a folder or its evaluation.nc. */
+bool spectrial_pool(const char *const *evaluations, const char *folder, char **summary,
+                    spectrial_error *err);
+
 /* Statistical tests */
 
 /** Every test on `count` groups, as the JSON of `spectrial stats --json`. Group g has sizes[g]

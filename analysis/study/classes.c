@@ -179,6 +179,11 @@ void classes_fill(const SavedStudy *study, const Members *members)
 
     selected_predictions(study, members, ALL_CANDIDATES, selected_classes(study, members->problem),
                          posterior->doubles + AT(posterior, members->problem));
+    classes_measure(study, members);
+}
+
+void classes_measure(const SavedStudy *study, const Members *members)
+{
     for (int r = 0; r < study->repeats; r++)
         put_repeat_aucs(study, members, r);
     put_brier(study, members);

@@ -103,6 +103,24 @@ bool spectrial_compare(const char *old_folder, const char *new_folder, const cha
                      summary);
 }
 
+bool spectrial_evaluate(const spectrial_model *model, const spectrial_settings *settings,
+                        const spectrial_cohort *cases, const char *folder,
+                        const spectrial_monitor *monitor, char **summary, spectrial_error *err)
+{
+    USE_LIBRARIES;
+    bool ok = GIVEN(err, model, settings, folder);
+    return give_text(ok ? evaluate_model(model, settings, cases, folder, monitor, err) : NULL,
+                     summary);
+}
+
+bool spectrial_pool(const char *const *evaluations, const char *folder, char **summary,
+                    spectrial_error *err)
+{
+    USE_LIBRARIES;
+    bool ok = GIVEN(err, evaluations, folder);
+    return give_text(ok ? pool_evaluations(evaluations, folder, err) : NULL, summary);
+}
+
 char *spectrial_test_table(const char *path, const spectrial_settings *settings, bool json,
                            const spectrial_monitor *monitor, spectrial_error *err)
 {

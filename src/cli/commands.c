@@ -77,6 +77,22 @@ static bool predict(Invocation *call, spectrial_error *err)
     return ok;
 }
 
+static bool evaluate(Invocation *call, spectrial_error *err)
+{
+    spectrial_model *model = spectrial_model_load(*call->arguments, err);
+    bool ok = model
+              && spectrial_settings_set_list(call->settings, "spectra", call->arguments + 1, err)
+              && spectrial_evaluate(model, call->settings, NULL, call->out, call->monitor,
+                                    &call->summary, err);
+    spectrial_model_free(model);
+    return ok;
+}
+
+static bool pool(Invocation *call, spectrial_error *err)
+{
+    return spectrial_pool(call->arguments, call->out, &call->summary, err);
+}
+
 static bool compare(Invocation *call, spectrial_error *err)
 {
     const char *newer = call->arguments[1];
@@ -139,6 +155,12 @@ const Command commands[] = {
     {"predict", "model.nc SPECTRA... > scores.csv",
      "Score new spectra with a model, as CSV on standard output", predict, .sections = "Input",
      .min_arguments = 2, .max_arguments = -1},
+    {"evaluate", "model.nc SPECTRA... --out DIR",
+     "Measure a model's errors on new, labelled spectra, in files that name no case", evaluate,
+     NEEDS_OUT | WRITES_REPORT, "Input, Resources", .min_arguments = 2, .max_arguments = -1},
+    {"pool", "DIR... --out DIR",
+     "Join centres' evaluations of one model, and predict the error at the next", pool,
+     NEEDS_OUT | WRITES_REPORT, .min_arguments = 1, .max_arguments = -1},
     {"compare", "OLD_DIR NEW_DIR",
      "Say what changed between two studies: cases, settings, winners, predictions", compare,
      .sections = "Report", .min_arguments = 2, .max_arguments = 2,

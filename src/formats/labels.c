@@ -86,6 +86,18 @@ bool labels_check_ids(const Cohort *cohort, Error *err)
     return faults_none(&faults, err);
 }
 
+/* A merged or skipped cell would otherwise let one patient's spectra straddle the folds. */
+bool labels_check_patients(const Cohort *cohort, Error *err)
+{
+    g_autoptr(GPtrArray) blank = g_ptr_array_new();
+    g_auto(Faults) faults = {0};
+    for (int i = 0; cohort->labels[LABEL_PATIENT] && i < cohort_size(cohort); i++)
+        if (!*cohort_label(cohort, LABEL_PATIENT, i))
+            g_ptr_array_add(blank, cohort->labels[LABEL_ID]->pdata[i]);
+    faults_add_list(&faults, "spectra whose patient is blank, though others have one", blank);
+    return faults_none(&faults, err);
+}
+
 static char *spelling_key(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);

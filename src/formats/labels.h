@@ -20,5 +20,7 @@ void labels_note_named(Cohort *cohort, Label label, const char *name);
 MUST_USE bool labels_check_named(const Cohort *cohort, const Settings *settings, Error *err);
 /** Refuses blank and repeated ids. */
 MUST_USE bool labels_check_ids(const Cohort *cohort, Error *err);
+/** Refuses blank patients. */
+MUST_USE bool labels_check_patients(const Cohort *cohort, Error *err);
 /** Gives names that differ only in letter case or spaces their commonest spelling, with a note. */
 void labels_unify_spellings(Cohort *cohort);

@@ -217,18 +217,6 @@ static bool check_values(Reading *reading, Error *err)
     return faults_none(&faults, err);
 }
 
-/* A merged or skipped cell would otherwise let one patient's spectra straddle the folds. */
-static bool check_patients(const Cohort *cohort, Error *err)
-{
-    g_autoptr(GPtrArray) blank = g_ptr_array_new();
-    g_auto(Faults) faults = {0};
-    for (int i = 0; cohort->labels[LABEL_PATIENT] && i < cohort_size(cohort); i++)
-        if (!*cohort_label(cohort, LABEL_PATIENT, i))
-            g_ptr_array_add(blank, cohort->labels[LABEL_ID]->pdata[i]);
-    faults_add_list(&faults, "spectra whose patient is blank, though others have one", blank);
-    return faults_none(&faults, err);
-}
-
 /* Centres or, where there are none, files. */
 static bool check_mirrors(const Reading *reading, Error *err)
 {
@@ -319,7 +307,7 @@ static bool check_for_study(Reading *reading, Error *err)
     Cohort *cohort = reading->cohort;
     if (!check_both_modes(reading, err) || !labels_check_named(cohort, reading->settings, err))
         return false;
-    if (!labels_check_ids(cohort, err) || !check_patients(cohort, err))
+    if (!labels_check_ids(cohort, err) || !labels_check_patients(cohort, err))
         return error_wrap(err, "%s%s", reading->parts->path,
                           reading->count > 1 ? " and the other inputs" : "");
     labels_unify_spellings(cohort);

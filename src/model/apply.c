@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "core/threads.h"
 #include "linalg/nnls.h"
 #include "model/model.h"
 
@@ -96,17 +97,80 @@ static bool apply_block(CaseBlock *block, Error *err)
     return put_classes(block, view_of(&features), err) && put_proportions(block, err);
 }
 
-/* The training site of that name, or else the only one that differs in letter case; or -1. */
-static int find_site(const GPtrArray *sites, const char *name)
+/* The place of that name, or else of the only one that differs in letter case; or -1. */
+static int find_name(const GPtrArray *names, const char *name)
 {
     int similar = -1, count = 0;
-    for (guint s = 0; s < sites->len; s++) {
-        if (strcmp(sites->pdata[s], name) == 0)
+    for (guint s = 0; s < names->len; s++) {
+        if (strcmp(names->pdata[s], name) == 0)
             return (int)s;
-        if (text_same_name(sites->pdata[s], name) && !count++)
+        if (text_same_name(names->pdata[s], name) && !count++)
             similar = (int)s;
     }
     return count == 1 ? similar : -1;
+}
+
+int model_find_class(const Model *model, const char *label)
+{
+    Error unused; /* the fit has checked the mergers */
+    const Node *merge = model->settings->merge;
+    g_autoptr(GPtrArray) mergers = merge ? node_entries(merge, "merge", "", &unused) : NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) classes = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int c = 0; c < (int)model->classes->len; c++) {
+        g_ptr_array_add(names, g_strdup(model->classes->pdata[c]));
+        g_array_append_val(classes, c);
+        for (guint m = 0; mergers && m < mergers->len; m++) {
+            const Node *merger = mergers->pdata[m];
+            g_autoptr(GPtrArray) parts = g_str_equal(merger->key, model->classes->pdata[c])
+                                             ? node_words(merger, merger->key, &unused)
+                                             : NULL;
+            for (guint p = 0; parts && p < parts->len; p++) {
+                const char *part = ((const Node *)parts->pdata[p])->text;
+                if (text_same_name(part, merger->key))
+                    continue;
+                g_ptr_array_add(names, g_strdup(part));
+                g_array_append_val(classes, c);
+            }
+        }
+    }
+    int place = find_name(names, label);
+    return place < 0 ? -1 : g_array_index(classes, int, place);
+}
+
+static ptrdiff_t block_size(const Cohort *cases)
+{
+    return MAX(LEAST_BLOCK, BLOCK_VALUES / cases->intensity.rows);
+}
+
+typedef struct {
+    const Model *model;
+    const Cohort *cases;
+    bool *trained;
+    uint64_t *fingerprints;
+} Recognition;
+
+/* Fingerprints are taken after the steps that learn nothing, as they were in training. */
+static bool recognise_block(void *user, ptrdiff_t index, Error *err)
+{
+    const Recognition *r = user;
+    const Settings *settings = model_variant(r->model)->settings;
+    ptrdiff_t first = index * block_size(r->cases);
+    ptrdiff_t count = MIN(block_size(r->cases), cohort_size(r->cases) - first);
+    g_auto(Matrix) spectra = {0};
+    return matrix_copy(view_columns(r->cases->intensity, first, count), &spectra, err)
+           && steps_treat(settings, 0, steps_first_learning(settings, 0), &r->model->frame->axis,
+                          first, &spectra, NULL, err)
+           && fingerprints_find(&r->model->fingerprints, view_of(&spectra), r->trained + first,
+                                r->fingerprints + first, err);
+}
+
+bool model_recognise(const Model *model, const Cohort *cases, int threads, bool *trained,
+                     uint64_t *fingerprints, Error *err)
+{
+    ptrdiff_t blocks = (cohort_size(cases) + block_size(cases) - 1) / block_size(cases);
+    return threads_run(blocks, threads, recognise_block,
+                       &(Recognition){model, cases, trained, fingerprints}, err);
 }
 
 bool model_apply(const Model *model, const Cohort *cases, const spectrial_predictions *into,
@@ -117,11 +181,11 @@ bool model_apply(const Model *model, const Cohort *cases, const spectrial_predic
     for (int j = 0; j < n; j++) {
         const char *site =
             model->site_label == LABEL_COUNT ? NULL : cohort_label(cases, model->site_label, j);
-        sites[j] = site ? find_site(model->sites, site) : -1;
+        sites[j] = site ? find_name(model->sites, site) : -1;
         if (into->harmonised)
             into->harmonised[j] = sites[j] >= 0;
     }
-    ptrdiff_t step = MAX(LEAST_BLOCK, BLOCK_VALUES / cases->intensity.rows);
+    ptrdiff_t step = block_size(cases);
     for (ptrdiff_t first = 0; first < n; first += step) {
         g_autofree bool *filled = g_new0(bool, step);
         Cases known = {.axis = &model->frame->axis, .sites = sites + first, .first = first};

@@ -85,6 +85,14 @@ static bool calibrate_novelty(const Fitting *fitting, Model *model, Error *err)
     return learn_novelty(fitting, fold_of, folds, &model->novelty, held_out, err);
 }
 
+static bool take_fingerprints(const Fitting *fitting, Model *model, Error *err)
+{
+    g_auto(Subset) all = subset_of(fitting->set, NULL);
+    return spectrum_set_prepare(fitting->set, fitting->settings, err)
+           && subset_fetch(fitting->set, &all, err)
+           && fingerprints_learn(all.cases.spectra, &model->fingerprints, err);
+}
+
 static bool fit_classifier(const Fitting *fitting, const Request *request,
                            Decomposition *decomposition, Model *model, Error *err)
 {
@@ -166,7 +174,8 @@ static bool fit_variant(Fitting fitting, const Cohort *cohort, const Distributio
     model->feature_count = (int)decomposition.features->values.rows;
     model->pipeline = decomposition.pipeline;
     decomposition.pipeline = (Pipeline){0};
-    return calibrate_novelty(&fitting, model, err);
+    return calibrate_novelty(&fitting, model, err)
+           && (!problem || take_fingerprints(&fitting, model, err));
 }
 
 /* Keeps what new files need in order to be treated like the training files. */

@@ -19,7 +19,8 @@ Model *model_new(void)
                      .calibration = CALIBRATION_NONE,
                      .site_label = LABEL_COUNT,
                      .sites = g_ptr_array_new_with_free_func(g_free),
-                     .novelty_threshold = NAN};
+                     .novelty_threshold = NAN,
+                     .expected = {NAN, NAN, NAN}};
     return model;
 }
 
@@ -35,6 +36,7 @@ void model_free(Model *model)
     g_ptr_array_unref(model->classes);
     g_ptr_array_unref(model->sites);
     novelty_free(&model->novelty);
+    matrix_free(&model->fingerprints.hashes);
     g_free(model);
 }
 

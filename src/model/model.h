@@ -4,6 +4,7 @@
 #include "classify/lda.h"
 #include "import/align.h"
 #include "measures/novelty.h"
+#include "model/fingerprints.h"
 #include "pipeline/pipeline.h"
 
 /** Novelty is measured before this step, so that it does not depend on the method. */
@@ -22,6 +23,10 @@ typedef struct spectrial_model {
     GPtrArray *sites;
     Novelty novelty;
     double novelty_threshold; /* NaN if there was no patient to hold out */
+    Fingerprints fingerprints;
+    struct {
+        double ber, low, high;
+    } expected; /* the selected BER of the study that chose the model, or NaN */
 } Model;
 
 static inline const Variant *model_variant(const Model *model)
@@ -50,5 +55,13 @@ Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribut
 MUST_USE bool model_apply(const Model *model, const Cohort *cases,
                           const spectrial_predictions *into, Error *err);
 
+/** For each of such `cases`: whether the model was trained on it, and its fingerprint. */
+MUST_USE bool model_recognise(const Model *model, const Cohort *cases, int threads, bool *trained,
+                              uint64_t *fingerprints, Error *err);
+/** The class that a label names, or that it was merged into; -1 if the model has none such. */
+int model_find_class(const Model *model, const char *label);
+
+/** The `content_sha256` of its file, for the caller to free. */
+char *model_hash(const Model *model, Error *err);
 MUST_USE bool model_save(const Model *model, const char *path, Error *err);
 Model *model_load(const char *path, Error *err);

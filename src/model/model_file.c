@@ -1,10 +1,12 @@
 /* model.nc (docs/models.md). */
+#include <math.h>
 #include <string.h>
 
 #include "model/model.h"
 #include "store/axis_store.h"
 
 #define PART_PREFIX "method_"
+#define FINGERPRINTS "training_fingerprints"
 
 static const struct {
     const char *name, *meaning;
@@ -24,6 +26,10 @@ enum {
     LINEAR,
     LOGARITHMIC,
     CEILING,
+    CELL_WIDTH,
+    EXPECTED,
+    EXPECTED_LOW,
+    EXPECTED_HIGH,
     SCALARS
 };
 static const char *const scalars[SCALARS][2] = {
@@ -34,7 +40,11 @@ static const char *const scalars[SCALARS][2] = {
     [VERSION] = {"fit_version", "version of the method's fit"},
     [LINEAR] = {"calibration_linear", "factor of a score's gap g below the winner's"},
     [LOGARITHMIC] = {"calibration_logarithmic", "factor of ln(1 + g)"},
-    [CEILING] = {"calibration_ceiling", "where a calibrated gap levels off"}};
+    [CEILING] = {"calibration_ceiling", "where a calibrated gap levels off"},
+    [CELL_WIDTH] = {"fingerprint_width", "width of the cells that fingerprints stand for"},
+    [EXPECTED] = {"expected_ber", "selected BER of the study that chose the model"},
+    [EXPECTED_LOW] = {"expected_ber_low", "lower 95% limit"},
+    [EXPECTED_HIGH] = {"expected_ber_high", "upper 95% limit"}};
 
 /* Of the values, and of the attributes that decide a prediction. HDF5 has no checksum on either. */
 static char *content_hash(const Dataset *file)
@@ -114,24 +124,31 @@ static void put_pipeline(const Model *model, Dataset *file)
                               [VERSION] = pipeline->stages[STAGE_METHOD]->version,
                               [LINEAR] = model->calibration.linear,
                               [LOGARITHMIC] = model->calibration.logarithmic,
-                              [CEILING] = model->calibration.ceiling};
+                              [CEILING] = model->calibration.ceiling,
+                              [CELL_WIDTH] = model->fingerprints.width,
+                              [EXPECTED] = model->expected.ber,
+                              [EXPECTED_LOW] = model->expected.low,
+                              [EXPECTED_HIGH] = model->expected.high};
     for (int i = 0; i < SCALARS; i++)
         put_matrix(file, scalars[i][0], "", scalars[i][1], (View){values + i, 1, 1, 1});
     for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
         put_own_matrix(file, matrices[i].name, matrices[i].meaning,
                        view_of((const Matrix *)((const char *)model + matrices[i].offset)));
+    if (model->fingerprints.hashes.data)
+        put_own_matrix(file, FINGERPRINTS, "hashes of the training spectra, in ascending order",
+                       view_of(&model->fingerprints.hashes));
     for (int s = 0; s < STAGE_COUNT; s++)
         if (pipeline->stages[s])
             put_stage(pipeline->stages[s], &pipeline->fits[s], file);
 }
 
-bool model_save(const Model *model, const char *path, Error *err)
+static Dataset *model_dataset(const Model *model, Error *err)
 {
     const Pipeline *pipeline = &model->pipeline;
     g_autoptr(Dataset) file = dataset_new("model");
     g_auto(Matrix) sources = {0};
     if (!pipeline_sources(pipeline, pipeline->fits[STAGE_METHOD].components, &sources, err))
-        return false;
+        return NULL;
     dataset_inherit_attributes(file, model->provenance);
     dataset_set_attribute(file, "method", model_variant(model)->method->name);
     dataset_set_attribute(file, "variant", model_variant(model)->label);
@@ -151,7 +168,22 @@ bool model_save(const Model *model, const char *path, Error *err)
     put_pipeline(model, file);
     g_autofree char *hash = content_hash(file);
     dataset_set_attribute(file, "content_sha256", hash);
-    return dataset_save(file, path, err);
+    return g_steal_pointer(&file);
+}
+
+bool model_save(const Model *model, const char *path, Error *err)
+{
+    g_autoptr(Dataset) file = model_dataset(model, err);
+    return file && dataset_save(file, path, err);
+}
+
+char *model_hash(const Model *model, Error *err)
+{
+    const char *loaded = dataset_attribute(model->provenance, "content_sha256");
+    if (*loaded)
+        return g_strdup(loaded);
+    g_autoptr(Dataset) file = model_dataset(model, err);
+    return file ? g_strdup(dataset_attribute(file, "content_sha256")) : NULL;
 }
 
 /* A variable of at most two dimensions; a large one hands its values over. */
@@ -241,7 +273,8 @@ static bool take_stage(Dataset *file, const Stage *stage, int count, Fit *fit, E
 
 static bool take_pipeline(Dataset *file, Model *model, Error *err)
 {
-    double values[SCALARS] = {[LINEAR] = 1}; /* format 1 has no calibration */
+    /* Format 1 ends before LINEAR. */
+    double values[SCALARS] = {[LINEAR] = 1, [EXPECTED] = NAN, NAN, NAN};
     for (int i = 0; i < SCALARS && (i < LINEAR || dataset_find(file, scalars[i][0])); i++) {
         const Variable *variable = dataset_need(file, scalars[i][0], TYPE_DOUBLE, "", err);
         if (!variable)
@@ -252,7 +285,13 @@ static bool take_pipeline(Dataset *file, Model *model, Error *err)
     model->feature_count = (int)values[FEATURE_COUNT];
     model->novelty_threshold = values[THRESHOLD];
     model->calibration = (Calibration){values[LINEAR], values[LOGARITHMIC], values[CEILING]};
-    if (!take_variant(file, (int)values[COMPONENTS], model, err))
+    model->fingerprints.width = values[CELL_WIDTH];
+    model->expected.ber = values[EXPECTED];
+    model->expected.low = values[EXPECTED_LOW];
+    model->expected.high = values[EXPECTED_HIGH];
+    Variable *hashes = dataset_find(file, FINGERPRINTS);
+    if ((hashes && !take_matrix(hashes, FINGERPRINTS, &model->fingerprints.hashes, err))
+        || !take_variant(file, (int)values[COMPONENTS], model, err))
         return false;
     Pipeline *pipeline = &model->pipeline;
     if (values[VERSION] > pipeline->stages[STAGE_METHOD]->version)

@@ -48,9 +48,10 @@ char *fit_and_save(Team *team, const Settings *settings, const char *study, cons
         || !fit_model(team, winner ? winner : settings, NULL, monitor, &model, err))
         return NULL;
     bool rereads = winner && !settings->samples && !settings->spectra;
-    bool saved =
-        !model
-        || ((!rereads || refit_check_inputs(study, model, err)) && model_save(model, path, err));
+    bool saved = !model
+                 || ((!rereads || refit_check_inputs(study, model, err))
+                     && (!winner || refit_note_expected(study, winner, model, err))
+                     && model_save(model, path, err));
     if (!team_agree(team, saved, err))
         return NULL;
     return model ? model_describe(model) : g_strdup("");

@@ -1,6 +1,7 @@
 /* From a finished study to the settings that fit its winner. */
 #include <string.h>
 
+#include "analysis/results/reader.h"
 #include "core/text.h"
 #include "model/model.h"
 #include "pipeline/variants.h"
@@ -114,4 +115,41 @@ bool refit_check_inputs(const char *folder, const spectrial_model *model, Error 
                         "this study, so its errors would not describe the model; run the study "
                         "again, or name the spectra to fit after the folder",
                         folder);
+}
+
+static char *pipeline_text(const Settings *settings)
+{
+    return settings_to_yaml(settings, GROUP_PREPROCESS | GROUP_MODEL, WRITE_DEFAULTS);
+}
+
+/* Whether the overrides left the winner as it was, and its spectra too. */
+static bool is_the_winner(const char *folder, const Settings *fitted, const Model *model)
+{
+    Error unused;
+    g_autoptr(Settings) problem = settings_new();
+    settings_inherit(problem, fitted, "problem");
+    g_autoptr(Settings) winner = refit_settings(folder, problem, &unused);
+    g_autofree char *chosen = winner ? pipeline_text(winner) : NULL, *used = pipeline_text(fitted);
+    return g_strcmp0(chosen, used) == 0 && refit_check_inputs(folder, model, &unused);
+}
+
+bool refit_note_expected(const char *folder, const Settings *fitted, spectrial_model *model,
+                         Error *err)
+{
+    if (!is_the_winner(folder, fitted, model))
+        return true;
+    g_autofree char *path = g_build_filename(folder, FOLDER_RESULTS, NULL);
+    g_autoptr(Dataset) results = dataset_load(path, "results", err);
+    if (!results)
+        return false;
+    /* refit_settings has found the group and the problem. */
+    int p = find_problem(dataset_find(results, "problem"), fitted->problem, err);
+    Reader statistics = {dataset_group(results, "statistics"), &(Error){0}};
+    Estimate ber = ESTIMATE(read_interval(statistics, "selected_ber", "problem"), p);
+    const char *validation = dataset_attribute(results, "validation");
+    model->expected.ber = ber.value;
+    model->expected.low = ber.low;
+    model->expected.high = ber.high;
+    dataset_set_attribute(model->provenance, "study_validation", validation);
+    return true;
 }

@@ -36,8 +36,14 @@ char *fit_and_save(Team *team, const Settings *settings, const char *study, cons
 Settings *refit_settings(const char *folder, const Settings *overrides, Error *err);
 /** Refuses a model that was not fitted to the very files that the study in `folder` read. */
 MUST_USE bool refit_check_inputs(const char *folder, const spectrial_model *model, Error *err);
+/** Gives the model the study's selected BER, unless it is another than the study's winner. */
+MUST_USE bool refit_note_expected(const char *folder, const Settings *fitted,
+                                  spectrial_model *model, Error *err);
 
 MUST_USE bool predict_cases(const spectrial_model *model, const Cohort *cases,
                             const spectrial_predictions *into, Error *err);
 MUST_USE bool predict_csv(const spectrial_model *model, const Cohort *cases, FILE *out,
                           const Monitor *monitor, Error *err);
+char *evaluate_model(const spectrial_model *model, const Settings *settings, const Cohort *cases,
+                     const char *folder, const Monitor *monitor, Error *err);
+char *pool_evaluations(const char *const *paths, const char *folder, Error *err);

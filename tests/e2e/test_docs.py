@@ -72,6 +72,14 @@ def test_the_consortiums_routine_tells_the_story_that_the_page_promises(tmp_path
     header, *scores = (folder / "centre4-scores.csv").read_text().splitlines()
     assert "unlike_training" in header.split(",") and len(scores) == 12
 
+    pooled = xr.load_dataset(folder / "validation/evaluation.nc")
+    assert pooled.site.values.tolist() == ["C4", "C5", "C6"]
+    assert pooled["class"].values.tolist() == ["A2", "AGG", "MM"]
+    assert pooled.other_class.values.tolist() == ["NO"]
+    assert pooled.confusion.sum() + pooled.other_confusion.sum() == 12 + 90 + 140
+    assert pooled.next_centre_ber_high >= pooled.ber_high > pooled.ber and pooled.expected_ber > 0
+    assert "some are missing at C4" in (folder / "validation/report.html").read_text()
+
     story = spectrial("compare", "before.nc", "study", cwd=folder).stdout
     assert "211: 12 added, 0 removed, 0 relabelled, 0 altered" in story
     assert "grade is unchanged" in story

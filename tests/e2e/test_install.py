@@ -130,7 +130,7 @@ def test_completion_offers_commands_then_their_own_flags_then_values(prefix):
         completion = prefix / "share/bash-completion/completions/spectrial"
         return set(launch(["bash", "-c", script, completion, *words]).stdout.split())
 
-    assert offers("p") == {"plan", "predict"}
+    assert offers("p") == {"plan", "pool", "predict"}
     for command, flags in command_flags().items():
         assert offers(command, "--") == flags
     assert offers("run", "--validation", "") == {"k-fold", "leave-centre-out"}

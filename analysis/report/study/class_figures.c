@@ -1,9 +1,10 @@
 /* The confusion matrix, the ROC curves and the LDA plane. */
+#include "analysis/report/common/class_plots.h"
 #include "analysis/report/study/classes.h"
 #include "analysis/report/study/predictions.h"
 
-/* With more classes, cells carry no numbers and ROC curves get a panel each. */
-enum { MOST_NUMBERED = 24, MOST_CURVES = 8 };
+/* With more classes, ROC curves get a panel each. */
+enum { MOST_CURVES = 8 };
 
 /* Mean spectra per repeat, true class by predicted class. */
 static double *confusion(const StudyReport *study, const SavedProblem *problem)
@@ -19,21 +20,6 @@ static double *confusion(const StudyReport *study, const SavedProblem *problem)
     return counts;
 }
 
-static void draw_confusion_cell(const Panel *panel, int row, int column, double count, double share,
-                                int classes, int decimals)
-{
-    if (!(count > 0))
-        return;
-    panel_box(panel, (Span){column - 0.49, column + 0.49}, (Span){row - 0.49, row + 0.49},
-              (Style){.colour = ramp_colour(RAMP_BLUES, share)});
-    if (classes <= MOST_NUMBERED)
-        panel_text(panel, column, row,
-                   count < 0.05 ? "<0.1" : number_fixed(count, count < 100 ? decimals : 0).text,
-                   (Lettering){.anchor = ANCHOR_MIDDLE,
-                               .size = classes > 5 ? FONT_SMALL : 0,
-                               .colour = share > 0.6 ? PAPER : INK});
-}
-
 void confusion_figure(const StudyReport *study, const SavedProblem *problem, PlotAxis classes,
                       double width)
 {
@@ -45,19 +31,12 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
                                      {"share", NULL, CELL_PERCENT, false},
                                      {0}};
     g_autofree double *counts = confusion(study, problem);
-    FigureLayout layout = {
-        .width = width, .height = CLAMP(27 * classes.count, 135, 560), .x = classes, .y = classes};
-    layout.x.label = "Predicted class";
-    layout.y.label = "True class";
-    Figure *figure = figure_new(layout);
-    Panel panel = figure_panel(figure, NULL);
+    Figure *figure = confusion_plot(counts, classes, study->saved->repeats > 1, width);
     Table *table = table_new("confusion", columns);
     for (int row = 0; row < classes.count; row++) {
         const double *own = counts + (ptrdiff_t)row * classes.count;
         int size = problem->held_out.class_sizes[problem->classes[row]];
         for (int c = 0; c < classes.count; c++) {
-            draw_confusion_cell(&panel, row, c, own[c], own[c] / size, classes.count,
-                                study->saved->repeats > 1);
             table_text(table, problem->name);
             table_text(table, classes.names[row]);
             table_text(table, classes.names[c]);
@@ -65,7 +44,6 @@ void confusion_figure(const StudyReport *study, const SavedProblem *problem, Plo
             table_number(table, own[c] / size);
         }
     }
-    figure_colour_bar(figure, "Share of the true class", (Span){0, 1}, RAMP_BLUES);
     page_table_file(study->page, table);
     page_figure(study->page, figure, page_format(study->page, "confusion %s", problem->name),
                 "%sConfusion matrix: held-out spectra%s. Blank cells are zero.",

@@ -1,0 +1,283 @@
+#include "analysis/report/evaluation/evaluation_page.h"
+
+#include "analysis/evaluation/verdict.h"
+#include "analysis/report/common/class_plots.h"
+#include "analysis/report/common/common.h"
+#include "analysis/study/reliability.h"
+
+enum { ROW_HEIGHT = 24, ROWS_BELOW_CENTRES = 3, MOST_CLASSES_IN_HALF = 8 };
+
+static void add_lines(Page *page, const char *const *lines, guint count, const char *class)
+{
+    for (guint i = 0; i < count; i++)
+        if (*lines[i])
+            page_markup(page, "<p class=\"%s\">%s</p>\n", class, lines[i]);
+}
+
+static void answer_section(Page *page, const Evaluation *e)
+{
+    g_autoptr(GPtrArray) answer = evaluation_answer(e), cautions = evaluation_cautions(e);
+    if (dataset_is_simulated(e->dataset)) {
+        page_notice(page, "Simulated data.");
+        page_markup(page, "<p class=\"warning\"><b>Simulated data.</b> No result here says "
+                          "anything about real diagnoses.</p>\n");
+    }
+    for (guint i = 0; i < answer->len; i++)
+        page_markup(page, "<p>%s</p>\n", (char *)answer->pdata[i]);
+    add_lines(page, (const char *const *)cautions->pdata, cautions->len, "aside");
+}
+
+typedef struct {
+    const char *name;
+    Estimate ber;
+    double spectra, patients, unlike, weight;
+    Style style;
+} ForestRow;
+
+/* The centres, then what they come to and what the study expected. */
+static GArray *forest_rows(const Evaluation *e)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(ForestRow));
+    const Variable *weights = dataset_find(e->dataset, "centre_weight");
+    bool pooled = evaluation_is_pooled(e);
+    Style summary = style_of(PALETTE_METHOD, 0);
+    summary.marker = MARKER_DIAMOND;
+    for (int site = 0; e->sites > 1 && site < e->sites; site++) {
+        double weight = NUMBER(weights, site);
+        ForestRow row = {
+            label_text(TEXT(e->site_names, site)),
+            ESTIMATE(e->site_scores[SCORE_BER], site),
+            evaluation_spectra(e, site),
+            NUMBER(e->site_sums[SUM_PATIENTS], site),
+            NUMBER(e->site_sums[SUM_UNLIKE], site),
+            weight,
+            {INK, MARKER_SQUARE, .weight = pooled ? CLAMP(sqrt(weight * e->sites), 0.6, 1.6) : 1}};
+        g_array_append_val(rows, row);
+    }
+    const char *only = *TEXT(e->site_names, 0) ? TEXT(e->site_names, 0) : "These spectra";
+    const ForestRow below[ROWS_BELOW_CENTRES] = {
+        {pooled         ? "Random effects"
+         : e->sites > 1 ? "All spectra"
+                        : only,
+         ESTIMATE(e->scores[SCORE_BER], 0), evaluation_spectra(e, -1),
+         NUMBER(e->sums[SUM_PATIENTS], 0), NUMBER(e->sums[SUM_UNLIKE], 0), NAN,
+         style_thin(summary, 1.5, 0)},
+        {"Next centre",
+         ESTIMATE(interval_of(e->dataset, "next_centre_ber"), 0),
+         NAN,
+         NAN,
+         NAN,
+         NAN,
+         {summary.colour, MARKER_NONE, .weight = 2}},
+        {"Study expected",
+         ESTIMATE(e->expected, 0),
+         NAN,
+         NAN,
+         NAN,
+         NAN,
+         {MUTED, MARKER_CIRCLE, .hollow = true}}};
+    for (int i = 0; i < ROWS_BELOW_CENTRES; i++)
+        if (!isnan(below[i].ber.value))
+            g_array_append_val(rows, below[i]);
+    return rows;
+}
+
+static void forest_figure(Page *page, const Evaluation *e, const ForestRow *rows, int count)
+{
+    g_autofree const char **names = g_new0(const char *, count + 1);
+    double chance = 1 - 1.0 / e->classes;
+    Span span = {0, 0};
+    for (int i = 0; i < count; i++) {
+        names[i] = rows[i].name;
+        span_add(&span, rows[i].ber.high);
+    }
+    Figure *figure = figure_new((FigureLayout){
+        .height = ROW_HEIGHT * count,
+        .x = {.label = "Balanced error rate", .span = span, .pad = 0.03, .ruled = true},
+        .y = {.names = names, .count = count}});
+    Panel panel = figure_panel(figure, NULL);
+    panel_rule_x(&panel, chance, reference_line);
+    if (e->sites > 1)
+        panel_rule_y(&panel, e->sites - 0.5, (Style){.colour = FAINT, .weight = 0.6});
+    for (int i = 0; i < count; i++)
+        panel_range_x(&panel, rows[i].ber.value, (Span){rows[i].ber.low, rows[i].ber.high}, i,
+                      rows[i].style);
+    page_figure(page, figure, "forest", "The BER with 95%% intervals.%s%s",
+                evaluation_is_pooled(e) ? " A centre’s square grows with its weight, and the line "
+                                          "for the next centre is a prediction interval."
+                                        : "",
+                chance <= panel.x.high ? " The dashed line is the BER of guessing." : "");
+}
+
+static void error_section(Page *page, const Evaluation *e)
+{
+    static const Column columns[] = {{"centre", "", CELL_TEXT, false},
+                                     {"spectra", "Spectra", CELL_COUNT, true},
+                                     {"patients", "Patients", CELL_COUNT, true},
+                                     {"unlike_training", "Unlike training", CELL_COUNT, true},
+                                     {"ber", "BER", CELL_INTERVAL, false},
+                                     {"weight", "Weight", CELL_PERCENT, true},
+                                     {0}};
+    g_autoptr(GArray) list = forest_rows(e);
+    const ForestRow *rows = (const ForestRow *)(void *)list->data;
+    Table *table = table_new("errors", columns);
+    page_section(page, "error", e->sites > 1 ? "The error by centre" : "The error");
+    forest_figure(page, e, rows, (int)list->len);
+    for (const ForestRow *row = rows; row < rows + list->len; row++) {
+        table_stress(table, row->style.marker == MARKER_DIAMOND);
+        table_text(table, row->name);
+        table_number(table, row->spectra);
+        table_number(table, row->patients);
+        table_number(table, row->unlike);
+        table_estimate(table, row->ber);
+        table_number(table, row->weight);
+    }
+    page_table(page, table,
+               "The balanced error rate is the mean of the classes’ error rates, over the classes "
+               "that are present. Intervals are 95%% and count patients, not spectra.");
+}
+
+/* Of one site, or of all if `site` is -1. */
+static void add_class_rows(Table *table, const Evaluation *e, int site)
+{
+    const Interval *scores = site < 0 ? e->scores : e->site_scores;
+    const Variable *patients = (site < 0 ? e->sums : e->site_sums)[SUM_CLASS_PATIENTS];
+    for (int c = 0; c < e->classes; c++) {
+        Place place = site < 0 ? PLACE(c) : PLACE(site, c);
+        if (!(variable_number(patients, place) > 0))
+            continue;
+        table_text(table, site < 0 ? "" : label_text(TEXT(e->site_names, site)));
+        table_text(table, TEXT(e->class_names, c));
+        table_number(table, variable_number(patients, place));
+        for (int s = SCORE_RECALL; s < SCORE_COUNT; s++)
+            table_estimate(table, interval_estimate(scores[s], place));
+    }
+}
+
+static void add_counts(Table *table, const Evaluation *e, const Variable *names,
+                       const Variable *counts)
+{
+    table_pivot(table, 1);
+    for (int row = 0; row < variable_length(names, 0); row++)
+        for (int c = 0; c < e->classes; c++) {
+            table_text(table, TEXT(names, row));
+            table_text(table, TEXT(e->class_names, c));
+            table_number(table, NUMBER(counts, row, c));
+        }
+}
+
+static void calibration_figure(Page *page, const Evaluation *e, double width)
+{
+    static const Column columns[] = {{"spectra", NULL, CELL_COUNT, false},
+                                     {"mean_posterior", NULL, CELL_REAL, false},
+                                     {"share_right", NULL, CELL_INTERVAL, false},
+                                     {"brier_score", NULL, CELL_REAL, false},
+                                     {0}};
+    double posteriors[RELIABILITY_BINS] = {0}, brier = NUMBER(e->brier, 0);
+    Estimate right[RELIABILITY_BINS] = {0};
+    double per_spectrum = NUMBER(e->sums[SUM_PATIENTS], 0) / evaluation_spectra(e, -1);
+    Table *table = table_new("calibration", columns);
+    int count = 0;
+    for (int b = 0; b < RELIABILITY_BINS; b++) {
+        double spectra = NUMBER(e->sums[SUM_BIN_SPECTRA], b);
+        double weight = NUMBER(e->sums[SUM_BIN_WEIGHT], b);
+        if (!(spectra > 0))
+            continue;
+        posteriors[count] = NUMBER(e->sums[SUM_BIN_POSTERIOR], b) / weight;
+        right[count] = wilson_interval(NUMBER(e->sums[SUM_BIN_RIGHT], b) / weight,
+                                       (int)fmin(ceil(spectra * per_spectrum), G_MAXINT));
+        table_number(table, spectra);
+        table_number(table, posteriors[count]);
+        table_estimate(table, right[count++]);
+        table_number(table, brier);
+    }
+    page_table_file(page, table);
+    if (count == 0)
+        page_markup(page, "<p>Calibration is not shown for fewer than %d patients.</p>\n",
+                    EVALUATION_LEAST_PATIENTS);
+    else
+        page_figure(page, reliability_plot(posteriors, right, count, width), "calibration",
+                    "Calibration, with 95%% intervals; points below the line are too sure. The "
+                    "Brier score is %s, where 0 is perfect and equal posteriors give %s.",
+                    number_fixed(brier, 3).text, number_fixed(1 - 1.0 / e->classes, 3).text);
+}
+
+static void class_section(Page *page, const Evaluation *e)
+{
+    static const Column scores[] = {{"centre", "Centre", CELL_TEXT, false},
+                                    {"class", "Class", CELL_TEXT, false},
+                                    {"patients", "Patients", CELL_COUNT, false},
+                                    {"recall", NULL, CELL_INTERVAL, false},
+                                    {"sensitivity", "Sensitivity", CELL_INTERVAL, false},
+                                    {"specificity", "Specificity", CELL_INTERVAL, false},
+                                    {"auc", "AUC", CELL_INTERVAL, false},
+                                    {0}};
+    static const Column counts[] = {{"true_class", "True class", CELL_TEXT, false},
+                                    {"predicted_class", "Predicted", CELL_TEXT, false},
+                                    {"spectra", "Spectra", CELL_COUNT, false},
+                                    {0}};
+    double width = e->classes <= MOST_CLASSES_IN_HALF ? FIGURE_WIDTH / 2.0 - 10 : FIGURE_WIDTH;
+    PlotAxis classes = {.names = (const char *const *)e->class_names->texts, .count = e->classes};
+    Table *table = table_new("classes", scores);
+    page_section(page, "classes", "The classes");
+    add_class_rows(table, e, -1);
+    page_table(page, table, "Each class against the rest, by patient, with 95%% intervals.%s",
+               evaluation_is_pooled(e)
+                   ? " These are random-effects means over the centres that "
+                     "have the class, which give a wide interval if they are few."
+                   : "");
+    page_figure(page, confusion_plot(e->sums[SUM_CONFUSION]->doubles, classes, 0, width),
+                "confusion", "Confusion matrix of all the scored spectra. Blank cells are zero.");
+    calibration_figure(page, e, width);
+    table = table_new("confusion", counts);
+    add_counts(table, e, e->class_names, e->sums[SUM_CONFUSION]);
+    page_table_file(page, table);
+    table = table_new("other-classes", counts);
+    add_counts(table, e, e->other_names, e->other_confusion);
+    page_table(page, table, "What the model calls the spectra of classes that it lacks.");
+    table = table_new("classes-by-centre", scores);
+    for (int site = 0; e->sites > 1 && site < e->sites; site++)
+        add_class_rows(table, e, site);
+    page_table(page, table, "Each class against the rest at each centre, with 95%% intervals.");
+}
+
+static void method_section(Page *page, const Evaluation *e)
+{
+    g_auto(GStrv) model = g_strsplit(dataset_attribute(e->dataset, "model"), "\n", -1);
+    g_auto(GStrv) notes = g_strsplit(dataset_attribute(e->dataset, "notes"), "\n", -1);
+    page_section(page, "methods", "Methods");
+    page_markup(page,
+                "<p>A frozen model was applied to each spectrum with spectrial %s, and nothing was "
+                "learnt from them. The BER, sensitivity and specificity have score intervals, "
+                "with the variance measured between patients (Korn and Graubard 1998). The AUC "
+                "ranks patients by their mean log-odds, and has Newcombe’s (2006) interval.</p>\n",
+                dataset_attribute(e->dataset, "program_version"));
+    if (evaluation_is_pooled(e))
+        page_markup(page,
+                    "<p>The centres were pooled by random-effects meta-analysis on the double "
+                    "arcsine scale (Freeman and Tukey 1950), with the variance between centres "
+                    "estimated by restricted maximum likelihood (τ = %s for the BER). Intervals "
+                    "follow Knapp and Hartung (2003), on one degree of freedom fewer than there "
+                    "are centres.</p>\n",
+                    number_fixed(NUMBER(dataset_find(e->dataset, "tau"), 0), 3).text);
+    page_markup(page, "<h3>The model</h3>\n");
+    add_lines(page, (const char *const *)model, g_strv_length(model), "aside");
+    page_markup(page, "<p class=\"aside\">Its SHA-256 begins %.12s.</p>\n<h3>The spectra</h3>\n",
+                dataset_attribute(e->dataset, "model_sha256"));
+    add_lines(page, (const char *const *)notes, g_strv_length(notes), "aside");
+    page_markup(page, "<p class=\"aside\">The files in this folder hold counts and sums alone: no "
+                      "id, spectrum or single case’s score.</p>\n");
+}
+
+Page *evaluation_page(const Evaluation *evaluation)
+{
+    bool pooled = evaluation_is_pooled(evaluation);
+    Page *page = page_new(evaluation_page_kind(pooled),
+                          pooled ? "How well does the model hold across centres?"
+                                 : "How well does the model do on new spectra?");
+    answer_section(page, evaluation);
+    error_section(page, evaluation);
+    class_section(page, evaluation);
+    method_section(page, evaluation);
+    return page;
+}
