@@ -106,7 +106,7 @@ spectrial_cohort *spectrial_cohort_read(const spectrial_settings *settings,
  * Of the input settings, `range`, `points` and `bin-width` apply when the cohort is used. */
 spectrial_cohort *spectrial_cohort_wrap(const double *intensity, size_t samples, size_t points,
                                         const double *axis, spectrial_error *err);
-/** Copies one label per spectrum. `name` is id, class, patient, centre, batch or date. */
+/** Copies one label per spectrum. `name` is id, class, patient, centre, batch, fold or date. */
 bool spectrial_cohort_set_labels(spectrial_cohort *cohort, const char *name,
                                  const char *const *values, spectrial_error *err);
 /** NULL where the cohort has no such label. */

@@ -74,6 +74,7 @@ bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault)
         .classes = (int)dataset_length(results, "class"),
         .samples = (int)dataset_length(results, "sample"),
         .by_centre = g_str_equal(dataset_attribute(results, "validation"), "leave-centre-out"),
+        .given_folds = g_str_equal(dataset_attribute(results, "validation"), "given"),
         .ids = read_filled(file, "sample", TYPE_TEXT, "sample"),
         .problem = read_filled(file, "problem", TYPE_TEXT, "problem"),
         .method = read_filled(file, "method", TYPE_TEXT, "method"),

@@ -28,7 +28,8 @@ typedef struct {
     Reader file;
     Dataset *group; /* `statistics` */
     int problems, methods, counts, configurations, repeats, folds, classes, samples;
-    bool by_centre; /* the folds are centres */
+    bool by_centre;   /* the folds are centres */
+    bool given_folds; /* the user drew them */
     const Variable *ids, *problem, *method, *source_count, *class_name, *counts_peaks;
     const Variable *true_class, *test_fold, *train_count, *test_count, *failed;
     const Variable *inner_ber, *pooled_ber, *predicted, *posterior;

@@ -63,8 +63,8 @@ Sampling sampling_of(const SavedStudy *study, const Members *members, SamplingUn
     if (unit == SAMPLE_CENTRES)
         sampling.centres = clusters_of(study, members, &study->centres, sampling.sizes);
     sampling.patients = clusters_of(study, members, &study->patients, sampling.sizes);
-    /* Nadeau and Bengio's (2003) term for overlapping training sets. */
-    if (unit == SAMPLE_PATIENTS)
+    /* Nadeau and Bengio's (2003) term for overlapping training sets, which one split lacks. */
+    if (unit == SAMPLE_PATIENTS && study->folds > 1)
         sampling.overlap += test_over_train(study, members->problem);
     int df = unit == SAMPLE_CENTRES ? sampling.centres.count - 1
                                     : sampling.patients.count - members->class_count;

@@ -110,16 +110,17 @@ const Variable *measures_observe(const SavedStudy *study, const GArray *measures
 
 ptrdiff_t measure_unit_count(const SavedStudy *study)
 {
-    return study->by_centre ? study->folds : split_count(study);
+    return study->by_centre || study->given_folds ? study->folds : split_count(study);
 }
 
 const char *measure_unit_name(const SavedStudy *study)
 {
-    return study->by_centre ? "one held-out centre, averaged over repeats"
-                            : "one fold of one repeat";
+    return study->by_centre     ? "one held-out centre, averaged over repeats"
+           : study->given_folds ? "one given fold, averaged over repeats"
+                                : "one fold of one repeat";
 }
 
-/* Every repeat holds out the same centres, so repeats are averaged rather than counted. */
+/* A repeat that holds out the same folds is averaged rather than counted. */
 void measure_units(const SavedStudy *study, Measure measure, int problem, const int *choices,
                    double *values)
 {

@@ -19,7 +19,7 @@ GArray *measures_define(const SavedStudy *study, Error *err);
  * count. Where it has several pipelines, each fold picks one. */
 const Variable *measures_observe(const SavedStudy *study, const GArray *measures);
 
-/** How many values the corrected t gets: one per split, or per centre if the folds are centres. */
+/** How many values the corrected t gets: one per split, or per fold if the folds are fixed. */
 ptrdiff_t measure_unit_count(const SavedStudy *study);
 /** What one of them is. */
 const char *measure_unit_name(const SavedStudy *study);

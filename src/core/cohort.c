@@ -4,8 +4,8 @@
 
 #include "core/text.h"
 
-const char *const label_names[LABEL_COUNT + 1] = {"id",    "class", "patient", "centre",
-                                                  "batch", "block", "date",    NULL};
+const char *const label_names[LABEL_COUNT + 1] = {"id",    "class", "patient", "centre", "batch",
+                                                  "block", "fold",  "date",    NULL};
 
 static void note_clear(gpointer item)
 {

@@ -12,6 +12,7 @@ typedef enum {
     LABEL_CENTRE,
     LABEL_BATCH,
     LABEL_BLOCK, /* only until the blocks are joined */
+    LABEL_FOLD,  /* for `validation: given` */
     LABEL_DATE,  /* YYYY-MM-DD */
     LABEL_COUNT
 } Label;

@@ -34,6 +34,8 @@ static const struct {
     {LABEL_BATCH, CLAIM_EXACT, " batch batches "},
     {LABEL_BATCH, CLAIM_WEAK, " plate "},
     {LABEL_BLOCK, CLAIM_EXACT, " block "},
+    {LABEL_FOLD, CLAIM_EXACT, " fold "},
+    {LABEL_FOLD, CLAIM_USUAL, " cvfold testfold "},
     {LABEL_DATE, CLAIM_EXACT, " date dates "},
     {LABEL_DATE, CLAIM_USUAL,
      " acquisitiondate scandate measurementdate rundate analysisdate studydate dateofacquisition "
@@ -78,7 +80,7 @@ char *const *names_given(const Settings *settings, Label label)
     char **const given[LABEL_COUNT] = {settings->id_column,      settings->class_column,
                                        settings->patient_column, settings->centre_column,
                                        settings->batch_column,   settings->block_column,
-                                       settings->date_column};
+                                       settings->fold_column,    settings->date_column};
     return given[label];
 }
 
@@ -124,7 +126,7 @@ Meaning name_meaning(const char *name, const Settings *settings)
         return meaning;
     /* "Diagnosis (WHO 2021)" is the class, but "Sample (mg)" no id. */
     Meaning plain = meaning_of(name, remark - name);
-    bool holds = plain.claim >= CLAIM_USUAL && plain.role >= LABEL_CLASS && plain.role < LABEL_DATE;
+    bool holds = plain.claim >= CLAIM_USUAL && plain.role >= LABEL_CLASS && plain.role < LABEL_FOLD;
     return holds ? (Meaning){plain.role, CLAIM_WEAK} : meaning;
 }
 

@@ -56,9 +56,12 @@ void provenance_add_cohort(Dataset *dataset, const Cohort *cohort, const char *c
     for (Label label = LABEL_CLASS; label < LABEL_COUNT; label++) {
         if (!cohort->labels[label])
             continue;
+        /* In a study's results, `fold` is a dimension. */
+        const char *name = label == LABEL_CLASS                             ? class_variable
+                           : dataset_dimension(dataset, label_names[label]) ? "given_fold"
+                                                                            : label_names[label];
         Variable *values =
-            dataset_add(dataset, label == LABEL_CLASS ? class_variable : label_names[label],
-                        TYPE_TEXT, "sample", label_names[label], NULL);
+            dataset_add(dataset, name, TYPE_TEXT, "sample", label_names[label], NULL);
         for (int i = 0; i < n; i++)
             variable_set_text(values, i, cohort_label(cohort, label, i));
     }

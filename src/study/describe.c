@@ -94,9 +94,9 @@ char *study_describe(const Study *study)
     GString *out = g_string_new(NULL);
     describe_cohort(study->cohort, out);
     describe_problems(study, out);
-    g_string_append_printf(out, "\nGrid: %d repeat%s of %d %s, %u tasks\n", study->repeats,
-                           text_plural(study->repeats), study->folds, study->validation->folds_are,
-                           study->tasks->len);
+    g_string_append_printf(out, "\nGrid: %d repeat%s of %d %s%s, %u tasks\n", study->repeats,
+                           text_plural(study->repeats), study->folds, study->validation->fold_is,
+                           text_plural(study->folds), study->tasks->len);
     if (study->settings->fit_on == FIT_ON_ALL)
         g_string_append(out, STUDY_LEAK_WARNING "\n");
     return g_string_free(out, FALSE);

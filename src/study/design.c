@@ -1,5 +1,6 @@
 /* One problem's folds and source counts, and the checks that they can work. */
 
+#include "design/given_folds.h"
 #include "study/tasks.h"
 
 enum { USUAL_MOST_SOURCES = 8, DEALING_TRIES = 100 };
@@ -59,19 +60,23 @@ static bool fold_by_label(const Study *study, Design *design, Error *err)
     design->fold_of = g_new(int, problem->size);
     for (int i = 0; i < problem->size; i++) {
         design->fold_of[i] = study->fold_groups.codes[problem->members[i]];
-        if (!*cohort_label(problem->cohort, label, i))
+        if (!study->validation->given && !*cohort_label(problem->cohort, label, i))
             return error_set(err, ERROR_INPUT, "%s: spectrum %s has no %s", place,
                              cohort_label(problem->cohort, LABEL_ID, i), label_names[label]);
     }
+    if (study->validation->given && !given_folds_check(problem, design->fold_of, err))
+        return error_wrap(err, "%s: problem %s", place, problem->name);
     int fold = 0, missing = check_folds(study, design, design->fold_of, &fold);
     return missing < 0
            || error_set(err, ERROR_INPUT,
                         "%s: problem %s: without %s %s no patient of class %s is left to train "
-                        "on (a patient seen there is held out at every %s); merge the class, "
-                        "or leave it out with problems",
+                        "on%s; merge the class, or leave it out with problems",
                         place, problem->name, label_names[label],
                         (char *)study->fold_groups.names->pdata[fold],
-                        (char *)problem->classes->pdata[missing], label_names[label]);
+                        (char *)problem->classes->pdata[missing],
+                        study->validation->given
+                            ? ""
+                            : " (a patient seen there is held out at every centre)");
 }
 
 static bool choose_counts(const Study *study, Design *design, Error *err)

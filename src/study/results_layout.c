@@ -58,12 +58,13 @@ static void add_coordinates(const Study *study, Dataset *dataset)
         g_autofree char *hex = digest_hex(digests[i]);
         variable_set_text(hashes, i, hex);
     }
-    if (study->validation->label != LABEL_CENTRE)
+    if (!folds_are_fixed(study))
         return;
-    Variable *centres =
-        dataset_add(dataset, "fold_centre", TYPE_TEXT, "fold", "centre held out", NULL);
+    Variable *held_out =
+        dataset_add(dataset, study->validation->given ? "fold_name" : "fold_centre", TYPE_TEXT,
+                    "fold", study->validation->fold_is, NULL);
     for (int f = 0; f < study->folds; f++)
-        variable_set_text(centres, f, study->fold_groups.names->pdata[f]);
+        variable_set_text(held_out, f, study->fold_groups.names->pdata[f]);
 }
 
 static void add_design(const Study *study, Dataset *dataset)

@@ -2,6 +2,7 @@
 
 #include "core/balance.h"
 #include "core/text.h"
+#include "design/given_folds.h"
 #include "pipeline/search.h"
 #include "steps/harmonise.h"
 #include "study/tasks.h"
@@ -17,11 +18,13 @@ static bool choose_validation(Study *study, Error *err)
     if (!folds_are_fixed(study))
         return true;
     const char *label = label_names[validation->label];
-    study->fold_groups = cohort_factor(study->cohort, validation->label);
+    int least = validation->given ? 1 : 2;
+    study->fold_groups = validation->given ? given_folds(study->cohort)
+                                           : cohort_factor(study->cohort, validation->label);
     study->folds = study->fold_groups.count;
-    if (study->folds < 2 || study->folds > G_MAXINT16)
-        return error_set(err, ERROR_INPUT, "%s: %s needs a %s column with 2 to %d %ss",
-                         settings_place(settings, "validation"), validation->name, label,
+    if (study->folds < least || study->folds > G_MAXINT16)
+        return error_set(err, ERROR_INPUT, "%s: %s needs a %s column with %d to %d %ss",
+                         settings_place(settings, "validation"), validation->name, label, least,
                          G_MAXINT16, label);
     bool alike = true;
     for (guint v = 0; v < study->variants->len; v++)
@@ -29,9 +32,9 @@ static bool choose_validation(Study *study, Error *err)
     if (alike && study->repeats > 1) {
         study->repeats = 1;
         cohort_note(study->cohort, NULL,
-                    "One repeat was run: the %ss fix the folds and no method has a random "
+                    "One repeat was run: the %s and no method has a random "
                     "start, so further repeats would be identical",
-                    label);
+                    validation->given ? "folds are given" : "centres fix the folds");
     }
     return true;
 }
@@ -123,7 +126,7 @@ static void note_confounding(Study *study, const Problem *problem, Label label)
 static void note_design(Study *study)
 {
     note_unlabelled(study);
-    for (guint p = 0; p < study->problems->len && !folds_are_fixed(study); p++) {
+    for (guint p = 0; p < study->problems->len && study->validation->label != LABEL_CENTRE; p++) {
         note_confounding(study, study->problems->pdata[p], LABEL_CENTRE);
         note_confounding(study, study->problems->pdata[p], LABEL_BATCH);
     }
@@ -131,6 +134,10 @@ static void note_design(Study *study)
         cohort_note(study->cohort, NULL,
                     "Under leave-centre-out the held-out centre is never seen in training, so its "
                     "spectra are left uncorrected; only the training centres are harmonised");
+    if (study->cohort->labels[LABEL_FOLD] && !study->validation->given)
+        cohort_note(
+            study->cohort, NULL,
+            "The spectra come with folds, which were not used; --validation given uses them");
     if (study->settings->fit_on == FIT_ON_ALL)
         cohort_note(study->cohort, NULL, "%s", STUDY_LEAK_WARNING);
 }

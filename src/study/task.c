@@ -121,11 +121,13 @@ static bool permute_labels(Work *work, Error *err)
     int permutations = task_permutations(work->study, work->task);
     if (!permutations || work->request.configurations->variant->yardstick)
         return true;
-    bool roomy = folds_are_fixed(work->study)
+    bool roomy = work->study->validation->label == LABEL_CENTRE
                  || problem->patients.count >= work->class_count * work->study->folds;
-    g_autoptr(Permuter) permuter =
-        permuter_new(problem->labels, problem->patients.codes, roomy ? work->design->fold_of : NULL,
-                     work->size, SWAP_SEQUENCES);
+    g_autofree int *strata = g_new(int, work->size);
+    for (int i = 0; i < work->size; i++) /* the spectra that always train are one more fold */
+        strata[i] = work->design->fold_of[i] < 0 ? work->study->folds : work->design->fold_of[i];
+    g_autoptr(Permuter) permuter = permuter_new(problem->labels, problem->patients.codes,
+                                                roomy ? strata : NULL, work->size, SWAP_SEQUENCES);
     g_autofree int *permuted = g_new(int, work->size);
     work->permuted = g_new(double, (size_t)permutations * work->request.total);
     for (int b = 0; b < permutations; b++) {

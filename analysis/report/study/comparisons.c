@@ -118,17 +118,19 @@ void comparisons_section(const StudyReport *study)
         page_markup(study->page, "<p>The study has one method, so there is none to compare it "
                                  "with.</p>\n");
     } else {
-        page_markup(study->page,
-                    "<p>The conclusions rest on these tests. All methods met the same folds, and "
-                    "each fold picked a method’s %s from its own training spectra. The "
-                    "sampling unit is %s. Because training sets overlap, the paired t-test has "
-                    "Nadeau and Bengio’s correction, and Holm’s adjustment covers all pairs of "
-                    "methods within a problem.%s</p>\n",
-                    choices_text(study), family_unit(study, ACROSS_METHODS, "corrected_p"),
-                    study->saved->by_centre
-                        ? " Repeats hold out the same centres, so they add no "
-                          "evidence; with few centres only large differences show."
-                        : "");
+        page_markup(
+            study->page,
+            "<p>The conclusions rest on these tests. All methods met the same folds, and "
+            "each fold picked a method’s %s from its own training spectra. The "
+            "sampling unit is %s. Because training sets overlap, the paired t-test has "
+            "Nadeau and Bengio’s correction, and Holm’s adjustment covers all pairs of "
+            "methods within a problem.%s</p>\n",
+            choices_text(study), family_unit(study, ACROSS_METHODS, "corrected_p"),
+            study->saved->by_centre    ? " Repeats hold out the same centres, so they add no "
+                                         "evidence; with few centres only large differences show."
+            : study->saved->folds == 1 ? " One test set gives one difference, so no test can be "
+                                         "made; compare the methods’ intervals instead."
+                                       : "");
         add_verdicts(study, errors);
     }
     page_fold(study->page, "The corrected t-test for every pair");

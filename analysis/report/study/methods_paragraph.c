@@ -84,7 +84,8 @@ static void say_validation(const StudyReport *study, Manuscript *manuscript)
         study->saved->repeats > 1 ? page_format(
             study->page, ", repeated %s with new %s",
             study->saved->repeats == 2 ? "twice" : counted(report, study->saved->repeats, "time"),
-            study->saved->by_centre ? "random starts" : "folds and random starts")
+            study->saved->by_centre || study->saved->given_folds ? "random starts"
+                                                                 : "folds and random starts")
                                   : "";
     bool uncorrected = report->used->harmonise != HARMONISE_NONE
                        && report->used->fit_on != FIT_ON_ALL
@@ -95,6 +96,14 @@ static void say_validation(const StudyReport *study, Manuscript *manuscript)
                        "sides%s. ",
                        study->saved->folds, repeats,
                        uncorrected ? "; the held-out centre’s spectra were not harmonised" : "");
+    else if (study->saved->given_folds)
+        manuscript_say(manuscript, "%s%s, and no patient was on both sides. ",
+                       study->saved->folds == 1
+                           ? "A fixed test set was held out from training"
+                           : page_format(study->page,
+                                         "Each of %d predefined folds was held out in turn",
+                                         study->saved->folds),
+                       repeats);
     else
         manuscript_say(
             manuscript, "We used stratified %d-fold cross-validation%s%s. ", study->saved->folds,
@@ -132,7 +141,7 @@ static void say_statistics(const StudyReport *study, Manuscript *manuscript)
                    "predictions. Its 95%% score interval used the variance between %s (%s)%s. ",
                    study->saved->by_centre ? "centres" : "patients",
                    manuscript_cite(manuscript, "Korn and Graubard 1998"),
-                   study->saved->by_centre
+                   study->saved->by_centre || study->saved->folds == 1
                        ? ""
                        : page_format(study->page, ", raised for overlapping training sets (%s)",
                                      manuscript_cite(manuscript, "Nadeau and Bengio 2003")));
@@ -147,7 +156,7 @@ static void say_statistics(const StudyReport *study, Manuscript *manuscript)
                    "Each class’s sensitivity, specificity and area under the ROC curve (%s) were "
                    "computed by patient from the same held-out predictions. ",
                    manuscript_cite(manuscript, "Newcombe 2006"));
-    if (report->methods > 1)
+    if (report->methods > 1 && study->saved->folds > 1)
         manuscript_say(manuscript,
                        "Methods were compared by the two-sided corrected resampled t-test (%s) "
                        "over %s, with Holm’s adjustment (%s) within each problem, at the 5%% "

@@ -121,6 +121,8 @@ static void add_subtitle(const StudyReport *study)
                 study->saved->by_centre
                     ? page_format(study->page, "each of %s left out in turn",
                                   counted(report, study->saved->folds, "centre"))
+                : study->saved->given_folds
+                    ? counted(report, study->saved->folds, "given fold")
                     : page_format(study->page, "%d-fold cross-validation", study->saved->folds),
                 counted(report, study->saved->repeats, "repeat"));
 }
