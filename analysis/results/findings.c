@@ -272,6 +272,13 @@ GPtrArray *finding_cautions(const SavedStudy *study, int problem)
                                              "or name no methods for the default search.",
                                              BER(yardstick.value)));
     caution_of_count(study, problem, out);
+    Estimate gain = STATISTIC_ESTIMATE(study, "learning_gain", problem);
+
+    if (gain.low > 0 && STATISTIC_INDEX(study, "beats_chance", problem) == 1)
+        g_ptr_array_add(
+            out, g_strdup_printf(
+                     "More patients may well lower the error: with half of them it was %s higher.",
+                     BER(gain.value)));
     return out;
 }
 

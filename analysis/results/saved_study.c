@@ -93,6 +93,10 @@ bool saved_study_open(const Dataset *results, SavedStudy *study, Error *fault)
         .inner_brier = read_optional(file, "inner_brier", TYPE_DOUBLE, CELL),
         .yardstick =
             read_optional(file, "yardstick_predicted", TYPE_SHORT, "problem repeat sample"),
+        .curve_predicted = read_optional(file, "curve_predicted", TYPE_SHORT,
+                                         "problem curve_percent repeat sample"),
+        .curve_train_count =
+            read_optional(file, "curve_train_count", TYPE_INT, "problem curve_percent repeat fold"),
         .patients = groups_read(file, "patient"),
         .centres = groups_read(file, "centre"),
         .batches = groups_read(file, "batch"),

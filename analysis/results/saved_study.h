@@ -33,7 +33,8 @@ typedef struct {
     const Variable *ids, *problem, *method, *source_count, *class_name, *counts_peaks;
     const Variable *true_class, *test_fold, *train_count, *test_count, *failed;
     const Variable *inner_ber, *pooled_ber, *predicted, *posterior;
-    const Variable *inner_brier, *yardstick; /* may be NULL */
+    const Variable *inner_brier, *yardstick;             /* may be NULL */
+    const Variable *curve_predicted, *curve_train_count; /* likewise */
     Groups patients, centres, batches, dates;
     /* An entry of `method` is a whole pipeline. These sort the pipelines by their two factors. */
     Groups decompositions, recipes;

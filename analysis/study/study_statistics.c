@@ -7,6 +7,7 @@
 #include "analysis/study/classes.h"
 #include "analysis/study/factors.h"
 #include "analysis/study/family.h"
+#include "analysis/study/learning.h"
 #include "analysis/study/pooled_ranks.h"
 
 static bool add_problem(const SavedStudy *study, int problem, Error *err)
@@ -20,6 +21,7 @@ static bool add_problem(const SavedStudy *study, int problem, Error *err)
     answer_fill(study, &members);
     factors_fill(study, &members);
     centres_fill(study, &members);
+    learning_fill(study, &members);
     return true;
 }
 
@@ -110,6 +112,7 @@ bool statistics_add(Dataset *results, Error *err)
     if (ok) {
         classes_define(&study);
         centres_define(&study);
+        learning_define(&study);
     }
     for (int problem = 0; ok && problem < study.problems; problem++)
         ok = add_problem(&study, problem, err);

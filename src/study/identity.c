@@ -153,6 +153,8 @@ static Digest task_key(const Study *study, const StudyTask *task, Digest problem
     if (variant->precision == PRECISION_SINGLE) /* doubles keep the keys of older journals */
         hasher_add_text(hasher, "single");
     hasher_add_text(hasher, fold);
+    if (task->quarters)
+        hasher_add(hasher, &task->quarters, sizeof task->quarters);
     for (const Configuration *at = task->configurations; at < task->configurations + task->total;
          at++) {
         hasher_add(hasher, &at->count, sizeof(int));
@@ -167,7 +169,7 @@ static Digest task_key(const Study *study, const StudyTask *task, Digest problem
     return hasher_finish(hasher);
 }
 
-Digest *study_task_keys(const Study *study)
+Digest *task_keys(const Study *study, const StudyTask *tasks, guint count)
 {
     g_autofree Digest *spectra = study_spectrum_digests(study);
     g_autofree Digest *problems = g_new(Digest, study->problems->len);
@@ -176,9 +178,13 @@ Digest *study_task_keys(const Study *study)
     g_auto(GStrv) named = g_new0(char *, study_all_variants(study) + 1);
     for (int v = 0; v < study_all_variants(study); v++)
         named[v] = named_dependencies(study, study_variant(study, v));
-    Digest *keys = g_new(Digest, study->tasks->len);
-    for (guint t = 0; t < study->tasks->len; t++)
-        keys[t] =
-            task_key(study, study_task(study, t), problems[study_task(study, t)->problem], named);
+    Digest *keys = g_new(Digest, count);
+    for (guint t = 0; t < count; t++)
+        keys[t] = task_key(study, &tasks[t], problems[tasks[t].problem], named);
     return keys;
+}
+
+Digest *study_task_keys(const Study *study)
+{
+    return task_keys(study, study_task(study, 0), study->tasks->len);
 }

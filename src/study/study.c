@@ -81,8 +81,8 @@ static void list_tasks(Study *study, int p)
             used[design->fold_of[i]] = true;
     for (guint g = 0; g < design->groups->len; g++) {
         const GArray *group = design->groups->pdata[g];
-        StudyTask task = {p, 0, WHOLE_PROBLEM, (int)group->len,
-                          &g_array_index(group, Configuration, 0)};
+        StudyTask task = {
+            p, 0, WHOLE_PROBLEM, (int)group->len, &g_array_index(group, Configuration, 0), 0};
         int repeats =
             variant_repeats_alike(study, task.configurations->variant) ? 1 : study->repeats;
         if (study->settings->whole_fits && !task.configurations->variant->yardstick)

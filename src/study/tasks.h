@@ -41,6 +41,7 @@ typedef struct {
     int problem, repeat, fold;
     int total;
     const Configuration *configurations; /* one of the design's groups */
+    int quarters; /* of the training patients, for the learning curve; 0 for all */
 } StudyTask;
 
 struct Study {
@@ -116,6 +117,9 @@ char *task_fold_name(const Study *study, const StudyTask *task);
 Rng task_rng(const Study *study, const StudyTask *task);
 /** The task's training and test labels, -1 elsewhere; a whole problem has no test side. */
 void task_split(const Study *study, const StudyTask *task, int *train, int *test);
+
+/** The keys of any tasks, as study_task_keys. */
+Digest *task_keys(const Study *study, const StudyTask *tasks, guint count);
 
 /** A hash of each spectrum. The caller frees the array. */
 Digest *study_spectrum_digests(const Study *study);

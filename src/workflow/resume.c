@@ -4,6 +4,7 @@
 
 #include "parallel/share.h"
 #include "store/journal.h"
+#include "study/curve.h"
 
 /* A record with this key names the arithmetic of those that follow it. */
 static const Digest ARITHMETIC_KEY = {0};
@@ -19,6 +20,7 @@ struct Resume {
     char *arithmetic;  /* of the journal's latest records */
     char *own;         /* of this run */
     GHashTable *kinds; /* every arithmetic that the results hold */
+    GHashTable *curve; /* the journal's fits of a learning curve: Digest to GBytes */
 };
 
 static void mark_finished(Resume *resume, ptrdiff_t task)
@@ -56,6 +58,8 @@ static void replay_record(void *user, const Digest *key, const void *bytes, size
         g_free(resume->arithmetic);
         resume->arithmetic = g_utf8_make_valid(bytes, (gssize)size);
     }
+    if (curve_is_outcome(bytes, size))
+        g_hash_table_insert(resume->curve, g_memdup2(key, sizeof *key), g_bytes_new(bytes, size));
     for (const Digest *match = g_hash_table_lookup(replay->by_key, key); match;
          match = replay->twin[match - resume->keys]) {
         ptrdiff_t task = match - resume->keys;
@@ -126,6 +130,8 @@ static Resume *resume_new(const Study *study, const Folder *folder, const char *
     resume->arithmetic = g_strdup("unknown");
     resume->own = share_arithmetic();
     resume->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    resume->curve =
+        g_hash_table_new_full(key_hash, key_equal, g_free, (GDestroyNotify)g_bytes_unref);
     resume->results = results_new(study, err);
     return resume->results && replay_journal(resume, path, err) ? g_steal_pointer(&resume) : NULL;
 }
@@ -151,6 +157,7 @@ void resume_close(Resume *resume)
     journal_close(resume->journal);
     results_free(resume->results);
     g_hash_table_unref(resume->kinds);
+    g_hash_table_unref(resume->curve);
     g_free(resume->own);
     g_free(resume->arithmetic);
     g_free(resume->finished);
@@ -192,6 +199,17 @@ bool resume_record(Resume *resume, ptrdiff_t task, const void *outcome, size_t s
     if (ok)
         mark_finished(resume, task);
     return ok;
+}
+
+GBytes *resume_find_curve(const Resume *resume, const Digest *key)
+{
+    return g_hash_table_lookup(resume->curve, key);
+}
+
+bool resume_save_curve(Resume *resume, const Digest *key, const void *outcome, size_t size,
+                       Error *err)
+{
+    return journal_append(resume->journal, key, outcome, size, err);
 }
 
 bool resume_tick(Resume *resume, Error *err)

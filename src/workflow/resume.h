@@ -20,6 +20,10 @@ TaskCost *resume_missing(const Resume *resume, ptrdiff_t *count);
 
 MUST_USE bool resume_record(Resume *resume, ptrdiff_t task, const void *outcome, size_t size,
                             Error *err);
+/** The journal's outcome of a fit of the learning curve, borrowed; NULL if it had none. */
+GBytes *resume_find_curve(const Resume *resume, const Digest *key);
+MUST_USE bool resume_save_curve(Resume *resume, const Digest *key, const void *outcome, size_t size,
+                                Error *err);
 /** Call it often: keeps the journal synced, and checks that the folder is still this run's. */
 MUST_USE bool resume_tick(Resume *resume, Error *err);
 MUST_USE bool resume_sync(Resume *resume, Error *err);

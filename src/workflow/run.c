@@ -5,6 +5,7 @@
 #include "core/libraries.h"
 #include "core/text.h"
 #include "workflow/inputs.h"
+#include "workflow/learning_curve.h"
 #include "workflow/progress.h"
 #include "workflow/resume.h"
 #include "workflow/workflow.h"
@@ -139,7 +140,10 @@ static bool compute_missing(Run *run, Error *err)
         schedule.whole_cost += study_task_info(run->study, task).cost;
     tell_resources(run, schedule.threads);
     bool ok = compute_search(run, tasks, &schedule, err)
-              && schedule_run(run->team, &schedule, task_monitor(run), err);
+              && schedule_run(run->team, &schedule, task_monitor(run), err)
+              && (!run->inputs.settings->learning_curve
+                  || learning_curve_run(run->team, run->study, run->resume, schedule.threads,
+                                        run->monitor, err));
     return (!run->resume || resume_sync(run->resume, err)) && ok;
 }
 

@@ -12,8 +12,8 @@ from harness import DRIVERS, launch, spectrial
 # isort: split
 import study as baseline
 
-# The baselines make no figures and have no yardstick, so the fits that serve those are left out.
-FITS_ALONE = {"whole-fits": "no", "yardstick": "no"}
+# The baselines make no figures, yardstick or learning curve, so those fits are left out.
+FITS_ALONE = {"whole-fits": "no", "yardstick": "no", "learning-curve": "no"}
 
 
 @dataclass

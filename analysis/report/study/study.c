@@ -160,6 +160,7 @@ void study_compose(const Report *report)
         recipes_section(&study);
         errors_section(&study);
         peaks_section(&study);
+        learning_section(&study);
         sources_section(&study);
         classes_section(&study);
         centres_section(&study);

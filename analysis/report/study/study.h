@@ -144,6 +144,7 @@ void add_terms(const StudyReport *study);
 void answer_section(const StudyReport *study);
 void errors_section(const StudyReport *study);
 void peaks_section(const StudyReport *study);
+void learning_section(const StudyReport *study);
 void sources_section(const StudyReport *study);
 void classes_section(const StudyReport *study);
 void centres_section(const StudyReport *study);

@@ -1,0 +1,169 @@
+#include "study/curve.h"
+
+#include <string.h>
+
+#include "pipeline/classify.h"
+#include "pipeline/rotation.h"
+#include "study/tasks.h"
+
+enum { QUARTERS = 4, LEAST_QUARTERS = QUARTERS - CURVE_STEPS };
+
+/* An outcome is this, then the training spectra and each held-out prediction as ints. A failed fit
+ * has no predictions. */
+static const char MARK[8] = "curve 1";
+
+ptrdiff_t curve_fit_number(const Study *study, int problem, int split, int configuration, int step)
+{
+    ptrdiff_t configurations = (ptrdiff_t)study->variants->len * study->counts->len;
+    ptrdiff_t place = (ptrdiff_t)problem * study->repeats * study->folds + split;
+    return (place * configurations + configuration) * CURVE_STEPS + step;
+}
+
+/* The task points to `configuration`, which is filled. */
+static StudyTask task_of(const Study *study, ptrdiff_t fit, Configuration *configuration)
+{
+    ptrdiff_t counts = study->counts->len, variants = study->variants->len;
+    ptrdiff_t cell = fit / CURVE_STEPS, place = cell / counts / variants;
+    *configuration =
+        (Configuration){.variant = study_variant(study, (int)(cell / counts % variants)),
+                        .count = g_array_index(study->counts, int, cell % counts)};
+    return (StudyTask){.problem = (int)(place / study->folds / study->repeats),
+                       .repeat = (int)(place / study->folds % study->repeats),
+                       .fold = (int)(place % study->folds),
+                       .total = 1,
+                       .configurations = configuration,
+                       .quarters = LEAST_QUARTERS + (int)(fit % CURVE_STEPS)};
+}
+
+Digest *curve_keys(const Study *study, const ptrdiff_t *fits, guint count)
+{
+    g_autofree Configuration *configurations = g_new(Configuration, count);
+    g_autofree StudyTask *tasks = g_new(StudyTask, count);
+    for (guint i = 0; i < count; i++)
+        tasks[i] = task_of(study, fits[i], &configurations[i]);
+    return task_keys(study, tasks, count);
+}
+
+/* Whole patients are dropped, class by class, and the half is a part of the three quarters. A class
+ * that would vanish keeps its patients. */
+static void thin_training(const Study *study, const StudyTask *task, int *train)
+{
+    Population training = problem_population(study->designs[task->problem].problem);
+    g_autofree int *labels = g_memdup2(train, sizeof(int) * training.count);
+    g_autofree int *quarter = g_new(int, training.count), *unused = g_new0(int, training.count);
+    g_autofree char *fold = task_fold_name(study, task);
+    Rng rng = rng_named(study->settings->seed, "curve/%d/%s", task->repeat, fold);
+    training.labels = labels;
+    folds_deal(&training, QUARTERS, &rng, quarter);
+    for (int i = 0; i < training.count; i++)
+        train[i] = quarter[i] < task->quarters ? train[i] : -1;
+    folds_restore_classes(&training, train, unused);
+}
+
+static bool score(Request request, const int *fitted, const int *train, Matrix *scores, Error *err)
+{
+    g_auto(Decomposition) decomposition = {0};
+    g_auto(Downdate) shared = {0};
+    g_auto(Lda) lda = {0};
+    return decompose(&request, fitted, &decomposition, err)
+           && classify(&request, &decomposition, 0, train, &shared, &lda, scores, err);
+}
+
+/* Fewer spectra may not support the chosen count, which is then halved until they do. */
+static bool train_and_score(const Study *study, const StudyTask *task, const int *train,
+                            const Monitor *monitor, Matrix *scores, Error *err)
+{
+    const Design *design = &study->designs[task->problem];
+    Configuration configuration = *task->configurations;
+    const Variant *variant = configuration.variant;
+    const int *fitted = study->settings->fit_on == FIT_ON_ALL ? design->problem->labels : train;
+    Request request = {&configuration,
+                       1,
+                       design_set(design, variant->recipe_index),
+                       (int)design->problem->classes->len,
+                       task_rng(study, task),
+                       .monitor = monitor};
+    g_auto(SpectrumSet) rotated = {0};
+    if (!spectrum_set_prepare(request.set, variant->settings, err)
+        || (variant->rotates && !rotate(&request, fitted, &rotated, err)))
+        return false;
+    request.set = variant->rotates ? &rotated : request.set;
+    while (!score(request, fitted, train, scores, err)) {
+        if (!error_is_failed_fit(err) || configuration.count < 2)
+            return false;
+        configuration.count /= 2;
+    }
+    return true;
+}
+
+static void append_int(GByteArray *outcome, int value)
+{
+    g_byte_array_append(outcome, (const guint8 *)&value, sizeof value);
+}
+
+bool curve_fit_run(const Study *study, ptrdiff_t fit, const Monitor *monitor, GByteArray *outcome,
+                   Error *err)
+{
+    Configuration configuration;
+    StudyTask task = task_of(study, fit, &configuration);
+    int n = study->designs[task.problem].problem->size;
+    g_autofree int *train = g_new(int, n), *test = g_new(int, n);
+    g_auto(Matrix) scores = {0};
+    task_split(study, &task, train, test);
+    thin_training(study, &task, train);
+    g_byte_array_append(outcome, (const guint8 *)MARK, sizeof MARK);
+    append_int(outcome, folds_count_labelled(train, n));
+    if (!train_and_score(study, &task, train, monitor, &scores, err))
+        return error_is_failed_fit(err);
+    for (int i = 0; i < n; i++)
+        if (test[i] >= 0)
+            append_int(outcome, scores_winner(matrix_column(&scores, i), (int)scores.rows));
+    return true;
+}
+
+bool curve_is_outcome(const void *bytes, size_t size)
+{
+    return size > sizeof MARK && (size - sizeof MARK) % sizeof(int) == 0
+           && memcmp(bytes, MARK, sizeof MARK) == 0;
+}
+
+void curve_define(Dataset *results)
+{
+    int percents[CURVE_STEPS];
+    for (int step = 0; step < CURVE_STEPS; step++)
+        percents[step] = 100 * (LEAST_QUARTERS + step) / QUARTERS;
+    dataset_add_int_coordinate(results, "curve_percent", percents, CURVE_STEPS,
+                               "percentage of the training patients");
+    dataset_add(results, "curve_predicted", TYPE_SHORT, "problem curve_percent repeat sample",
+                "out-of-fold prediction of the fold's chosen configuration", NULL);
+    dataset_add(results, "curve_train_count", TYPE_INT, "problem curve_percent repeat fold",
+                "training spectra", NULL);
+}
+
+bool curve_record(const Study *study, ptrdiff_t fit, const void *bytes, size_t size,
+                  Dataset *results)
+{
+    if (!curve_is_outcome(bytes, size))
+        return false;
+    Configuration configuration;
+    StudyTask task = task_of(study, fit, &configuration);
+    const Design *design = &study->designs[task.problem];
+    const int *fold_of = design_folds(study, design, task.repeat);
+    g_autofree int *values = g_memdup2((const char *)bytes + sizeof MARK, size - sizeof MARK);
+    size_t count = (size - sizeof MARK) / sizeof(int) - 1, held_out = 0;
+    for (int i = 0; i < design->problem->size; i++)
+        held_out += fold_of[i] == task.fold;
+    for (size_t j = 1; j <= count; j++)
+        if (count != held_out || (guint)values[j] >= design->problem->classes->len)
+            return false;
+
+    Variable *predicted = dataset_find(results, "curve_predicted");
+    Variable *sizes = dataset_find(results, "curve_train_count");
+    ptrdiff_t step = task.quarters - LEAST_QUARTERS;
+    sizes->ints[AT(sizes, task.problem, step, task.repeat, task.fold)] = values[0];
+    int16_t *classes = predicted->shorts + AT(predicted, task.problem, step, task.repeat);
+    for (int i = 0, j = 1; count && i < design->problem->size; i++)
+        if (fold_of[i] == task.fold)
+            classes[design->problem->members[i]] = (int16_t)design->class_index[values[j++]];
+    return true;
+}
