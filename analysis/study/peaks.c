@@ -8,6 +8,9 @@
 /* Peaks kept per class, and how many of them count as leading in a training set. */
 enum { PEAKS = 30, LEADING_PEAKS = 10 };
 
+/* Two lines are apart if the covariance between them falls below this share of the smaller. */
+static const double VALLEY = 2.0 / 3;
+
 #define BY_PEAK "problem class peak"
 
 static const struct {
@@ -70,22 +73,76 @@ static bool are_neighbours(const Axis *axis, ptrdiff_t i)
            && !axis_has_gap_after(axis->values, axis->count, i);
 }
 
-/* Walks from `apex` while the importance keeps half its height, and returns the last such point.
- * Meeting an earlier peak makes this one its shoulder. */
-static ptrdiff_t peak_end(const ClassPeaks *peaks, const bool *taken, ptrdiff_t apex, int step,
-                          bool *shoulder)
-{
-    ptrdiff_t at = apex;
+typedef struct {
+    ptrdiff_t first, top, last;
+} Extent;
 
-    while (are_neighbours(peaks->axis, step < 0 ? at - 1 : at)
-           && peaks->importance[at + step] / peaks->importance[apex] >= 0.5) {
-        if (taken[at + step]) {
-            *shoulder = true;
-            break;
-        }
-        at += step;
+static double height(const ClassPeaks *peaks, ptrdiff_t point)
+{
+    return fabs(peaks->covariance[point]);
+}
+
+/* Whether the point beside `at` keeps half the importance of `apex`. */
+static bool continues(const ClassPeaks *peaks, ptrdiff_t apex, ptrdiff_t at, int step)
+{
+    return are_neighbours(peaks->axis, step < 0 ? at - 1 : at)
+           && peaks->importance[at + step] / peaks->importance[apex] >= 0.5;
+}
+
+/* The floor of the first valley on the way from `top` to `end`; else `end`. */
+static ptrdiff_t valley_towards(const ClassPeaks *peaks, ptrdiff_t top, ptrdiff_t end)
+{
+    for (ptrdiff_t at = top, lowest = top; at != end;) {
+        at += end > top ? 1 : -1;
+        lowest = height(peaks, at) < height(peaks, lowest) ? at : lowest;
+        if (height(peaks, lowest) < VALLEY * fmin(height(peaks, top), height(peaks, at)))
+            return lowest;
     }
-    return at;
+    return end;
+}
+
+/* Correlations are nearly flat across a line and its neighbours, so the covariance finds its top
+ * and where the next begins. */
+static Extent extent_near(const ClassPeaks *peaks, const bool *taken, ptrdiff_t apex)
+{
+    ptrdiff_t first = apex, top = apex, last = apex;
+
+    while (continues(peaks, apex, first, -1) && !taken[first - 1])
+        first--;
+    while (continues(peaks, apex, last, 1) && !taken[last + 1])
+        last++;
+    for (ptrdiff_t at = first; at <= last; at++)
+        if (peaks->importance[at] / peaks->importance[apex] >= 0.75
+            && height(peaks, at) > height(peaks, top))
+            top = at;
+    return (Extent){valley_towards(peaks, top, first), top, valley_towards(peaks, top, last)};
+}
+
+/* Whether it runs into an earlier peak at `end`, with no valley between them. */
+static bool is_shoulder(const ClassPeaks *peaks, const bool *taken, ptrdiff_t top, ptrdiff_t end,
+                        int step)
+{
+    return continues(peaks, top, end, step) && taken[end + step]
+           && height(peaks, end + step) >= VALLEY * height(peaks, top);
+}
+
+static void take_peak(ClassPeaks *peaks, bool *taken, Extent peak)
+{
+    double importance = 0;
+
+    for (ptrdiff_t at = peak.first; at <= peak.last; at++) {
+        taken[at] = true;
+        importance =
+            fabs(peaks->importance[at]) > fabs(importance) ? peaks->importance[at] : importance;
+    }
+    if (is_shoulder(peaks, taken, peak.top, peak.first, -1)
+        || is_shoulder(peaks, taken, peak.top, peak.last, 1))
+        return;
+    put(peaks, "peak_point", peaks->count, (double)peak.top);
+    put(peaks, "peak_first", peaks->count, (double)peak.first);
+    put(peaks, "peak_last", peaks->count, (double)peak.last);
+    put(peaks, "peak_importance", peaks->count, importance);
+    peaks->tops[peaks->count++] = (int)peak.top;
 }
 
 static void merge_points(ClassPeaks *peaks)
@@ -95,34 +152,14 @@ static void merge_points(ClassPeaks *peaks)
     g_autofree double *keys = g_new(double, points);
     g_autofree size_t *order = g_new(size_t, points);
 
+    /* With two classes, what is lower in one is the other's peak. */
     for (ptrdiff_t i = 0; i < points; i++)
-        keys[i] = -fabs(peaks->importance[i]);
+        keys[i] =
+            peaks->members->class_count == 2 ? -peaks->importance[i] : -fabs(peaks->importance[i]);
     gsl_sort_index(order, keys, 1, points);
-    for (ptrdiff_t i = 0; i < points && peaks->count < PEAKS && keys[order[i]] < 0; i++) {
-        ptrdiff_t apex = (ptrdiff_t)order[i], top = apex;
-        bool shoulder = false;
-
-        /* With two classes, what is lower in one is the other's peak. */
-        if (taken[apex] || (peaks->members->class_count == 2 && peaks->importance[apex] < 0))
-            continue;
-        ptrdiff_t first = peak_end(peaks, taken, apex, -1, &shoulder),
-                  last = peak_end(peaks, taken, apex, 1, &shoulder);
-
-        /* Correlations are nearly flat across a line, whose top the covariance finds. */
-        for (ptrdiff_t at = first; at <= last; at++) {
-            taken[at] = true;
-            if (keys[at] <= 0.9 * keys[apex]
-                && fabs(peaks->covariance[at]) > fabs(peaks->covariance[top]))
-                top = at;
-        }
-        if (shoulder)
-            continue;
-        put(peaks, "peak_point", peaks->count, (double)top);
-        put(peaks, "peak_first", peaks->count, (double)first);
-        put(peaks, "peak_last", peaks->count, (double)last);
-        put(peaks, "peak_importance", peaks->count, peaks->importance[apex]);
-        peaks->tops[peaks->count++] = (int)top;
-    }
+    for (ptrdiff_t i = 0; i < points && keys[order[i]] < 0; i++)
+        while (!taken[order[i]] && peaks->count < PEAKS)
+            take_peak(peaks, taken, extent_near(peaks, taken, (ptrdiff_t)order[i]));
 }
 
 static const double *peak_values(const ClassPeaks *peaks, int peak)
@@ -341,8 +378,7 @@ bool peaks_add(Dataset *results, int problem, View spectra, const int *columns, 
     if (!saved_study_open(results, &study, err))
         return false;
     if (!dataset_find(results, "peak")) {
-        dataset_add_int_coordinate(results, "peak", NULL, PEAKS,
-                                   "peak of a class, the most important first");
+        dataset_add_int_coordinate(results, "peak", NULL, PEAKS, "peak of a class");
         for (size_t v = 0; v < G_N_ELEMENTS(variables); v++)
             dataset_add(results, variables[v].name, variables[v].type, variables[v].dimensions,
                         variables[v].meaning, NULL);

@@ -128,6 +128,15 @@ def test_a_small_cohort_gets_the_exact_p_and_two_classes_list_each_peak_once(tmp
     assert table.position.is_unique
 
 
+def test_two_lines_on_one_broad_hump_are_two_peaks(tmp_path):
+    classes = np.arange(40) % 2
+    shape = line(1.3) + 0.6 * line(0.9) + 0.2 * np.exp(-0.5 * ((AXIS - 1.1) / 0.3) ** 2)
+    spectra = 0.01 * np.random.default_rng(0).normal(size=(40, 201)) + np.outer(classes, shape)
+    write_cohort(tmp_path / "c.csv", spectra, AXIS, classes=np.array([*"AB"])[classes])
+    run_study(tmp_path / "c.csv", tmp_path / "out", methods="pca", sources=2, normalise="none")
+    assert list(peaks_of(tmp_path / "out").position[:2]) == pytest.approx([1.3, 0.9])
+
+
 @pytest.mark.parametrize("method, count", [("pls-da", 3), ("isomap", 5), ("top-n", 10)])
 def test_peaks_planted_in_real_spectra_of_shuffled_classes_head_the_table(tmp_path, method, count):
     cohort = pd.read_csv(public_data("data/vmet-desi/spectra.csv")).drop_duplicates("patient")

@@ -132,6 +132,8 @@ static void draw_class(const SavedPeaks *saved, Figure *figure, const SavedProbl
             continue;
         labels[count] =
             (PeakLabel){point, pattern[point], !(variable_number(saved->p, place) <= ALPHA)};
+        if (labels[count].muted && count >= MOST_LABELS / 2)
+            continue;
         panel_points(&panel, &report->spectral.x[point], &pattern[point], 1,
                      (Style){.colour = INK, .weight = 0.6, .hollow = labels[count].muted});
         count++;
