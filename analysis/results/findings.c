@@ -157,10 +157,16 @@ static void say_recipes(const SavedStudy *study, int problem, int best, GString 
     for (int r = 0; r < study->recipes.count; r++)
         if (STATISTIC(study, "recipe_holm_p", problem, r) <= ALPHA)
             ++*(STATISTIC(study, "recipe_difference", problem, r) > 0 ? &worse : &better);
-    g_string_append_printf(
-        out, " The winning recipe (%s) has a BER of %s, and was shown to beat %d of %d other%s",
-        name, BER(STATISTIC(study, "recipe_ber", problem, best)), worse, study->recipes.count - 1,
-        text_plural(study->recipes.count - 1));
+    int others = study->recipes.count - 1;
+
+    g_string_append_printf(out, " The winning recipe (%s) has a BER of %s, and ", name,
+                           BER(STATISTIC(study, "recipe_ber", problem, best)));
+    if (worse || better)
+        g_string_append_printf(out, "was shown to beat %d of %d other%s", worse, others,
+                               text_plural(others));
+    else
+        g_string_append(out, others > 1 ? "cannot be told from the others"
+                                        : "cannot be told from the other");
     if (better)
         g_string_append_printf(out, " and to lose to %d", better);
     g_string_append_c(out, '.');

@@ -12,11 +12,13 @@ static void add_estimate(TextTable *table, Estimate estimate)
     text_table_interval(table, "%.3f", estimate.value, estimate.low, estimate.high);
 }
 
-#define HEADINGS "problem|best method|sources|pooled BER [95%]|selected BER [95%]|chance"
-
 static void append_winners(const SavedStudy *study, GString *out)
 {
-    TextTable *table = text_table_new(study->yardstick ? HEADINGS "|yardstick" : HEADINGS);
+    bool recipes = study->recipes.count > 1;
+    g_autofree char *headings = g_strconcat("problem|best method|", recipes ? "recipe|" : "",
+                                            "sources|lowest BER [95%]|selected BER [95%]|chance",
+                                            study->yardstick ? "|yardstick" : "", NULL);
+    TextTable *table = text_table_new(headings);
 
     for (int problem = 0; problem < study->problems; problem++) {
         int method = STATISTIC_INDEX(study, "best_method", problem);
@@ -30,6 +32,12 @@ static void append_winners(const SavedStudy *study, GString *out)
         text_table_add(table, method < 0
                                   ? "-"
                                   : study->decompositions.names[study->decompositions.of[method]]);
+        if (recipes) {
+            g_autofree char *recipe =
+                recipe_name(method < 0 ? "-" : study->recipes.names[study->recipes.of[method]]);
+
+            text_table_add(table, recipe);
+        }
         text_table_add(table, method < 0 || !*size ? "-" : size);
         add_estimate(table, STATISTIC_ESTIMATE(study, "best_ber", problem));
         add_estimate(table, STATISTIC_ESTIMATE(study, "selected_ber", problem));

@@ -109,7 +109,7 @@ static void add_summary(const StudyReport *study)
                                      {"recipe", "Recipe", CELL_TEXT, false},
                                      COUNT_COLUMN,
                                      {"best_ber", "Lowest BER", CELL_INTERVAL, false},
-                                     {"selected_ber", "BER to expect", CELL_INTERVAL, false},
+                                     {"selected_ber", "Selected BER", CELL_INTERVAL, false},
                                      {"yardstick_ber", "Yardstick", CELL_INTERVAL, true},
                                      {"chance_ber", "Chance", CELL_REAL, false},
                                      {"permutation_p", "Permutation p", CELL_P, true},
@@ -140,11 +140,11 @@ static void add_summary(const StudyReport *study)
         table_number(table, count_patients(&report->patients, problem->truth, -1, report->samples));
         table_text(table, beats_chance(study, problem) ? "yes" : "no");
     }
-    page_table(
-        study->page, table,
-        "The best method and its balanced error rate (BER): the share of held-out spectra "
-        "misclassified, averaged over the classes, with 95%% intervals. Quote the BER to expect.%s",
-        peaks_text(report));
+    page_table(study->page, table,
+               "The best method and its balanced error rate (BER): the share of held-out spectra "
+               "misclassified, averaged over the classes, with 95%% intervals. Quote the selected "
+               "BER, which is the error to expect.%s",
+               peaks_text(report));
 }
 
 /* What must be read before any number. */

@@ -9,7 +9,7 @@ static void add_errors(const StudyReport *study, const Variable *sites)
         {"spectra", "Spectra", CELL_COUNT, false},
         {"classes", "Classes", CELL_COUNT, false},
         {"best_ber", "BER of the best configuration", CELL_REAL, false},
-        {"selected_ber", "BER to expect", CELL_INTERVAL, false},
+        {"selected_ber", "Selected BER", CELL_INTERVAL, false},
         NOTE_COLUMN,
         {0}};
     const Variable *sizes = statistic(study->saved, "centre_size");
@@ -43,7 +43,7 @@ static void add_errors(const StudyReport *study, const Variable *sites)
                                   : "");
         }
     PlotAxis rows = {.names = names, .count = count};
-    page_figure(study->page, forest_figure(study, rows, 0, values, "BER to expect", overall),
+    page_figure(study->page, forest_figure(study, rows, 0, values, "Selected BER", overall),
                 "centres",
                 "The error at each centre under nested selection, with 95%% intervals. The dashed "
                 "line is that of all "
