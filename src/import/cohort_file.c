@@ -6,6 +6,8 @@
 #include "core/text.h"
 #include "formats/foreign.h"
 #include "formats/format.h"
+#include "formats/labels.h"
+#include "formats/names.h"
 #include "import/files.h"
 #include "io/dates.h"
 #include "store/axis_store.h"
@@ -58,16 +60,38 @@ bool cohort_may_replace(const char *path, const Settings *settings, Error *err)
     return inputs && dataset_may_replace(path, "cohort", err);
 }
 
+/* In a file built by hand, `Class` or `subject` counts as it does in a table. */
+static const Variable *find_label(const Dataset *dataset, Label label, const Settings *settings,
+                                  Cohort *cohort)
+{
+    const Variable *best = dataset_find(dataset, label == LABEL_ID ? "sample" : label_names[label]);
+    Claim claim = best ? CLAIM_SETTING : CLAIM_NONE;
+    Error unused;
+    for (guint v = 0; v < dataset->variables->len; v++) {
+        const Variable *own = dataset->variables->pdata[v];
+        Meaning meaning = name_meaning(own->name, settings);
+        if (meaning.role != (int)label || meaning.claim <= claim
+            || !dataset_need(dataset, own->name, own->type, "sample", &unused))
+            continue;
+        best = own;
+        claim = meaning.claim;
+        if (claim == CLAIM_SETTING)
+            labels_note_named(cohort, label, own->name);
+    }
+    return best;
+}
+
 /* Other programs may number ids, classes and patients. */
-static bool read_labels(const Dataset *dataset, Cohort *cohort, Error *err)
+static bool read_labels(const Dataset *dataset, const Settings *settings, Cohort *cohort,
+                        Error *err)
 {
     for (Label label = 0; label < LABEL_COUNT; label++) {
-        const char *name = label == LABEL_ID ? "sample" : label_names[label];
-        const Variable *values = dataset_find(dataset, name);
+        const Variable *values = find_label(dataset, label, settings, cohort);
         if (!values || label == LABEL_BLOCK)
             continue;
         bool numbered = values->type != TYPE_TEXT && label != LABEL_DATE;
-        if (!dataset_need(dataset, name, numbered ? values->type : TYPE_TEXT, "sample", err))
+        if (!dataset_need(dataset, values->name, numbered ? values->type : TYPE_TEXT, "sample",
+                          err))
             return error_wrap(err, "save labels as strings%s",
                               label == LABEL_DATE ? ", dates as YYYY-MM-DD" : "");
         for (ptrdiff_t i = 0; i < values->size; i++) {
@@ -128,7 +152,7 @@ static bool read_spectra(const Dataset *dataset, Cohort *cohort, Error *err)
     return true;
 }
 
-static Cohort *cohort_file_read(Source *source, G_GNUC_UNUSED const Settings *settings,
+static Cohort *cohort_file_read(Source *source, const Settings *settings,
                                 G_GNUC_UNUSED const Monitor *monitor, Error *err)
 {
     const char *path = source_path(source);
@@ -136,6 +160,11 @@ static Cohort *cohort_file_read(Source *source, G_GNUC_UNUSED const Settings *se
         return NULL;
     if (!source_is_plain_file(source)) {
         error_record(err, ERROR_INPUT, "NetCDF cannot be read gzipped or from a pipe");
+        return NULL;
+    }
+    if (bytes_start_with(source_head(source), "CDF")) {
+        error_record(err, ERROR_INPUT,
+                     "is NetCDF-3; save it as NetCDF-4, in xarray with engine='netcdf4'");
         return NULL;
     }
     g_autoptr(Dataset) dataset = dataset_load(path, "cohort", err);
@@ -147,7 +176,7 @@ static Cohort *cohort_file_read(Source *source, G_GNUC_UNUSED const Settings *se
     }
     g_autoptr(Cohort) cohort = cohort_new();
     read_history(dataset, cohort);
-    bool ok = read_spectra(dataset, cohort, err) && read_labels(dataset, cohort, err)
+    bool ok = read_spectra(dataset, cohort, err) && read_labels(dataset, settings, cohort, err)
               && read_columns(dataset, cohort, err);
     return ok ? g_steal_pointer(&cohort) : NULL;
 }

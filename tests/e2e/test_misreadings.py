@@ -1,5 +1,6 @@
 """Simulated files whose values, and not their headings, show that a reading would be wrong."""
 
+import netCDF4
 import numpy as np
 import pytest
 from harness import spectrial
@@ -87,6 +88,22 @@ def test_transmittance_is_never_pooled_with_absorbance(tmp_path):
     spectrial("fit", *paths, "--samples", sheet, "--methods", "pca", "--sources", 2, "--out", model)
     spectrial("predict", model, paths[0])
     assert "trained on absorbance" in spectrial("predict", model, odd, status=2).stderr
+
+
+def test_a_cohort_built_by_hand_keeps_labels_of_other_names(tmp_path):
+    def build(form):
+        with netCDF4.Dataset(tmp_path / "own.nc", "w", format=form) as file:
+            file.createDimension("sample", 3)
+            file.createDimension("point", 4)
+            file.createVariable("intensity", "f8", ("sample", "point"))[:] = spectra("peaks", 3, 4)
+            file.createVariable("axis", "f8", ("point",))[:] = [1.5, 2.5, 3.5, 4.5]
+            for name, values in {"Class": [0, 0, 1], "subject": [7, 7, 8]}.items():
+                file.createVariable(name, "i4", ("sample",))[:] = values
+        return tmp_path / "own.nc"
+
+    labels = imported(tmp_path, build("NETCDF4")).labels
+    assert labels == {"class": ["0", "0", "1"], "patient": ["7", "7", "8"]}
+    assert "save it as NetCDF-4" in refusal(tmp_path, build("NETCDF3_CLASSIC"))
 
 
 def test_spots_filled_by_several_jobs_are_each_interpolated(tmp_path):
