@@ -126,7 +126,7 @@ static void tap_block(const Axis *own, const Settings *settings, const Axis *tar
 
 Tap *taps_onto(const Axis *own, const Settings *settings, const Axis *target)
 {
-    Tap *taps = g_new(Tap, target->count);
+    Tap *taps = g_new0(Tap, target->count);
     for (int b = 0; b < target->block_count; b++) {
         Axis from = axis_block(own, b), to = axis_block(target, b);
         Tap *first = taps + target->blocks[b].start;
