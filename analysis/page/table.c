@@ -7,7 +7,9 @@
 #include "analysis/plot/svg.h"
 #include "core/text.h"
 
-enum { MOST_SHOWN_ROWS = 400, LONG_TEXT = 16 /* bytes, past which a cell may wrap */ };
+enum { MOST_SHOWN_ROWS = 400 };
+/* Bytes past which a cell may wrap. */
+enum { LONG_TEXT = 16, LONG_WORD = 24 };
 
 typedef struct {
     const char *text;
@@ -183,7 +185,8 @@ static Number format_number(const Column *column, double value)
 
 static void append_cell(GString *out, const Column *column, const TableCell *cell)
 {
-    if (cell && cell->text && strlen(cell->text) > LONG_TEXT)
+    if (cell && cell->text
+        && strlen(cell->text) > (strchr(cell->text, ' ') ? LONG_TEXT : LONG_WORD))
         g_string_append(out, "<td class=\"text long\">");
     else
         g_string_append(out, column->kind == CELL_TEXT ? "<td class=\"text\">" : "<td>");

@@ -17,8 +17,9 @@ GArray *measures_define(const SavedStudy *study, Error *err)
 {
     g_autoptr(GArray) measures = g_array_new(false, false, sizeof(Measure));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    size_t used = study->decompositions.count > MOST_FULLY_TESTED ? 1 : G_N_ELEMENTS(metrics);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+    for (size_t i = 0; i < used; i++) {
         const char *shape = metrics[i].by_class ? CELL " class" : CELL,
                    *fold = metrics[i].fold_name;
         Measure measure = {
@@ -31,7 +32,7 @@ GArray *measures_define(const SavedStudy *study, Error *err)
         g_array_append_val(measures, measure);
         g_ptr_array_add(names, g_strdup(metrics[i].name));
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+    for (size_t i = 0; i < used; i++) {
         Measure measure = g_array_index(measures, Measure, i);
 
         for (int c = 0; metrics[i].by_class && measure.fold_values && c < study->classes; c++) {

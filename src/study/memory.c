@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "steps/negatives.h"
+#include "store/results_shape.h"
 #include "study/tasks.h"
 
 /* A spectrum's labels and hash, in the cohort, its problem and the results. */
@@ -61,7 +62,8 @@ static double pairs_bytes(const Study *study)
         names += length != strcspn(before->label, "[")
                  || strncmp(before->label, variant->label, length) != 0;
     }
-    return PAIR_BYTES * study->problems->len * names * names * (study->counts->len + 1);
+    double measures = names > MOST_FULLY_TESTED ? 0.1 : 1; /* as a share of them all */
+    return measures * PAIR_BYTES * study->problems->len * names * names * (study->counts->len + 1);
 }
 
 StudyMemory study_memory(const Study *study)

@@ -103,3 +103,12 @@ def test_the_report_has_a_line_per_method_and_the_yardstick_beside_the_winner(se
     assert re.search(rf"yardstick\n.*{float(found.yardstick_mean_ber):.3f}\n",
                      results.done.stdout, re.S)
     assert not any("shrinkage=" in path.read_text() for path in (out / "figures").glob("*.svg"))
+
+
+def test_beyond_thirty_methods_only_the_test_ber_is_compared(tmp_path):
+    blobs(tmp_path / "c.csv")
+    sparsities = [round(0.01 * (1 + i), 2) for i in range(31)]
+    run_study(tmp_path / "c.csv", tmp_path / "out", methods=f"s-nmu: {{sparsity: {sparsities}}}",
+              sources=2, folds=2, iterations=3)
+    found = statistics(tmp_path / "out")
+    assert list(found.measure) == ["test_ber"] and found.methods_difference.count() == 31 * 30

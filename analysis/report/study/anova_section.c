@@ -113,7 +113,7 @@ static void add_family(const StudyReport *study, Across across)
                "The observations, grouped by %s.", what);
     page_table(page, family_table(study, across, &tukey, 0, 1, G_MAXINT),
                "Tukey’s test of each pair of %s, with simultaneous 95%% intervals, and Cohen’s d. "
-               "The CSV file also tests accuracy and AUC.",
+               "The CSV file has any other measures.",
                what);
     page_table(page, family_table(study, across, &ranks, 0, 1, G_MAXINT),
                "Rank tests of test BER for each pair of %s, unadjusted. Beside each p stands the "

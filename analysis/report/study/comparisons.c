@@ -134,9 +134,9 @@ void comparisons_section(const StudyReport *study)
         add_verdicts(study, errors);
     }
     page_fold(study->page, "The corrected t-test for every pair");
-    page_table(study->page, family_table(study, ACROSS_METHODS, &pairs, 0, 1, G_MAXINT),
-               "Pairs of methods, with unadjusted 95%% intervals. The CSV file also tests "
-               "accuracy and AUC.");
+    page_table(
+        study->page, family_table(study, ACROSS_METHODS, &pairs, 0, 1, G_MAXINT),
+        "Pairs of methods, with unadjusted 95%% intervals. The CSV file has any other measures.");
     page_table(study->page, family_table(study, ACROSS_COUNTS, &pairs, 0, 1, G_MAXINT),
                "Pairs of source counts, each with the method that its training spectra picked.");
     page_unfold(study->page);
