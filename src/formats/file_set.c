@@ -45,7 +45,7 @@ static bool is_named(const char *name, const char *stem, const char *extension)
 }
 
 /* Where the companion is, or ought to be. The usual spellings save listing a large folder. */
-static char *companion_path(const char *path, const char *name)
+char *companion_path(const char *path, const char *name)
 {
     if (*name != '.')
         return path_beside(path, name, "");

@@ -19,8 +19,10 @@ char *file_stem(const char *path);
 /** Fills `set` if the path ends in either extension, the header's or the data's. */
 bool file_set_of_pair(const char *path, const char *const extensions[2], FileSet *set);
 
-/** Opens a file beside `path`. A `name` such as ".ibd" is an extension for the same stem, in any
- * letter case; any other is the whole name. Errors name the companion. */
+/** The path of a file beside `path`, for the caller to free. A `name` such as ".ibd" is an
+ * extension for the same stem, in any letter case; any other is the whole name. */
+char *companion_path(const char *path, const char *name);
+/** Opens that file. Errors name it. */
 Source *companion_open(const char *path, const char *name, Error *err);
 /** Adds the companion to the cohort's inputs. Call it once, after reading. */
 MUST_USE bool companion_record(Source *companion, Cohort *cohort, Error *err);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "formats/file_set.h"
+#include "formats/format.h"
 #include "formats/labels.h"
 #include "formats/table/heads.h"
 #include "import/files.h"
@@ -210,13 +210,25 @@ static void read_columns(Sheet *sheet, const Settings *settings, Faults *faults)
     }
 }
 
-static int row_of_file(const Sheet *sheet, int role, const Part *part)
+static int row_of_path(const Sheet *sheet, int role, const char *path, const Part *part)
 {
-    g_autoptr(GPtrArray) aliases = files_aliases(part->path, part->name, part->sample);
+    g_autoptr(GPtrArray) aliases = files_aliases(path, part->name, part->sample);
     int row = NO_ROW;
     for (guint i = 0; i < aliases->len && row == NO_ROW; i++)
         row = look_up(sheet, role, aliases->pdata[i]);
     return row;
+}
+
+/* A pair of files goes by its header, but a sheet may as well name its data. */
+static int row_of_file(const Sheet *sheet, int role, const Part *part)
+{
+    int row = row_of_path(sheet, role, part->path, part);
+    g_auto(FileSet) set = {0};
+    const Format *format = row == NO_ROW ? format_claim(part->path, &set) : NULL;
+    if (!format || format->claim)
+        return row;
+    g_autofree char *data = companion_path(part->path, format->extensions[1]);
+    return row_of_path(sheet, role, data, part);
 }
 
 static void apply_row(Sheet *sheet, int row, Part *part, int sample, bool by_file)

@@ -39,6 +39,15 @@ def test_a_philips_pair_is_one_input_by_either_name(tmp_path, written, named):
     assert PATIENT.encode() not in cohort.stored and len(set(cohort.patients)) == 1
 
 
+@pytest.mark.parametrize("listed", ["a.SDAT", "scans/a.SDAT", "a.SPAR", "a"])
+def test_a_sample_sheet_names_a_pair_by_either_file(tmp_path, listed):
+    (tmp_path / "scans").mkdir()
+    save_philips(tmp_path / "scans/a.SDAT", ROWS, 5e-4)
+    (tmp_path / "sheet.csv").write_text(f"file,patient\n{listed},P9\n")
+    cohort = imported(tmp_path / "scans", *KEEP, "--samples", tmp_path / "sheet.csv")
+    assert set(cohort.patients) == {"P9"}
+
+
 @pytest.mark.parametrize("decimal", ".,")
 def test_an_rda_file_gives_its_voxels_in_order(tmp_path, decimal):
     path = save(tmp_path / "a.rda", rda(ROWS.reshape(1, 2, 3, -1), 5e-4, 128.5, 30.5, decimal))
