@@ -7,7 +7,7 @@
 #include "linalg/distributed.h"
 
 /** Fits to the spectra outside `fold` (to all, if it is negative), and projects every spectrum. */
-static bool fit_and_project(Exploration *exploration, const ExploreTask *task, int fold,
+static bool fit_and_project(Exploration *exploration, const StudyTask *task, int fold,
                             const Distribution *distribution, const Monitor *monitor,
                             Decomposition *decomposition, Error *err)
 {
@@ -81,7 +81,7 @@ static bool add_fold(const Exploration *exploration, int fold, const Features *f
     return !held_out->failure || error_is_failed_fit(err);
 }
 
-bool embed(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+bool embed(Exploration *exploration, const StudyTask *task, const Monitor *monitor,
            Decomposition *embedded, Decomposition *aligned, Error *err)
 {
     if (!task_has(task, SUPERVISED))
@@ -104,23 +104,17 @@ bool embed(Exploration *exploration, const ExploreTask *task, const Monitor *mon
     return true;
 }
 
-bool embed_early(Exploration *exploration, const Distribution *distribution, const Monitor *monitor,
-                 Error *err)
+bool embed_early(Exploration *exploration, ptrdiff_t index, const Distribution *distribution,
+                 const Monitor *monitor, Error *err)
 {
-    for (guint t = 0; distribution && t < exploration->tasks->len; t++) {
-        ExploreTask *task = exploration_task(exploration, t);
+    const StudyTask *task = exploration_task(exploration, index);
+    Decomposition *early = &exploration->early[index];
 
-        if (!task_has(task, DISTRIBUTES)
-            || distributed_finish(
-                distribution,
-                fit_and_project(exploration, task, -1, distribution, monitor, &task->early, err),
-                err))
-            continue;
-        if (!error_is_failed_fit(err))
-            return false;
-        for (Features *features = task->early.features;
-             features < task->early.features + task->total; features++)
-            features->failure = features->failure ? features->failure : g_strdup(err->message);
-    }
-    return true;
+    if (distributed_finish(
+            distribution, fit_and_project(exploration, task, -1, distribution, monitor, early, err),
+            err))
+        return true;
+    for (Features *at = early->features; at < early->features + early->total; at++)
+        at->failure = at->failure ? at->failure : g_strdup(err->message);
+    return error_is_failed_fit(err);
 }

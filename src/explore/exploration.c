@@ -87,24 +87,25 @@ static int deal_folds(Exploration *exploration)
     return least;
 }
 
-static void add_task(Exploration *exploration, const GArray *group)
+double exploration_task_cost(const Exploration *exploration, ptrdiff_t index)
 {
-    View spectra = exploration->cohort->intensity;
-    ExploreTask task = {&g_array_index(group, Configuration, 0), .total = (int)group->len};
-    const Variant *variant = task.configurations->variant;
+    const StudyTask *task = exploration_task(exploration, index);
+    double points = (double)exploration->cohort->intensity.rows;
 
-    task.cost =
-        variant->method->cost((double)spectra.rows, (double)spectra.cols,
-                              task.configurations[task.total - 1].count, variant->iterations)
-            * (task_has(&task, SUPERVISED) ? FOLDS : 1)
-        + MEASURING_SECONDS * task.total;
-    g_array_append_val(exploration->tasks, task);
+    if (!task->total)
+        return MEASURING_SECONDS * (1 + points / 1000);
+    const Configuration *last = &task->configurations[task->total - 1];
+
+    return last->variant->method->cost(points, cohort_size(exploration->cohort), last->count,
+                                       last->variant->iterations)
+               * (task_has(task, SUPERVISED) ? FOLDS : 1)
+           + MEASURING_SECONDS * task->total;
 }
 
 static bool lay_out_tasks(Exploration *exploration, Error *err)
 {
     int points = (int)exploration->cohort->intensity.rows, training = deal_folds(exploration);
-    ExploreTask raw = {.cost = MEASURING_SECONDS * (1 + points / 1000.0)};
+    StudyTask task = {.fold = WHOLE_PROBLEM};
     g_autoptr(GArray) usual = g_array_append_vals(g_array_new(false, false, sizeof(int)),
                                                   USUAL_COUNTS, G_N_ELEMENTS(USUAL_COUNTS));
 
@@ -129,9 +130,15 @@ static bool lay_out_tasks(Exploration *exploration, Error *err)
             return false;
         configurations_group(variant, counts, exploration->groups);
     }
-    g_array_append_val(exploration->tasks, raw);
-    for (guint g = 0; g < exploration->groups->len; g++)
-        add_task(exploration, exploration->groups->pdata[g]);
+    g_array_append_val(exploration->tasks, task);
+    for (guint g = 0; g < exploration->groups->len; g++) {
+        const GArray *group = exploration->groups->pdata[g];
+
+        task.configurations = &g_array_index(group, Configuration, 0);
+        task.total = (int)group->len;
+        g_array_append_val(exploration->tasks, task);
+    }
+    exploration->early = g_new0(Decomposition, exploration->tasks->len);
     return exploration->variants != NULL;
 }
 
@@ -142,7 +149,7 @@ Exploration *exploration_new(const Settings *settings, const Cohort *cohort, con
 
     exploration->settings = settings;
     exploration->cohort = cohort;
-    exploration->tasks = g_array_new(false, false, sizeof(ExploreTask));
+    exploration->tasks = g_array_new(false, false, sizeof(StudyTask));
     exploration->measure =
         settings->similarity == SIMILARITY_COSINE ? MEASURE_COSINE : MEASURE_CORRELATION;
     exploration->orders = orders_new(cohort, settings->similarity_size);
@@ -162,7 +169,8 @@ void exploration_free(Exploration *exploration)
     if (!exploration)
         return;
     for (guint t = 0; t < exploration->tasks->len; t++)
-        decomposition_free(&exploration_task(exploration, t)->early);
+        decomposition_free(&exploration->early[t]);
+    g_free(exploration->early);
     g_ptr_array_unref(exploration->groups);
     g_array_unref(exploration->tasks);
     g_clear_pointer(&exploration->variants, g_array_unref);

@@ -2,24 +2,16 @@
 #pragma once
 
 #include "explore/orders.h"
-#include "pipeline/pipeline.h"
-
-/** One fit, and the configurations that it serves. The first task has none: it is about the spectra
- * themselves. */
-typedef struct {
-    const Configuration *configurations;
-    int total;
-    double cost;         /* rough seconds */
-    Decomposition early; /* if the ranks have fitted it together */
-} ExploreTask;
+#include "study/tasks.h"
 
 typedef struct {
     const Settings *settings;
     const Cohort *cohort;
-    GArray *variants;  /* Variant */
-    GPtrArray *groups; /* per task after the first: a GArray of Configuration */
-    GArray *tasks;     /* ExploreTask */
-    Label batch_label; /* LABEL_ID if there is none */
+    GArray *variants;     /* Variant */
+    GPtrArray *groups;    /* per task after the first: a GArray of Configuration */
+    GArray *tasks;        /* StudyTask; the first has no configuration, and is about the spectra */
+    Decomposition *early; /* per task: its fit, if the ranks have made it together */
+    Label batch_label;    /* LABEL_ID if there is none */
     Factor classes, patients, batches, sites;
     int *folds; /* per sample, if there are classes; -1 for a blank one */
     int fold_count;
@@ -36,25 +28,29 @@ Exploration *exploration_new(const Settings *settings, const Cohort *cohort, con
 void exploration_free(Exploration *exploration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exploration, exploration_free)
 
+/** Rough seconds. */
+double exploration_task_cost(const Exploration *exploration, ptrdiff_t index);
+/** As study_task_keys. */
+Digest *exploration_task_keys(const Exploration *exploration);
+
 /** Appends the task's outcome (study/outcome.h), whose parts are named after the variables of
  * explore.nc. Safe from many threads. A fit that breaks down is a finding like any other. */
-MUST_USE bool exploration_task_run(Exploration *exploration, const ExploreTask *task,
+MUST_USE bool exploration_task_run(Exploration *exploration, ptrdiff_t index,
                                    const Monitor *monitor, GByteArray *outcome, Error *err);
 /** For a supervised method, each spectrum's features come from the fit that held it out, and
  * `aligned` gets the same with every fold's axes turned to match. Safe from many threads. */
-MUST_USE bool embed(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+MUST_USE bool embed(Exploration *exploration, const StudyTask *task, const Monitor *monitor,
                     Decomposition *embedded, Decomposition *aligned, Error *err);
-/** Collective: fits the methods that distribute over ranks, and keeps the outcome in their tasks.
- */
-MUST_USE bool embed_early(Exploration *exploration, const Distribution *distribution,
-                          const Monitor *monitor, Error *err);
+/** Collective: fits a task whose method distributes over ranks, and keeps that in `early`. */
+MUST_USE bool embed_early(Exploration *exploration, ptrdiff_t index,
+                          const Distribution *distribution, const Monitor *monitor, Error *err);
 
-static inline ExploreTask *exploration_task(const Exploration *exploration, ptrdiff_t task)
+static inline const StudyTask *exploration_task(const Exploration *exploration, ptrdiff_t task)
 {
-    return &g_array_index(exploration->tasks, ExploreTask, task);
+    return &g_array_index(exploration->tasks, StudyTask, task);
 }
 
-static inline bool task_has(const ExploreTask *task, Trait trait)
+static inline bool task_has(const StudyTask *task, Trait trait)
 {
     return task->total && task->configurations->variant->method->traits & trait;
 }

@@ -144,7 +144,7 @@ Dataset *explore_file_new(const Exploration *exploration, Error *err)
     int components = 1;
 
     for (guint t = 1; t < exploration->tasks->len; t++) {
-        const ExploreTask *task = exploration_task(exploration, t);
+        const StudyTask *task = exploration_task(exploration, t);
 
         for (const Configuration *at = task->configurations;
              at < task->configurations + task->total; at++) {
@@ -183,7 +183,8 @@ static void put_parts(Dataset *file, const char *prefix, ptrdiff_t cell, ptrdiff
     }
 }
 
-void explore_file_record(Dataset *file, const ExploreTask *task, const void *outcome, size_t size)
+bool explore_file_record(Dataset *file, const StudyTask *task, const void *outcome, size_t size,
+                         Error *err)
 {
     g_autofree void *aligned = g_memdup2(outcome, size);
     Outcome rest = {aligned, size};
@@ -197,7 +198,10 @@ void explore_file_record(Dataset *file, const ExploreTask *task, const void *out
          at++) {
         Outcome cell = outcome_take(&rest, PART_CELL),
                 coordinates = outcome_part(cell, "coordinates");
+        size_t values = at->variant->method->count_noun ? 0 : n * at->count;
 
+        if (!cell.bytes || (coordinates.bytes && coordinates.size != sizeof(double) * values))
+            return error_set(err, ERROR_SYSTEM, "an embedding has the wrong layout");
         while (counts->ints[k] != at->count)
             k++;
         put_parts(file, "", AT(failed, at->variant->index, k), failed->size, cell);
@@ -207,4 +211,5 @@ void explore_file_record(Dataset *file, const ExploreTask *task, const void *out
             memcpy(embedding->doubles + AT(embedding, at->variant->index, k, j),
                    (const double *)coordinates.bytes + j * at->count, sizeof(double) * at->count);
     }
+    return true;
 }

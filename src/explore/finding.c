@@ -58,7 +58,7 @@ static bool centre_copy(View from, Matrix *to, Error *err)
 }
 
 /** Separation is measured on `vectors`; the similarity matrices are of `shown`. */
-static bool measure(Exploration *exploration, const ExploreTask *task, View vectors, View shown,
+static bool measure(Exploration *exploration, const StudyTask *task, View vectors, View shown,
                     GByteArray *cell, Error *err)
 {
     g_autoptr(GByteArray) similarity = g_byte_array_new();
@@ -94,7 +94,7 @@ static bool cosines_of(View gram, Matrix *cosines, Error *err)
 }
 
 /* A cohort small enough to have all its pairs compared gets its cosines from the Gram matrix. */
-static bool measure_spectra(Exploration *exploration, const ExploreTask *task, GByteArray *cell,
+static bool measure_spectra(Exploration *exploration, const StudyTask *task, GByteArray *cell,
                             Error *err)
 {
     SpectrumSet *set = &exploration->set;
@@ -114,18 +114,20 @@ static bool measure_spectra(Exploration *exploration, const ExploreTask *task, G
     return true;
 }
 
-bool exploration_task_run(Exploration *exploration, const ExploreTask *task, const Monitor *monitor,
+bool exploration_task_run(Exploration *exploration, ptrdiff_t index, const Monitor *monitor,
                           GByteArray *outcome, Error *err)
 {
+    const StudyTask *task = exploration_task(exploration, index);
+    const Decomposition *early = &exploration->early[index];
     g_autoptr(GByteArray) cell = g_byte_array_new();
     g_auto(Decomposition) own = {0}, aligned = {0};
 
     if (!task->total)
         return measure_spectra(exploration, task, outcome, err);
-    if (!task->early.total && !embed(exploration, task, monitor, &own, &aligned, err))
+    if (!early->total && !embed(exploration, task, monitor, &own, &aligned, err))
         return false;
     for (int c = 0; c < task->total; c++) {
-        const Features *features = &(own.total ? &own : &task->early)->features[c];
+        const Features *features = &(own.total ? &own : early)->features[c];
         View shown = view_of(aligned.total ? &aligned.features[c].values : &features->values);
         bool ok = features->failure
                   || (monitor_continue(monitor, err)

@@ -24,6 +24,11 @@ char *folder_file(const Folder *folder, const char *name)
     return g_build_filename(folder->path, name, NULL);
 }
 
+const char *folder_journal(const Folder *folder)
+{
+    return folder->use == FOR_STUDY ? FOLDER_JOURNAL : FOLDER_EXPLORATION_JOURNAL;
+}
+
 static bool holds(const Folder *folder, const char *name)
 {
     g_autofree char *path = folder_file(folder, name);
@@ -42,7 +47,8 @@ static bool holds_users_job(const Folder *folder)
 /* The lock file stays behind, and marks what lies beside it as ours. */
 static const char *foreign_file(const Folder *folder, FolderUse use)
 {
-    bool ours = holds(folder, FOLDER_LOCK) || holds(folder, FOLDER_JOURNAL);
+    bool ours = holds(folder, FOLDER_LOCK) || holds(folder, FOLDER_JOURNAL)
+                || holds(folder, FOLDER_EXPLORATION_JOURNAL);
     for (size_t i = 0; i < G_N_ELEMENTS(products) && !ours; i++)
         if (holds(folder, products[i]))
             return products[i];
@@ -58,6 +64,7 @@ static bool check_nothing_is_lost(const Folder *folder, FolderUse use, Error *er
                          "replaced; choose another --out",
                          foreign);
     bool other = use == FOR_STUDY ? holds(folder, FOLDER_EXPLORATION)
+                                        || holds(folder, FOLDER_EXPLORATION_JOURNAL)
                                   : holds(folder, FOLDER_RESULTS) || holds(folder, FOLDER_JOURNAL);
     return !other
            || error_set(err, ERROR_INPUT,
@@ -133,15 +140,14 @@ bool folder_is_output_name(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
         if (strcmp(name, products[i]) == 0)
             return true;
-    return g_regex_match_simple(
-        "^(spectrial\\.(journal|lock|sbatch|\\w+\\.yaml)|job\\.yaml|slurm-\\d+\\.out)$", name,
-        G_REGEX_RAW, 0);
+    return g_regex_match_simple("^(spectrial\\.((explore\\.)?journal|lock|sbatch|\\w+\\.yaml)|"
+                                "job\\.yaml|slurm-\\d+\\.out)$",
+                                name, G_REGEX_RAW, 0);
 }
 
 bool folder_still_held(const Folder *folder, Error *err)
 {
-    if (!holds(folder, folder->use == FOR_STUDY ? FOLDER_JOURNAL : FOLDER_LOCK)
-        && (errno == ENOENT || errno == ESTALE))
+    if (!holds(folder, folder_journal(folder)) && (errno == ENOENT || errno == ESTALE))
         return error_set(err, ERROR_SYSTEM,
                          "output folder %s: it or its journal was deleted or moved during the run, "
                          "and the finished tasks with it",

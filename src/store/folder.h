@@ -6,6 +6,7 @@
 #define FOLDER_RESULTS "results.nc"
 #define FOLDER_EXPLORATION "explore.nc"
 #define FOLDER_JOURNAL "spectrial.journal"
+#define FOLDER_EXPLORATION_JOURNAL "spectrial.explore.journal"
 #define FOLDER_JOB "job.yaml"
 #define FOLDER_PROGRESS "spectrial.progress.yaml"
 #define FOLDER_LOCK "spectrial.lock"
@@ -23,6 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
 
 /** The path of a file in the folder, for the caller to free. */
 char *folder_file(const Folder *folder, const char *name);
+/** The name of the journal for this use of it. */
+const char *folder_journal(const Folder *folder);
 /** Whether a run or `submit` gives this name to something in its folder. */
 bool folder_is_output_name(const char *name);
 /** Fails if the folder has been deleted, or taken over while this run was suspended. */

@@ -10,7 +10,7 @@
 static const Digest ARITHMETIC_KEY = {0};
 
 struct Resume {
-    const Study *study;
+    Workload work;
     const Folder *folder;
     Journal *journal;
     Results *results;
@@ -22,6 +22,14 @@ struct Resume {
     GHashTable *kinds; /* every arithmetic that the results hold */
     GHashTable *curve; /* the journal's fits of a learning curve: Digest to GBytes */
 };
+
+static bool record(Resume *resume, ptrdiff_t task, const void *outcome, size_t size, Error *err)
+{
+    return resume->results ? results_record(resume->results, task, outcome, size, err)
+                           : explore_file_record(resume->work.explored,
+                                                 exploration_task(resume->work.exploration, task),
+                                                 outcome, size, err);
+}
 
 static void mark_finished(Resume *resume, ptrdiff_t task)
 {
@@ -64,14 +72,14 @@ static void replay_record(void *user, const Digest *key, const void *bytes, size
          match = replay->twin[match - resume->keys]) {
         ptrdiff_t task = match - resume->keys;
         Error misfit; /* then the task is computed again */
-        if (!resume->finished[task] && results_record(resume->results, task, bytes, size, &misfit))
+        if (!resume->finished[task] && record(resume, task, bytes, size, &misfit))
             mark_finished(resume, task);
     }
 }
 
 static bool replay_journal(Resume *resume, const char *path, Error *err)
 {
-    ptrdiff_t count = study_task_count(resume->study);
+    ptrdiff_t count = workload_count(resume->work);
     g_autoptr(GHashTable) by_key = g_hash_table_new(key_hash, key_equal);
     g_autofree const Digest **twin = g_new(const Digest *, count);
     for (ptrdiff_t task = 0; task < count; task++) {
@@ -106,7 +114,7 @@ static bool holds_other_arithmetic(const Resume *resume)
 
 static void tell_reuse(const Resume *resume, const Monitor *monitor)
 {
-    ptrdiff_t count = study_task_count(resume->study);
+    ptrdiff_t count = workload_count(resume->work);
     if (journal_damage(resume->journal) && resume->finished_count < count)
         monitor_note(monitor, "%zu bytes of the journal are damaged; their tasks are redone",
                      journal_damage(resume->journal));
@@ -116,38 +124,40 @@ static void tell_reuse(const Resume *resume, const Monitor *monitor)
     if (holds_other_arithmetic(resume))
         monitor_note(monitor,
                      "The reused tasks were computed with %s and this run uses %s, which rounds "
-                     "differently; results.nc records that",
-                     kinds, resume->own);
+                     "differently; %s records that",
+                     kinds, resume->own, resume->results ? FOLDER_RESULTS : FOLDER_EXPLORATION);
 }
 
-static Resume *resume_new(const Study *study, const Folder *folder, const char *path, Error *err)
+static Resume *resume_new(Workload work, const Folder *folder, const char *path, Error *err)
 {
     g_autoptr(Resume) resume = g_new0(Resume, 1);
-    resume->study = study;
+    resume->work = work;
     resume->folder = folder;
-    resume->keys = study_task_keys(study);
-    resume->finished = g_new0(bool, study_task_count(study));
+    resume->keys =
+        work.study ? study_task_keys(work.study) : exploration_task_keys(work.exploration);
+    resume->finished = g_new0(bool, workload_count(work));
     resume->arithmetic = g_strdup("unknown");
     resume->own = share_arithmetic();
     resume->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     resume->curve =
         g_hash_table_new_full(key_hash, key_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    resume->results = results_new(study, err);
-    return resume->results && replay_journal(resume, path, err) ? g_steal_pointer(&resume) : NULL;
+    if (work.study && !(resume->results = results_new(work.study, err)))
+        return NULL;
+    return replay_journal(resume, path, err) ? g_steal_pointer(&resume) : NULL;
 }
 
-Resume *resume_open(const Study *study, const Folder *folder, const Monitor *monitor, Error *err)
+Resume *resume_open(Workload work, const Folder *folder, const Monitor *monitor, Error *err)
 {
-    g_autofree char *path = folder_file(folder, FOLDER_JOURNAL);
-    Resume *resume = resume_new(study, folder, path, err);
+    g_autofree char *path = folder_file(folder, folder_journal(folder));
+    Resume *resume = resume_new(work, folder, path, err);
     if (resume)
         tell_reuse(resume, monitor);
     return resume;
 }
 
-Resume *resume_read(const Study *study, const char *journal_path, Error *err)
+Resume *resume_read(Study *study, const char *journal_path, Error *err)
 {
-    return resume_new(study, NULL, journal_path, err);
+    return resume_new((Workload){.study = study}, NULL, journal_path, err);
 }
 
 void resume_close(Resume *resume)
@@ -170,13 +180,18 @@ ptrdiff_t resume_finished(const Resume *resume)
     return resume->finished_count;
 }
 
+bool resume_has(const Resume *resume, ptrdiff_t task)
+{
+    return resume->finished[task];
+}
+
 TaskCost *resume_missing(const Resume *resume, ptrdiff_t *count)
 {
-    TaskCost *tasks = g_new(TaskCost, study_task_count(resume->study) - resume->finished_count);
+    TaskCost *tasks = g_new(TaskCost, workload_count(resume->work) - resume->finished_count);
     *count = 0;
-    for (ptrdiff_t task = 0; task < study_task_count(resume->study); task++)
+    for (ptrdiff_t task = 0; task < workload_count(resume->work); task++)
         if (!resume->finished[task]) {
-            TaskInfo info = study_task_info(resume->study, task);
+            TaskInfo info = workload_info(resume->work, task);
             tasks[(*count)++] = (TaskCost){task, info.cost, info.repeat};
         }
     return tasks;
@@ -193,8 +208,7 @@ static bool declare_arithmetic(Resume *resume, Error *err)
 
 bool resume_record(Resume *resume, ptrdiff_t task, const void *outcome, size_t size, Error *err)
 {
-    bool ok = results_record(resume->results, task, outcome, size, err)
-              && declare_arithmetic(resume, err)
+    bool ok = record(resume, task, outcome, size, err) && declare_arithmetic(resume, err)
               && journal_append(resume->journal, &resume->keys[task], outcome, size, err);
     if (ok)
         mark_finished(resume, task);
@@ -224,7 +238,8 @@ bool resume_sync(Resume *resume, Error *err)
 
 Dataset *resume_results(Resume *resume, Error *err)
 {
-    Dataset *results = results_finish(resume->results, err);
+    Dataset *results =
+        resume->results ? results_finish(resume->results, err) : resume->work.explored;
     g_autofree char *kinds = list_kinds(resume);
     if (results && holds_other_arithmetic(resume))
         dataset_set_attribute(results, "instruction_set", kinds);

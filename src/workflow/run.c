@@ -1,9 +1,11 @@
-/* A study from its input to its report. Only the master touches files. */
+/* A study or an exploration, from its input to its report. Only the master touches files. */
 #include "analysis/report/report.h"
 #include "analysis/study/peaks.h"
 #include "analysis/study/study_statistics.h"
 #include "core/libraries.h"
 #include "core/text.h"
+#include "parallel/scalapack.h"
+#include "steps/recipes.h"
 #include "workflow/inputs.h"
 #include "workflow/learning_curve.h"
 #include "workflow/progress.h"
@@ -14,10 +16,10 @@ typedef struct {
     Team *team;
     const Monitor *monitor;
     Inputs inputs;
-    Study *study;
+    Workload work;
     Folder *folder;         /* the master's */
     Resume *resume;         /* likewise */
-    ProgressFile *progress; /* likewise */
+    ProgressFile *progress; /* likewise, for a study */
 } Run;
 
 static void run_free(Run *run, bool finished)
@@ -25,20 +27,31 @@ static void run_free(Run *run, bool finished)
     progress_close(run->progress, finished);
     resume_close(run->resume);
     folder_close(run->folder);
-    study_free(run->study);
+    study_free(run->work.study);
+    dataset_free(run->work.explored);
+    exploration_free(run->work.exploration);
     inputs_free(&run->inputs);
 }
 
-/* Every rank lays out the same study, so that a task travels as its number. */
-static bool lay_out(Run *run, const Settings *settings, const Cohort *cohort, Error *err)
+/* Every rank lays out the same tasks, so that a task travels as its number. */
+static bool lay_out(Run *run, FolderUse use, const Settings *settings, const Cohort *cohort,
+                    Error *err)
 {
     bool master = team_is_master(run->team);
     if (!inputs_open(run->team, settings, cohort, run->monitor, &run->inputs, err)
         || !share_cohort(run->team, &run->inputs.shared, err))
         return false;
-    run->study = study_new(run->inputs.settings, run->inputs.shared.cohort,
-                           master ? run->monitor : NULL, err);
-    return team_agree(run->team, run->study != NULL, err);
+    const Monitor *monitor = master ? run->monitor : NULL;
+    Workload *work = &run->work;
+    if (use == FOR_STUDY)
+        work->study = study_new(run->inputs.settings, run->inputs.shared.cohort, monitor, err);
+    else
+        work->exploration =
+            exploration_new(run->inputs.settings, run->inputs.shared.cohort, monitor, err);
+    if (master && work->exploration)
+        work->explored = explore_file_new(work->exploration, err);
+    return team_agree(run->team, work->study || work->explored || (work->exploration && !master),
+                      err);
 }
 
 /* With Slurm's settings, so that the job can be submitted again as it is. */
@@ -50,12 +63,12 @@ static char *job_text(const Run *run)
         WRITE_PATHS);
 }
 
-static bool open_folder(Run *run, const char *path, Error *err)
+static bool open_folder(Run *run, FolderUse use, const char *path, Error *err)
 {
     bool ok = !team_is_master(run->team)
-              || ((run->folder = folder_open(path, FOR_STUDY, run->monitor, err))
-                  && (run->resume = resume_open(run->study, run->folder, run->monitor, err)));
-    g_autofree char *job = run->resume ? job_text(run) : NULL;
+              || ((run->folder = folder_open(path, use, run->monitor, err))
+                  && (run->resume = resume_open(run->work, run->folder, run->monitor, err)));
+    g_autofree char *job = run->resume && use == FOR_STUDY ? job_text(run) : NULL;
     run->progress = job ? progress_open(run->folder, job, run->monitor) : NULL;
     return team_agree(run->team, ok, err);
 }
@@ -63,7 +76,9 @@ static bool open_folder(Run *run, const char *path, Error *err)
 static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArray *outcome,
                     Error *err)
 {
-    return study_task_run(((const Run *)user)->study, task, 0, monitor, outcome, err);
+    Workload work = ((const Run *)user)->work;
+    return work.study ? study_task_run(work.study, task, 0, monitor, outcome, err)
+                      : exploration_task_run(work.exploration, task, monitor, outcome, err);
 }
 
 static bool collect(void *user, ptrdiff_t task, const void *outcome, size_t size, Error *err)
@@ -104,7 +119,7 @@ static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err
     first.count = 0;
     for (ptrdiff_t t = 0; t < rest->count; t++) {
         TaskCost task = tasks[t];
-        if (study_task_info(run->study, task.id).waits)
+        if (workload_info(run->work, task.id).waits)
             continue;
         tasks[t] = tasks[first.count];
         tasks[first.count++] = task;
@@ -126,6 +141,20 @@ static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err
     return true;
 }
 
+/* The missing embeddings whose eigenproblem all ranks solve together. */
+static bool embed_across_ranks(Run *run, Error *err)
+{
+    Exploration *exploration = run->work.exploration;
+    g_autoptr(Distribution) distribution =
+        scalapack_open(run->team, run->inputs.settings, cohort_size(exploration->cohort));
+    for (guint t = 0; distribution && t < exploration->tasks->len; t++)
+        if (task_has(exploration_task(exploration, t), DISTRIBUTES)
+            && team_sum(run->team, run->resume && !resume_has(run->resume, t))
+            && !embed_early(exploration, t, distribution, run->monitor, err))
+            return false;
+    return true;
+}
+
 static bool compute_missing(Run *run, Error *err)
 {
     Schedule schedule = {.threads = team_threads(run->team, run->inputs.settings->threads),
@@ -135,14 +164,15 @@ static bool compute_missing(Run *run, Error *err)
                          .user = run};
     g_autofree TaskCost *tasks = run->resume ? resume_missing(run->resume, &schedule.count) : NULL;
     schedule.tasks = tasks;
-    schedule.whole_count = study_task_count(run->study);
+    schedule.whole_count = workload_count(run->work);
     for (ptrdiff_t task = 0; task < schedule.whole_count; task++)
-        schedule.whole_cost += study_task_info(run->study, task).cost;
+        schedule.whole_cost += workload_info(run->work, task).cost;
     tell_resources(run, schedule.threads);
-    bool ok = compute_search(run, tasks, &schedule, err)
+    bool ok = (run->work.study || embed_across_ranks(run, err))
+              && compute_search(run, tasks, &schedule, err)
               && schedule_run(run->team, &schedule, task_monitor(run), err)
-              && (!run->inputs.settings->learning_curve
-                  || learning_curve_run(run->team, run->study, run->resume, schedule.threads,
+              && (!run->work.study || !run->inputs.settings->learning_curve
+                  || learning_curve_run(run->team, run->work.study, run->resume, schedule.threads,
                                         run->monitor, err));
     return (!run->resume || resume_sync(run->resume, err)) && ok;
 }
@@ -159,7 +189,7 @@ static bool add_peaks(const Run *run, Dataset *results, Error *err)
     g_autofree int *columns = g_new0(int, cohort_size(cohort));
     View spectra;
     for (int p = 0; p < dataset_length(results, "problem"); p++)
-        if (!study_problem_spectra(run->study, p, &spectra, columns, err)
+        if (!study_problem_spectra(run->work.study, p, &spectra, columns, err)
             || !peaks_add(results, p, spectra, columns, &cohort->axis, err))
             return false;
     return true;
@@ -167,31 +197,34 @@ static bool add_peaks(const Run *run, Dataset *results, Error *err)
 
 static bool publish(Run *run, const char *folder, char **summary, Error *err)
 {
-    g_autofree char *path = folder_file(run->folder, FOLDER_RESULTS);
+    bool study = run->work.study != NULL;
+    g_autofree char *path = folder_file(run->folder, study ? FOLDER_RESULTS : FOLDER_EXPLORATION);
     Dataset *results = resume_results(run->resume, err);
-    if (!results || !monitor_continue(run->monitor, err) || !statistics_add(results, err)
-        || !add_peaks(run, results, err) || !monitor_continue(run->monitor, err)
-        || !folder_still_held(run->folder, err))
+    if (!results || !monitor_continue(run->monitor, err)
+        || (study && (!statistics_add(results, err) || !add_peaks(run, results, err)))
+        || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
         return false;
+    g_autofree char *ranking = study ? NULL : explore_file_rank(results);
     /* From here a stop would leave new results beside an old report. */
-    bool ok = report_write(results, path, folder, run->inputs.settings, err) && save_job(run, err);
+    bool ok = report_write(results, path, folder, run->inputs.settings, err)
+              && (!study || save_job(run, err));
     if (ok)
-        *summary = statistics_summary(results);
+        *summary = study ? statistics_summary(results) : g_steal_pointer(&ranking);
     return ok;
 }
 
 static void say_what_is_saved(const Run *run, const char *folder, Error *err)
 {
     error_record(err, err->code, "%s\n%td of %td tasks are saved in %s; the same command resumes",
-                 err->message, resume_finished(run->resume), study_task_count(run->study), folder);
+                 err->message, resume_finished(run->resume), workload_count(run->work), folder);
 }
 
-char *run_study(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
-                const Monitor *monitor, Error *err)
+static char *run_tasks(Team *team, FolderUse use, const Settings *settings, const Cohort *cohort,
+                       const char *folder, const Monitor *monitor, Error *err)
 {
     Run run = {.team = team, .monitor = monitor};
     char *summary = NULL;
-    bool ok = lay_out(&run, settings, cohort, err) && open_folder(&run, folder, err)
+    bool ok = lay_out(&run, use, settings, cohort, err) && open_folder(&run, use, folder, err)
               && compute_missing(&run, err)
               && (!team_is_master(team) || publish(&run, folder, &summary, err));
     if (!ok && run.resume && folder_still_held(run.folder, err))
@@ -199,4 +232,20 @@ char *run_study(Team *team, const Settings *settings, const Cohort *cohort, cons
     ok = team_agree(team, ok, err);
     run_free(&run, ok);
     return ok && !summary ? g_strdup("") : summary;
+}
+
+char *run_study(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
+                const Monitor *monitor, Error *err)
+{
+    return run_tasks(team, FOR_STUDY, settings, cohort, folder, monitor, err);
+}
+
+char *explore_cohort(Team *team, const Settings *settings, const Cohort *cohort, const char *folder,
+                     const Monitor *monitor, Error *err)
+{
+    /* The default recipes are for a study, which can choose among them. */
+    g_autoptr(Settings) plain = settings ? settings_copy(settings) : NULL;
+    if (plain && recipes_are_automatic(plain) && !settings_set(plain, "recipes", "none", err))
+        return NULL;
+    return run_tasks(team, FOR_EXPLORATION, plain, cohort, folder, monitor, err);
 }

@@ -1,5 +1,6 @@
 """`spectrial explore`, against NumPy on the file's own embeddings."""
 
+import re
 from types import SimpleNamespace
 
 import netCDF4
@@ -155,6 +156,52 @@ def test_an_impossible_job_is_refused_before_any_work(tmp_path, flags, cause):
     path = write_cohort(tmp_path / "c.csv", np.random.default_rng(1).random((8, 20)))
     assert cause in spectrial("explore", path, "--out", tmp_path / "out", *flags, status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def assert_same_file(one, other):
+    arrays = [{name: values for name, values in vars(e).items() if isinstance(values, np.ndarray)}
+              for e in (one, other)]
+    np.testing.assert_equal(*arrays)
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_an_exploration_resumes_from_a_torn_journal(tmp_path, ranks):
+    make_cohort(tmp_path / "c.csv", 0.5, 0.5)
+    job = [tmp_path / "c.csv", "--methods", "pca,pls-da,isomap,top-n: {sources: 5}",
+           "--sources", 3, "--eigensolver", "distributed" if ranks else "auto"]
+    whole = explore(*job, ranks=ranks)
+    journal = whole.folder / "spectrial.explore.journal"
+    journal.write_bytes(journal.read_bytes()[:journal.stat().st_size // 2])
+    (whole.folder / "explore.nc").unlink()
+    refused = spectrial("run", tmp_path / "c.csv", "--out", whole.folder, status=2)
+    assert "holds an exploration" in refused.stderr
+    resumed, again = explore(*job, ranks=ranks), explore(*job, ranks=ranks)
+    assert re.search("Reused [1-3] of 5 tasks", resumed.stderr)
+    assert "Reused 5 of 5 tasks" in again.stderr
+    assert_same_file(resumed, whole)
+    assert_same_file(again, whole)
+
+
+def test_an_exploration_reuses_only_what_a_change_leaves_alone(tmp_path):
+    path, job = tmp_path / "c.csv", {"--methods": "isomap", "--sources": 3}
+
+    def assert_reused(count, change):
+        job.update(change)
+        flags = [word for pair in job.items() for word in pair]
+        assert f"Reused {count} of" in explore(path, *flags).stderr
+
+    make_cohort(path)
+    assert_reused(0, {})
+    assert_reused(2, {"--methods": "pca,isomap"})
+    assert_reused(2, {"--methods": "pca,isomap: {neighbours: 7}"})
+    assert_reused(1, {"--sources": 4})
+    for flag, value in [("--seed", 9), ("--similarity", "correlation"), ("--similarity-size", 9),
+                        ("--separation-permutations", 9), ("--harmonise-by", "batch")]:
+        assert_reused(0, {flag: value})
+    path.write_text(path.read_text().replace("b11", "b10"))
+    assert_reused(0, {})
+    make_cohort(path, 0.1)
+    assert_reused(0, {})
 
 
 def test_a_report_that_somebody_else_wrote_is_kept(tmp_path):
