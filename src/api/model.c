@@ -91,7 +91,7 @@ bool spectrial_model_predict(const spectrial_model *model, const spectrial_cohor
                              const spectrial_predictions *into, spectrial_error *err)
 {
     USE_LIBRARIES;
-    return GIVEN(err, model, cases, into) && predict_cases(model, cases, into, err);
+    return GIVEN(err, model, cases, into) && predict_cases(model, cases, 1, into, err);
 }
 
 bool spectrial_model_project(const spectrial_model *model, const spectrial_cohort *cases,
@@ -99,7 +99,7 @@ bool spectrial_model_project(const spectrial_model *model, const spectrial_cohor
 {
     USE_LIBRARIES;
     return GIVEN(err, model, cases, features)
-           && predict_cases(model, cases, &(spectrial_predictions){.features = features}, err);
+           && predict_cases(model, cases, 1, &(spectrial_predictions){.features = features}, err);
 }
 
 bool spectrial_model_write_csv(const spectrial_model *model, const spectrial_cohort *cases,

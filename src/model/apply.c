@@ -143,6 +143,17 @@ static ptrdiff_t block_size(const Cohort *cases)
     return MAX(LEAST_BLOCK, BLOCK_VALUES / cases->intensity.rows);
 }
 
+static ptrdiff_t block_count(const Cohort *cases)
+{
+    return (cohort_size(cases) + block_size(cases) - 1) / block_size(cases);
+}
+
+static View block_from(const Cohort *cases, ptrdiff_t first)
+{
+    return view_columns(cases->intensity, first,
+                        MIN(block_size(cases), cohort_size(cases) - first));
+}
+
 typedef struct {
     const Model *model;
     const Cohort *cases;
@@ -156,9 +167,8 @@ static bool recognise_block(void *user, ptrdiff_t index, Error *err)
     const Recognition *r = user;
     const Settings *settings = model_variant(r->model)->settings;
     ptrdiff_t first = index * block_size(r->cases);
-    ptrdiff_t count = MIN(block_size(r->cases), cohort_size(r->cases) - first);
     g_auto(Matrix) spectra = {0};
-    return matrix_copy(view_columns(r->cases->intensity, first, count), &spectra, err)
+    return matrix_copy(block_from(r->cases, first), &spectra, err)
            && steps_treat(settings, 0, steps_first_learning(settings, 0), &r->model->frame->axis,
                           first, &spectra, NULL, err)
            && fingerprints_find(&r->model->fingerprints, view_of(&spectra), r->trained + first,
@@ -168,13 +178,32 @@ static bool recognise_block(void *user, ptrdiff_t index, Error *err)
 bool model_recognise(const Model *model, const Cohort *cases, int threads, bool *trained,
                      uint64_t *fingerprints, Error *err)
 {
-    ptrdiff_t blocks = (cohort_size(cases) + block_size(cases) - 1) / block_size(cases);
-    return threads_run(blocks, threads, recognise_block,
+    return threads_run(block_count(cases), threads, recognise_block,
                        &(Recognition){model, cases, trained, fingerprints}, err);
 }
 
-bool model_apply(const Model *model, const Cohort *cases, const spectrial_predictions *into,
-                 Error *err)
+typedef struct {
+    const Model *model;
+    const Cohort *cases;
+    const spectrial_predictions *into;
+    const int *sites;
+} Application;
+
+static bool apply_nth_block(void *user, ptrdiff_t index, Error *err)
+{
+    const Application *a = user;
+    ptrdiff_t first = index * block_size(a->cases);
+    View spectra = block_from(a->cases, first);
+    g_autofree bool *filled = g_new0(bool, spectra.cols);
+    Cases known = {.axis = &a->model->frame->axis, .sites = a->sites + first, .first = first};
+    CaseBlock block = {a->model, a->into, first, {.cases = known}, filled};
+    bool ok = matrix_copy(spectra, &block.subset.copy, err) && apply_block(&block, err);
+    subset_free(&block.subset);
+    return ok;
+}
+
+bool model_apply(const Model *model, const Cohort *cases, int threads,
+                 const spectrial_predictions *into, Error *err)
 {
     int n = cohort_size(cases);
     g_autofree int *sites = g_new(int, n);
@@ -185,17 +214,6 @@ bool model_apply(const Model *model, const Cohort *cases, const spectrial_predic
         if (into->harmonised)
             into->harmonised[j] = sites[j] >= 0;
     }
-    ptrdiff_t step = block_size(cases);
-    for (ptrdiff_t first = 0; first < n; first += step) {
-        g_autofree bool *filled = g_new0(bool, step);
-        Cases known = {.axis = &model->frame->axis, .sites = sites + first, .first = first};
-        CaseBlock block = {model, into, first, {.cases = known}, filled};
-        bool ok = matrix_copy(view_columns(cases->intensity, first, MIN(step, n - first)),
-                              &block.subset.copy, err)
-                  && apply_block(&block, err);
-        subset_free(&block.subset);
-        if (!ok)
-            return false;
-    }
-    return true;
+    return threads_run(block_count(cases), threads, apply_nth_block,
+                       &(Application){model, cases, into, sites}, err);
 }

@@ -51,8 +51,8 @@ char *model_describe(const Model *model);
 Model *model_fit(const Settings *settings, const Cohort *cohort, const Distribution *distribution,
                  const Monitor *monitor, Error *err);
 
-/** `cases` are raw and on the model's axis. */
-MUST_USE bool model_apply(const Model *model, const Cohort *cases,
+/** `cases` are raw and on the model's axis. `threads` is as in threads_run. */
+MUST_USE bool model_apply(const Model *model, const Cohort *cases, int threads,
                           const spectrial_predictions *into, Error *err);
 
 /** For each of such `cases`: whether the model was trained on it, and its fingerprint. */

@@ -121,7 +121,7 @@ static bool predict(Evaluating *work, Error *err)
     found->posteriors = g_try_malloc_n(work->count, sizeof(double) * classes);
     if (!found->posteriors)
         return error_set(err, ERROR_SYSTEM, "the posteriors do not fit in memory");
-    return predict_cases(work->model, work->cases, found, err);
+    return predict_cases(work->model, work->cases, work->settings->threads, found, err);
 }
 
 static bool match_classes(Evaluating *work, Error *err)

@@ -10,8 +10,8 @@
 
 enum { CASES_NAMED = 10 };
 
-bool predict_cases(const Model *model, const Cohort *cases, const spectrial_predictions *into,
-                   Error *err)
+bool predict_cases(const Model *model, const Cohort *cases, int threads,
+                   const spectrial_predictions *into, Error *err)
 {
     if (!protocol_check_cases(model->provenance, cases, err))
         return false;
@@ -21,9 +21,9 @@ bool predict_cases(const Model *model, const Cohort *cases, const spectrial_pred
     if (axis_same_points(&cases->axis, axis))
         return (align_check_kind(&cases->axis, axis, "the model", err)
                 || error_wrap(err, "the cohort"))
-               && model_apply(model, cases, into, err);
+               && model_apply(model, cases, threads, into, err);
     g_autoptr(Cohort) moved = model_reshape(model, cases, err);
-    return moved && model_apply(model, moved, into, err);
+    return moved && model_apply(model, moved, threads, into, err);
 }
 
 typedef struct {
@@ -151,5 +151,6 @@ bool predict_csv(const Model *model, const Cohort *cases, FILE *out, const Monit
         .posteriors = matrix_column(&numbers, 1),
         .proportions = matrix_column(&numbers, (ptrdiff_t)(1 + table.classes)),
         .features = matrix_column(&numbers, (ptrdiff_t)(1 + table.classes + table.sources))};
-    return predict_cases(model, cases, &table.found, err) && write_table(&table, out, monitor, err);
+    return predict_cases(model, cases, 1, &table.found, err)
+           && write_table(&table, out, monitor, err);
 }

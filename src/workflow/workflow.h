@@ -40,7 +40,7 @@ MUST_USE bool refit_check_inputs(const char *folder, const spectrial_model *mode
 MUST_USE bool refit_note_expected(const char *folder, const Settings *fitted,
                                   spectrial_model *model, Error *err);
 
-MUST_USE bool predict_cases(const spectrial_model *model, const Cohort *cases,
+MUST_USE bool predict_cases(const spectrial_model *model, const Cohort *cases, int threads,
                             const spectrial_predictions *into, Error *err);
 MUST_USE bool predict_csv(const spectrial_model *model, const Cohort *cases, FILE *out,
                           const Monitor *monitor, Error *err);
