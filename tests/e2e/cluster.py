@@ -82,7 +82,7 @@ def saved_tasks(folder):
     while start + 48 <= len(data):
         key, size = struct.unpack_from("<4x32sI", data, start)
         end = start + 48 + size
-        if end <= len(data) and any(key):
+        if end <= len(data) and any(key) and b"curve 1\0" not in data[start + 40:start + 56]:
             records.append((start, end))
         start = end
     return records

@@ -11,15 +11,18 @@ static void say_gain(const StudyReport *study, const SavedProblem *problem)
         page_markup(study->page, "<p>%sThe fits to fewer patients failed.</p>\n", lead);
         return;
     }
-    page_markup(
-        study->page,
-        "<p>%sGoing from half of the training patients to all lowered the BER by %s%s. %s</p>\n",
-        lead, number_fixed(gain.value, 3).text, interval_text(study->report, gain),
+    const char *verdict =
         isnan(gain.low) ? "These folds give no interval for that."
-        : gain.low > 0  ? "More patients may well help, though as a rule each doubling gains less "
-                          "than the last."
-                        : "That is no clear gain. As a rule another doubling gains less than the "
-                          "last, so expect no more than the upper limit.");
+        : STATISTIC_INDEX(study->saved, "beats_chance", problem->index) != 1
+            ? "Nothing was shown to beat chance, so the curve says little of a larger cohort."
+        : gain.low > 0 ? "More patients may well help, though as a rule each doubling gains less "
+                         "than the last."
+                       : "That is no clear gain. As a rule each doubling gains less than the last, "
+                         "so another is unlikely to gain more than the upper limit.";
+    page_markup(study->page,
+                "<p>%sThe gain in BER from half of the training patients to all was %s%s. %s</p>\n",
+                lead, number_fixed(gain.value, 3).text, interval_text(study->report, gain),
+                verdict);
 }
 
 static void draw_curve(const StudyReport *study, const SavedProblem *problem, const Panel *panel,
