@@ -13,7 +13,7 @@ static bool is_round(double mz)
  * ends of its range, but those are then round numbers. */
 AxisRange coverage_of(const Scan *scan, AxisRange peaks)
 {
-    AxisRange stated = {scan->scanned[0], scan->scanned[1]};
+    AxisRange stated = scan->scanned;
     bool from_peaks = fabs(stated.low - peaks.low) <= 1e-5 * stated.low
                       && fabs(stated.high - peaks.high) <= 1e-5 * stated.high
                       && !(scan->profile && is_round(stated.low) && is_round(stated.high));

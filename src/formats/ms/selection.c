@@ -34,8 +34,8 @@ ScanFilter scan_filter(Bytes line)
     const char *open = line.size ? memchr(line.data, '[', line.size) : NULL;
     const char *dash = open ? memrchr(open, '-', line.data + line.size - open) : NULL;
     if (dash) {
-        filter.scanned[0] = scan_number((Bytes){open + 1, dash - open - 1});
-        filter.scanned[1] = scan_number((Bytes){dash + 1, line.data + line.size - dash - 1});
+        filter.scanned.low = scan_number((Bytes){open + 1, dash - open - 1});
+        filter.scanned.high = scan_number((Bytes){dash + 1, line.data + line.size - dash - 1});
     }
     return filter;
 }
@@ -45,8 +45,8 @@ void scan_set_filter(Scan *scan, const ScanFilter *filter)
     scan->filter = filter->hash;
     if (*filter->analyser)
         memcpy(scan->analyser, filter->analyser, SCAN_NAME_SIZE);
-    if (!scan->scanned[1])
-        memcpy(scan->scanned, filter->scanned, sizeof scan->scanned);
+    if (!scan->scanned.high)
+        scan->scanned = filter->scanned;
 }
 
 static double function_of(const Scan *scan)
@@ -73,7 +73,7 @@ static bool functions_differ(const Scan *a, const Scan *b)
         return a->function && b->function && a->function != b->function;
     if (!a->preset || !b->preset || a->preset == b->preset || a->level > 1)
         return false;
-    double lower = a->scanned[0] - b->scanned[0], upper = a->scanned[1] - b->scanned[1];
+    double lower = a->scanned.low - b->scanned.low, upper = a->scanned.high - b->scanned.high;
     return a->filter && b->filter ? a->filter != b->filter && lower == 0 && upper == 0
                                   : lower * upper <= 0;
 }

@@ -13,7 +13,7 @@ typedef enum { MODE_NEGATIVE = -1, MODE_UNSTATED, MODE_POSITIVE } IonMode;
 typedef struct {
     guint hash; /* 0 without a line */
     char analyser[SCAN_NAME_SIZE];
-    double scanned[2];
+    AxisRange scanned;
 } ScanFilter;
 
 /** What a file says of a scan before its peaks; zeros where it is silent. */
@@ -23,7 +23,7 @@ typedef struct {
     IonMode mode;
     char analyser[SCAN_NAME_SIZE];
     bool profile, calibrant;
-    double scanned[2]; /* the m/z range measured */
+    AxisRange scanned; /* the m/z range measured */
     double function;   /* Waters' function or Sciex's experiment */
     double preset;     /* the preset scan configuration: a function, or Thermo's scan event */
     guint filter;      /* ScanFilter.hash */

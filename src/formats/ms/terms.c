@@ -92,11 +92,11 @@ static void read_uuid(Terms *terms, Bytes value)
     terms->uuid[size] = '\0';
 }
 
-static void widen(double *scanned, double low, double high)
+static void widen(AxisRange *scanned, double low, double high)
 {
-    if (low && (!scanned[0] || low < scanned[0]))
-        scanned[0] = low;
-    scanned[1] = MAX(scanned[1], high);
+    if (low && (!scanned->low || low < scanned->low))
+        scanned->low = low;
+    scanned->high = MAX(scanned->high, high);
 }
 
 bool terms_read(Terms *terms, const XmlElement *parameter, Error *err)
@@ -108,9 +108,9 @@ bool terms_read(Terms *terms, const XmlElement *parameter, Error *err)
     if (number == FILTER_STRING)
         terms->filter = scan_filter(xml_attribute(parameter, "value"));
     else if (number == SCAN_LOWER_LIMIT)
-        widen(terms->scanned, scan_number(xml_attribute(parameter, "value")), 0);
+        widen(&terms->scanned, scan_number(xml_attribute(parameter, "value")), 0);
     else if (number == SCAN_UPPER_LIMIT)
-        widen(terms->scanned, 0, scan_number(xml_attribute(parameter, "value")));
+        widen(&terms->scanned, 0, scan_number(xml_attribute(parameter, "value")));
     else if (number == UUID)
         read_uuid(terms, xml_attribute(parameter, "value"));
     for (size_t i = 0; i < G_N_ELEMENTS(vocabulary); i++)
@@ -136,7 +136,7 @@ void terms_merge(Terms *terms, const Terms *group)
     terms->centroid |= group->centroid;
     terms->calibrant |= group->calibrant;
     terms->zlib |= group->zlib;
-    widen(terms->scanned, group->scanned[0], group->scanned[1]);
+    widen(&terms->scanned, group->scanned.low, group->scanned.high);
     if (group->filter.hash)
         terms->filter = group->filter;
 }
@@ -156,7 +156,6 @@ void terms_describe(const Terms *terms, Scan *scan)
     scan->is_pixel = terms->stated[TERM_X] && terms->stated[TERM_Y];
     for (int i = 0; i < 3; i++)
         scan->position[i] = terms->stated[TERM_X + i] ? number[TERM_X + i] : NAN;
-    scan->scanned[0] = terms->scanned[0];
-    scan->scanned[1] = terms->scanned[1];
+    scan->scanned = terms->scanned;
     scan_set_filter(scan, &terms->filter);
 }

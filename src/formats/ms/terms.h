@@ -32,7 +32,7 @@ typedef struct {
     Content content;
     IonMode mode;
     bool profile, centroid, calibrant;
-    double scanned[2];
+    AxisRange scanned;
     ScanFilter filter;
     ArrayKind array;
     ValueType type;
