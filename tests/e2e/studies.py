@@ -1,13 +1,11 @@
 """Running a study, and making cohorts for it."""
 
-import re
-
 import numpy as np
 import xarray as xr
-from harness import ROOT, spectrial, write_cohort
+from harness import spectrial, write_cohort
+from method_table import methods_with
 
-METHODS = [name.replace("_", "-") for name in
-           re.findall(r"^METHOD\((\w+)\)", (ROOT / "src/methods/methods.def").read_text(), re.M)]
+METHODS = methods_with()
 
 
 def every_method(peaks, without=()):

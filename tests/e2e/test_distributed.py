@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from harness import DRIVERS, launch
+from method_table import methods_with
 
 # isort: split
 from embeddings import mass_spectra
 
-METHODS = ["pca", "isomap", "diffusion-map"]
+METHODS = methods_with("DISTRIBUTES")
 NEW_CASES = 7
 
 

@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 import pytest
 from harness import ROOT, fit_method, instruction_sets
+from method_table import methods_with
 from sklearn.decomposition import PCA, FastICA
 from sklearn.manifold import Isomap, trustworthiness
 from sklearn.metrics import pairwise_distances
@@ -13,8 +14,8 @@ from sklearn.metrics import pairwise_distances
 # isort: split
 from embeddings import DiffusionMap, mass_spectra
 
-METHODS = ["pca", "ica", "isomap", "umap", "diffusion-map"]
-GRAPH_METHODS = METHODS[2:]
+METHODS = methods_with("GRAM_SUFFICES")
+GRAPH_METHODS = methods_with("GRAM_SUFFICES", "KEEPS_SPECTRA")
 DIAGNOSTICS = re.findall(r'^DIAGNOSTIC\(\w+, "(\w+)"',
                          (ROOT / "src/stage/diagnostics.def").read_text(), re.MULTILINE)
 
@@ -214,7 +215,7 @@ def test_neighbours_are_capped_at_those_available(method):
     assert not ours["features"][:, 3].any()
 
 
-@pytest.mark.parametrize("method", ["pca", "ica"])
+@pytest.mark.parametrize("method", methods_with("GRAM_SUFFICES", without=["KEEPS_SPECTRA"]))
 def test_components_past_the_rank_are_zero(method):
     rng = np.random.default_rng(9)
     ours = fit(method, rng.laplace(size=(40, 2)) @ rng.normal(size=(2, 25)) + 3, 4)

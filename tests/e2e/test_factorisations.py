@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import ROOT, fit_method, instruction_sets, public_data
+from method_table import methods_with
 from scipy.optimize import nnls
 from sklearn.decomposition import NMF
 
@@ -14,9 +15,8 @@ from sklearn.decomposition import NMF
 import cohort
 import factorisations as reference
 
-SIGNED = ["c-nmf", "dc-nmf", "semi-nmf"]
-NON_NEGATIVE = ["nmf", "nmf-hals", "l-nmu", "g-nmu"]
-METHODS = NON_NEGATIVE + SIGNED
+METHODS = methods_with("MIXES", without=["NESTED_IN_K"])
+SIGNED = methods_with("MIXES", "SIGNED", without=["NESTED_IN_K"])
 DIAGNOSTICS = re.findall(r'^DIAGNOSTIC\(\w+, "(\w+)"',
                          (ROOT / "src/stage/diagnostics.def").read_text(), re.MULTILINE)
 

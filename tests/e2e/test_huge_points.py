@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from harness import fit_method, spectrial, write_cohort
+from method_table import methods_with
 from scipy.spatial.distance import cdist
 
 # isort: split
@@ -25,7 +26,7 @@ def shifted(x, kind):
 
 
 @pytest.mark.parametrize("kind", ["point", "offset"])
-@pytest.mark.parametrize("method", ["pca", "ica", "isomap", "diffusion-map"])
+@pytest.mark.parametrize("method", methods_with("GRAM_SUFFICES", "DETERMINISTIC"))
 def test_a_constant_spectrum_changes_no_features(method, kind):
     huge, modest = shifted(modest_spectra(), kind)
     found, expected = (fit_method(method, x[:, :30], 2, cases=x)["features"]
@@ -61,8 +62,9 @@ def test_the_singular_start_sees_past_a_huge_point():
 def test_a_study_of_the_methods_on_inner_products_makes_no_errors(tmp_path, normalise):
     path = write_cohort(tmp_path / "cohort.csv", shifted(modest_spectra(), "point")[0].T,
                         classes=[f"c{c}" for c in CLASSES])
+    methods = methods_with("GRAM_SUFFICES")
     spectrial("run", path, "--out", tmp_path / "study", "--methods",
-              "pca,ica,isomap,diffusion-map,umap", "--sources", 3, "--folds", 3, "--repeats", 1,
+              ",".join(methods), "--sources", 3, "--folds", 3, "--repeats", 1,
               *normalise)
     errors = xr.load_dataset(tmp_path / "study/results.nc").pooled_ber.values
-    assert errors.ravel().tolist() == [0] * 5
+    assert errors.ravel().tolist() == [0] * len(methods)

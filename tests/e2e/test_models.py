@@ -9,10 +9,11 @@ import pytest
 import xarray as xr
 from harness import spectrial, write_cohort
 from instrument_files import Scan, jmrui, mzml
+from method_table import methods_with
 from scipy.optimize import nnls
 from studies import METHODS, blobs, every_method, flags, run_study, simulate, statistics
 
-RANDOM = {"c-nmf", "g-nmu", "semi-nmf", "dc-nmf", "umap"}
+RANDOM = methods_with(without=["DETERMINISTIC"])
 
 
 def fit(spectra, model, ranks=None, **settings):

@@ -8,13 +8,13 @@ import functools
 import numpy as np
 import pytest
 import xarray as xr
-from harness import ROOT, fit_method, instruction_sets, spectrial, write_cohort
+from harness import fit_method, instruction_sets, spectrial, write_cohort
+from method_table import methods_with
 
 # isort: split
 import cohort
 
-METHODS = sorted(path.stem.replace("_", "-") for path in (ROOT / "src/methods").glob("*/*.c")
-                 if "ALLOWS_SINGLE" in path.read_text())
+METHODS = methods_with("ALLOWS_SINGLE")
 
 
 @functools.cache
@@ -25,7 +25,7 @@ def brain_spectra():
 
 
 def sources(method, spectra, k=4, *, single, **settings):
-    signed = method in ("c-nmf", "dc-nmf", "semi-nmf")
+    signed = method in methods_with("SIGNED")
     return fit_method(method, spectra if signed else abs(spectra), k,
                       labels=np.arange(spectra.shape[1]) % 3, options={"single": int(single)},
                       **{"iterations": 100} | settings)["source"]
