@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import ROOT, spectrial
+from instrument_files import Scan, mzml, nifti, save
+from method_table import method_options
 from scipy.special import softmax
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
@@ -31,9 +33,22 @@ EXAMPLES = {
     "encoding": "latin1",
     "axis-units": "ppm",
     "patient-pattern": "^(.*).$",
+    "bin-width": "2",
+    "ms-level": "2",
+    "carrier": "4.7",
+    "phase": "20",
+    "align": "2.05",
+    "align-window": "0.2",
+    "min-snr": "1",
+    "max-linewidth": "100",
+    "point-columns": "10..20",
 }
 # These name further files or columns, which the cohort of these tests lacks.
-NOT_TRIED = {"spectra", "samples", "block-column"}
+NOT_TRIED = {"spectra", "samples", "block-column", "sheet", "samples-sheet", "variable",
+             "axis-variable"}
+# These could only repeat what the files of these tests say themselves.
+NOT_TRIED |= {"layout", "header", "separator", "decimal", "id-column", "function", "analyser",
+              "dwell-time", "frequency", "echo-time", "fid-points", "nucleus"}
 
 
 def changes(*tables, macro=("STEP", "SETTING")):
@@ -44,6 +59,8 @@ def changes(*tables, macro=("STEP", "SETTING")):
             continue
         if key in EXAMPLES:
             values = [EXAMPLES[key]]
+        elif key.endswith("-column"):
+            values = ["other"]
         elif kind == "INT":
             low, high = map(int, allowed.split(".."))
             values = [str(min(max(low + 1, 3), high))]
@@ -71,14 +88,87 @@ def first_study(tmp_path_factory):
     return folder
 
 
+def assert_no_stale_number(spectra, earlier, folder, job):
+    """Runs the job on an `earlier` output folder, whose messages it returns, and afresh."""
+    shutil.copytree(earlier, folder / "resumed")
+    resumed, fresh = (run_study(spectra, folder / name, **job) for name in ("resumed", "fresh"))
+    np.testing.assert_equal(numbers(resumed), numbers(fresh))
+    return resumed.attrs["done"].stderr
+
+
 @pytest.mark.parametrize("key, value", changes("input", "steps", "study", "report"))
 def test_a_changed_setting_leaves_no_stale_number(first_study, tmp_path, key, value):
-    shutil.copytree(first_study / "out", tmp_path / "resumed")
-    resumed, fresh = (
-        run_study(first_study / "c.csv", tmp_path / name, **BASE | {key: value})
-        for name in ("resumed", "fresh")
-    )
-    np.testing.assert_equal(numbers(resumed), numbers(fresh))
+    job = BASE | {key: value}
+    assert_no_stale_number(first_study / "c.csv", first_study / "out", tmp_path, job)
+
+
+SMALL = {"methods": "pca", "sources": 3, "folds": 2, "iterations": 5, "yardstick": "no",
+         "whole-fits": "no"}
+
+
+@pytest.mark.parametrize("method, option, allowed, default", method_options())
+def test_nor_does_an_option_of_a_method(first_study, tmp_path, method, option, allowed, default):
+    if " to " in allowed:
+        low, high = map(float, allowed.split(" to "))
+        value = f"{low + 0.4 * min(high - low, 20):g}"
+    else:
+        value = next(word for word in re.split(", | or ", allowed) if word != default)
+    run_study(first_study / "c.csv", tmp_path / "first", **SMALL | {"methods": method})
+    job = SMALL | {"methods": f"{method}: {{{option}: {value}}}"}
+    told = assert_no_stale_number(first_study / "c.csv", tmp_path / "first", tmp_path, job)
+    assert "Reused 0 of" in told
+
+
+def write_table(folder):
+    blobs(folder / "c.csv", centre=np.arange(45) % 3)
+    table = pd.read_csv(folder / "c.csv")
+    table.insert(1, "other", [f"2024-01-0{1 + i % 9}" for i in range(45)])
+    table.to_csv(folder / "c.csv", index=False)
+    return folder / "c.csv", {}
+
+
+def with_sheet(folder, paths):
+    rows = [f"{path.name},{'AB'[i % 2]},p{i}\n" for i, path in enumerate(paths)]
+    return {"samples": save(folder / "sheet.csv", "file,class,patient\n" + "".join(rows))}
+
+
+def write_scans(folder):
+    rng, mz = np.random.default_rng(1), np.arange(100.2, 124)
+    paths = [
+        save(folder / f"s{i}.mzML", mzml([Scan(mz, 1 + rng.random(24), mode, level)
+                                          for mode in "-+" * 6 for level in (1, 2)]))
+        for i in range(12)
+    ]
+    return folder / "*.mzML", with_sheet(folder, paths) | {"bin-width": 1, "polarity": "negative"}
+
+
+def write_fids(folder):
+    rng, time = np.random.default_rng(1), np.arange(256) * 0.0005
+    lines = np.exp(np.outer(2j * np.pi * 128 * (4.65 - np.r_[2.01, 3.03, 3.21]) - 20, time))
+    fids = (1 + rng.random((12, 3))) @ lines + rng.normal(0, 0.02, (12, 256))
+    paths = [save(folder / f"s{i}.nii", nifti(fid, 0.0005)) for i, fid in enumerate(fids)]
+    return folder / "*.nii", with_sheet(folder, paths) | {"range": "0.5..4.2", "points": 60}
+
+
+WRITERS = {"table": write_table, "ms": write_scans, "mr": write_fids}
+
+
+@pytest.fixture(scope="module")
+def first_readings(tmp_path_factory):
+    """For each table of a reader's settings: simulated files, a job, and its output folder."""
+    found = {}
+    for table, write in WRITERS.items():
+        folder = tmp_path_factory.mktemp(table)
+        spectra, job = write(folder)
+        run_study(spectra, folder / "out", **SMALL | job)
+        found[table] = spectra, SMALL | job, folder / "out"
+    return found
+
+
+@pytest.mark.parametrize("table, key, value", [(t, *pair) for t in WRITERS for pair in changes(t)])
+def test_nor_does_a_setting_of_a_reader(first_readings, tmp_path, table, key, value):
+    spectra, job, earlier = first_readings[table]
+    assert_no_stale_number(spectra, earlier, tmp_path, job | {key: value})
 
 
 @pytest.mark.parametrize("key, value", changes("steps", macro=["STEP"]))
