@@ -84,13 +84,13 @@ UNIT_TEST(any_flipped_bit_costs_only_its_own_record)
 UNIT_TEST(a_newer_format_is_refused_by_name)
 {
     g_autoptr(GByteArray) file = whole_journal();
-    file->data[20] = 2;
+    file->data[20] = 99;
     guint32 checksum = GUINT32_TO_LE((guint32)crc32(0, file->data, 24));
     memcpy(file->data + 24, &checksum, sizeof checksum);
     Error err;
     assert_false(journal_scan(file->data, file->len, tick_off, &(int){0}, &(JournalScan){0}, &err));
     assert_int_equal(err.code, ERROR_INPUT);
-    assert_non_null(strstr(err.message, "format version 2"));
+    assert_non_null(strstr(err.message, "format version 99"));
 }
 
 int main(void)
