@@ -256,7 +256,8 @@ for (own in split(read.csv("centres.csv"), ~score)) {
   fit <- fits[[which.max(sapply(fits, function(each) each$se))]]
   found <- predict(fit, transf = function(angle) sin(pmax(angle, 0))^2)
   cat(sprintf("%.12g", c(found$pred, found$ci.lb, found$ci.ub, found$pi.lb, found$pi.ub,
-                         sqrt(fit$tau2), fit$I2 / 100, fit$QE, fit$QEp, weights(fit)[1] / 100)), "\\n")
+                         sqrt(fit$tau2), fit$I2 / 100, fit$QE, fit$QEp,
+                         weights(fit)[1] / 100)), "\\n")
 }
 """
 

@@ -31,7 +31,8 @@ def test_predictions_are_scikit_learns_on_the_same_splits(tmp_path, names, codes
     np.testing.assert_array_equal(results.predicted.squeeze(), expected)
     ber = 1 - balanced_accuracy_score(classes[folds >= 0], expected[folds >= 0])
     assert 0 < ber == pytest.approx(statistics(tmp_path / "out").selected_ber.item())
-    assert results.fold_name.values.tolist() == [names[codes.index(f)] for f in range(max(codes) + 1)]
+    held_out = [names[codes.index(fold)] for fold in range(max(codes) + 1)]
+    assert results.fold_name.values.tolist() == held_out
 
 
 def test_one_split_has_the_plain_interval_and_a_whole_report(tmp_path):
@@ -43,7 +44,8 @@ def test_one_split_has_the_plain_interval_and_a_whole_report(tmp_path):
     found = statistics(out).isel(problem=0)
     ber = found.selected_ber.item()
     np.testing.assert_allclose(found.selected_ber_high - found.selected_ber_low,
-                               2 * stats.norm.isf(0.025) * np.sqrt(ber * (1 - ber) / 1200), rtol=0.05)
+                               2 * stats.norm.isf(0.025) * np.sqrt(ber * (1 - ber) / 1200),
+                               rtol=0.05)
     assert found.beats_chance == 1 and found.permutation_p == 0.05
     assert found.versus_best_p.isnull().all()  # a second random start is no second test set
     page = (out / "report.html").read_text()
@@ -73,7 +75,7 @@ def test_other_folds_are_computed_anew(tmp_path):
      "1 patient would be on both sides of a split; give all of a patient's spectra the same fold: "
      "P (spectra s0000 and s0001)"),
     ({"fold": np.resize(["", "test"], 72), "patient": ["P", "P", *range(70)]}, "both sides"),
-    ({"fold": [*np.resize(["", "test"], 54), *[""] * 18]}, "no fold holds out a spectrum of class C"),
+    ({"fold": [*np.resize(["", "test"], 54), *[""] * 18]}, "holds out a spectrum of class C"),
     ({"fold": ["test"] * 72}, "without fold test no patient of class A is left"),
     ({"fold": ["train"] * 72}, "needs a fold column"),
     ({}, "needs a fold column")])

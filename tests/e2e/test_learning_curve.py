@@ -33,7 +33,8 @@ def test_the_curve_follows_scikit_learns_and_the_gain_has_the_corrected_t(tmp_pa
         assert ber == pytest.approx(1 - np.mean([balanced_accuracy_score(classes, own)
                                                  for own in predicted[:4]]))
     gained = (half != classes).astype(int) - (whole != classes)
-    gains = [gained[r, results.test_fold[0, r] == fold].mean() for r in range(4) for fold in range(5)]
+    gains = [gained[r, results.test_fold[0, r] == fold].mean()
+             for r in range(4) for fold in range(5)]
     np.testing.assert_allclose(
         [found.learning_gain_low, found.learning_gain_high],
         stats.t.interval(0.95, 19, np.mean(gains), np.std(gains, ddof=1) * np.sqrt(1 / 20 + 1 / 4)))
