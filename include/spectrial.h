@@ -269,6 +269,10 @@ bool spectrial_model_project(const spectrial_model *model, const spectrial_cohor
 /** Writes the predictions as the CSV of `spectrial predict`, and notes the doubtful cases. */
 bool spectrial_model_write_csv(const spectrial_model *model, const spectrial_cohort *cases,
                                FILE *out, const spectrial_monitor *monitor, spectrial_error *err);
+/** The same, and unless `folder` is NULL, the maps and case pages of `predict --report` in it. */
+bool spectrial_model_write_report(const spectrial_model *model, const spectrial_settings *settings,
+                                  const spectrial_cohort *cases, FILE *out, const char *folder,
+                                  const spectrial_monitor *monitor, spectrial_error *err);
 
 /* Evaluations: a model's errors on new patients, in files that hold nothing of a single case */
 

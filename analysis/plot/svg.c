@@ -271,11 +271,12 @@ static void append_png_bytes(png_structp png, png_bytep bytes, size_t size)
 }
 
 /* Writing to memory fails only for want of it; libpng then aborts, as GLib would. */
-static GByteArray *encode_png(const uint8_t *levels, int columns, int rows, Ramp ramp)
+static GByteArray *encode_png(const uint8_t *levels, int columns, int rows,
+                              const Colour palette[256])
 {
     png_color colours[256];
     for (int level = 0; level < 256; level++) {
-        Colour colour = ramp_colour(ramp, level / 255.0);
+        Colour colour = palette[level];
         colours[level] = (png_color){colour >> 16 & 0xff, colour >> 8 & 0xff, colour & 0xff};
     }
     GByteArray *bytes = g_byte_array_new();
@@ -298,7 +299,16 @@ static GByteArray *encode_png(const uint8_t *levels, int columns, int rows, Ramp
 
 void svg_image(GString *out, Box box, const uint8_t *levels, int columns, int rows, Ramp ramp)
 {
-    g_autoptr(GByteArray) png = encode_png(levels, columns, rows, ramp);
+    Colour palette[256];
+    for (int level = 0; level < 256; level++)
+        palette[level] = ramp_colour(ramp, level / 255.0);
+    svg_palette_image(out, box, levels, columns, rows, palette);
+}
+
+void svg_palette_image(GString *out, Box box, const uint8_t *levels, int columns, int rows,
+                       const Colour palette[256])
+{
+    g_autoptr(GByteArray) png = encode_png(levels, columns, rows, palette);
     g_autofree char *encoded = g_base64_encode(png->data, png->len);
     open_box(out, "<image", box);
     g_string_append(out, " preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" "

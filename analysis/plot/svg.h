@@ -45,3 +45,6 @@ void svg_markers(GString *out, const Point *points, size_t count, Style style);
 void svg_box(GString *out, Box box, Style style);
 /** An embedded PNG whose pixels, row by row, are levels 0 to 255 of a ramp. */
 void svg_image(GString *out, Box box, const uint8_t *levels, int columns, int rows, Ramp ramp);
+/** The same with a colour given for each level. */
+void svg_palette_image(GString *out, Box box, const uint8_t *levels, int columns, int rows,
+                       const Colour palette[256]);

@@ -106,5 +106,15 @@ bool spectrial_model_write_csv(const spectrial_model *model, const spectrial_coh
                                FILE *out, const spectrial_monitor *monitor, spectrial_error *err)
 {
     USE_LIBRARIES;
-    return GIVEN(err, model, cases, out) && predict_csv(model, cases, out, monitor, err);
+    return GIVEN(err, model, cases, out)
+           && predict_csv(model, cases, out, NULL, NULL, monitor, err);
+}
+
+bool spectrial_model_write_report(const spectrial_model *model, const spectrial_settings *settings,
+                                  const spectrial_cohort *cases, FILE *out, const char *folder,
+                                  const spectrial_monitor *monitor, spectrial_error *err)
+{
+    USE_LIBRARIES;
+    return GIVEN(err, model, settings, cases, out)
+           && predict_csv(model, cases, out, settings, folder, monitor, err);
 }

@@ -220,6 +220,7 @@ static bool lda_stage_fit(const Training *train, G_GNUC_UNUSED int k, Fit *fit, 
     fit_put(fit, "lda_weights", &lda.weights);
     fit_put(fit, "lda_centre", &lda.centre);
     fit_put(fit, "lda_offsets", &lda.offsets);
+    fit_put(fit, "lda_between", &lda.between);
     return true;
 }
 

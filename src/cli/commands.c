@@ -71,7 +71,9 @@ static bool predict(Invocation *call, spectrial_error *err)
         model && spectrial_settings_set_list(call->settings, "spectra", call->arguments + 1, err);
     spectrial_cohort *cases =
         ok ? spectrial_model_read(model, call->settings, call->monitor, err) : NULL;
-    ok = cases && spectrial_model_write_csv(model, cases, stdout, call->monitor, err);
+    ok = cases
+         && spectrial_model_write_report(model, call->settings, cases, stdout, call->flags[0],
+                                         call->monitor, err);
     spectrial_cohort_free(cases);
     spectrial_model_free(model);
     return ok;
@@ -154,7 +156,9 @@ const Command commands[] = {
      .min_arguments = 1, .max_arguments = -1},
     {"predict", "model.nc SPECTRA... > scores.csv",
      "Score new spectra with a model, as CSV on standard output", predict, .sections = "Input",
-     .min_arguments = 2, .max_arguments = -1},
+     .min_arguments = 2, .max_arguments = -1,
+     .flags = {{"report", "DIR", "Also explain each case, and draw any maps, in DIR/report.html"},
+               {"metabolites", NULL, "Name the main brain metabolites on that page"}}},
     {"evaluate", "model.nc SPECTRA... --out DIR",
      "Measure a model's errors on new, labelled spectra, in files that name no case", evaluate,
      NEEDS_OUT | WRITES_REPORT, "Input, Resources", .min_arguments = 2, .max_arguments = -1},

@@ -110,6 +110,13 @@ static int find_name(const GPtrArray *names, const char *name)
     return count == 1 ? similar : -1;
 }
 
+int model_find_site(const Model *model, const Cohort *cases, int j)
+{
+    const char *site =
+        model->site_label == LABEL_COUNT ? NULL : cohort_label(cases, model->site_label, j);
+    return site ? find_name(model->sites, site) : -1;
+}
+
 int model_find_class(const Model *model, const char *label)
 {
     Error unused; /* the fit has checked the mergers */
@@ -208,9 +215,7 @@ bool model_apply(const Model *model, const Cohort *cases, int threads,
     int n = cohort_size(cases);
     g_autofree int *sites = g_new(int, n);
     for (int j = 0; j < n; j++) {
-        const char *site =
-            model->site_label == LABEL_COUNT ? NULL : cohort_label(cases, model->site_label, j);
-        sites[j] = site ? find_name(model->sites, site) : -1;
+        sites[j] = model_find_site(model, cases, j);
         if (into->harmonised)
             into->harmonised[j] = sites[j] >= 0;
     }

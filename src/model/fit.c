@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "design/problems.h"
 #include "import/protocol.h"
-#include "model/model.h"
+#include "model/explain.h"
 #include "pipeline/classify.h"
 #include "pipeline/search.h"
 #include "steps/harmonise.h"
@@ -175,7 +175,10 @@ static bool fit_variant(Fitting fitting, const Cohort *cohort, const Distributio
     model->pipeline = decomposition.pipeline;
     decomposition.pipeline = (Pipeline){0};
     return calibrate_novelty(&fitting, model, err)
-           && (!problem || take_fingerprints(&fitting, model, err));
+           && (!problem
+               || (take_fingerprints(&fitting, model, err)
+                   && model_summarise(model, &set, view_of(&decomposition.features->values),
+                                      problem->labels, fitting.labelled, err)));
 }
 
 /* Keeps what new files need in order to be treated like the training files. */

@@ -37,6 +37,9 @@ void model_free(Model *model)
     g_ptr_array_unref(model->sites);
     novelty_free(&model->novelty);
     matrix_free(&model->fingerprints.hashes);
+    matrix_free(&model->summary.means);
+    matrix_free(&model->summary.between);
+    matrix_free(&model->summary.places);
     g_free(model);
 }
 

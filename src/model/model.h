@@ -10,6 +10,13 @@
 /** Novelty is measured before this step, so that it does not depend on the method. */
 enum { NOVELTY_STEP = STEP_AT_negatives };
 
+/** What a case is shown beside. Empty without classes, and in a model of format 1. */
+typedef struct {
+    Matrix means;   /* points by classes; NaN for a class of too few patients */
+    Matrix between; /* as in Lda */
+    Matrix places;  /* per class on the LDA plane: mean x and y, then covariances xx, xy and yy */
+} ClassSummary;
+
 typedef struct spectrial_model {
     Settings *settings;
     Cohort *frame;       /* the axis and the inputs' hashes, with no spectra or labels */
@@ -24,6 +31,7 @@ typedef struct spectrial_model {
     Novelty novelty;
     double novelty_threshold; /* NaN if there was no patient to hold out */
     Fingerprints fingerprints;
+    ClassSummary summary;
     struct {
         double ber, low, high;
     } expected; /* the selected BER of the study that chose the model, or NaN */
@@ -58,6 +66,8 @@ MUST_USE bool model_apply(const Model *model, const Cohort *cases, int threads,
 /** For each of such `cases`: whether the model was trained on it, and its fingerprint. */
 MUST_USE bool model_recognise(const Model *model, const Cohort *cases, int threads, bool *trained,
                               uint64_t *fingerprints, Error *err);
+/** Case j's centre or batch among those that the model harmonises, or -1. */
+int model_find_site(const Model *model, const Cohort *cases, int j);
 /** The class that a label names, or that it was merged into; -1 if the model has none such. */
 int model_find_class(const Model *model, const char *label);
 

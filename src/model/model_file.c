@@ -11,10 +11,19 @@
 static const struct {
     const char *name, *meaning;
     size_t offset;
+    bool optional;
 } matrices[] = {
-    {"novelty_mean", "mean training spectrum", offsetof(Model, novelty.mean)},
-    {"novelty_axes", "principal axes of the training spectra", offsetof(Model, novelty.axes)},
-    {"novelty_variances", "along each axis, then outside them", offsetof(Model, novelty.variances)},
+    {"novelty_mean", "mean training spectrum", offsetof(Model, novelty.mean), false},
+    {"novelty_axes", "principal axes of the training spectra", offsetof(Model, novelty.axes),
+     false},
+    {"novelty_variances", "along each axis, then outside them", offsetof(Model, novelty.variances),
+     false},
+    {"class_mean", "mean preprocessed spectrum of each class", offsetof(Model, summary.means),
+     true},
+    {"class_between", "inner products of the whitened class means",
+     offsetof(Model, summary.between), true},
+    {"class_place", "per class on the LDA plane: mean x and y, covariances xx, xy and yy",
+     offsetof(Model, summary.places), true},
 };
 
 enum {
@@ -131,9 +140,11 @@ static void put_pipeline(const Model *model, Dataset *file)
                               [EXPECTED_HIGH] = model->expected.high};
     for (int i = 0; i < SCALARS; i++)
         put_matrix(file, scalars[i][0], "", scalars[i][1], (View){values + i, 1, 1, 1});
-    for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
-        put_own_matrix(file, matrices[i].name, matrices[i].meaning,
-                       view_of((const Matrix *)((const char *)model + matrices[i].offset)));
+    for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++) {
+        const Matrix *matrix = (const Matrix *)((const char *)model + matrices[i].offset);
+        if (matrix->data || !matrices[i].optional)
+            put_own_matrix(file, matrices[i].name, matrices[i].meaning, view_of(matrix));
+    }
     if (model->fingerprints.hashes.data)
         put_own_matrix(file, FINGERPRINTS, "hashes of the training spectra, in ascending order",
                        view_of(&model->fingerprints.hashes));
@@ -303,8 +314,9 @@ static bool take_pipeline(Dataset *file, Model *model, Error *err)
                            err))
             return false;
     for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
-        if (!take_matrix(dataset_find(file, matrices[i].name), matrices[i].name,
-                         (Matrix *)((char *)model + matrices[i].offset), err))
+        if ((!matrices[i].optional || dataset_find(file, "class_mean"))
+            && !take_matrix(dataset_find(file, matrices[i].name), matrices[i].name,
+                            (Matrix *)((char *)model + matrices[i].offset), err))
             return false;
     return true;
 }

@@ -61,7 +61,8 @@ static void append_header(const PredictionTable *table, GString *out)
     for (size_t k = 1; k <= table->sources; k++)
         g_string_append_printf(out, ",proportion%zu", k);
     g_string_append(out, ",novelty,unlike_training");
-    g_string_append(out, spectrial_model_harmonises(table->model) ? ",harmonised\n" : "\n");
+    g_string_append(out, spectrial_model_harmonises(table->model) ? ",harmonised" : "");
+    g_string_append(out, cohort_numbers(table->cases, "pixel_x") ? ",x,y,z\n" : "\n");
 }
 
 static bool is_empty(const PredictionTable *table, size_t row)
@@ -77,6 +78,17 @@ static bool is_novel(const PredictionTable *table, size_t row)
 static bool is_unharmonised(const PredictionTable *table, size_t row)
 {
     return spectrial_model_harmonises(table->model) && !table->found.harmonised[row];
+}
+
+/* An image without sections has z = 1. */
+static void append_position(const Cohort *cases, size_t row, GString *out)
+{
+    const double *x = cohort_numbers(cases, "pixel_x"), *y = cohort_numbers(cases, "pixel_y");
+    const double *z = cohort_numbers(cases, "pixel_z");
+    if (!x)
+        return;
+    double section = z && !isnan(z[row]) ? z[row] : isnan(x[row]) ? NAN : 1;
+    append_numbers(out, (double[]){x[row], y ? y[row] : NAN, section}, 0, 3);
 }
 
 static void append_row(const PredictionTable *table, size_t row, GString *out)
@@ -95,6 +107,7 @@ static void append_row(const PredictionTable *table, size_t row, GString *out)
                                                                       : ",no");
     if (spectrial_model_harmonises(table->model))
         g_string_append(out, found->harmonised[row] ? ",yes" : ",no");
+    append_position(table->cases, row, out);
     g_string_append_c(out, '\n');
 }
 
@@ -128,8 +141,8 @@ static bool write_table(const PredictionTable *table, FILE *out, const Monitor *
     return true;
 }
 
-bool predict_csv(const Model *model, const Cohort *cases, FILE *out, const Monitor *monitor,
-                 Error *err)
+bool predict_csv(const Model *model, const Cohort *cases, FILE *out, const Settings *settings,
+                 const char *folder, const Monitor *monitor, Error *err)
 {
     PredictionTable table = {model,
                              cases,
@@ -152,5 +165,6 @@ bool predict_csv(const Model *model, const Cohort *cases, FILE *out, const Monit
         .proportions = matrix_column(&numbers, (ptrdiff_t)(1 + table.classes)),
         .features = matrix_column(&numbers, (ptrdiff_t)(1 + table.classes + table.sources))};
     return predict_cases(model, cases, 1, &table.found, err)
+           && (!folder || predict_report(model, cases, &table.found, settings, folder, err))
            && write_table(&table, out, monitor, err);
 }

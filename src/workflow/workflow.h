@@ -42,8 +42,13 @@ MUST_USE bool refit_note_expected(const char *folder, const Settings *fitted,
 
 MUST_USE bool predict_cases(const spectrial_model *model, const Cohort *cases, int threads,
                             const spectrial_predictions *into, Error *err);
+MUST_USE bool predict_report(const spectrial_model *model, const Cohort *cases,
+                             const spectrial_predictions *found, const Settings *settings,
+                             const char *folder, Error *err);
+/** With a `folder`, it writes the report on the cases first, by `settings`. */
 MUST_USE bool predict_csv(const spectrial_model *model, const Cohort *cases, FILE *out,
-                          const Monitor *monitor, Error *err);
+                          const Settings *settings, const char *folder, const Monitor *monitor,
+                          Error *err);
 char *evaluate_model(const spectrial_model *model, const Settings *settings, const Cohort *cases,
                      const char *folder, const Monitor *monitor, Error *err);
 char *pool_evaluations(const char *const *paths, const char *folder, Error *err);

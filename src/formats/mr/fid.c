@@ -144,6 +144,20 @@ static void add_numbers(const Fids *fids, const Acquisition *scan, const ChainRe
     }
 }
 
+/* Counted from 1, as imzML does. Voxels that were averaged together have no position. */
+static void add_positions(const Fids *fids)
+{
+    static const char *const names[] = {"pixel_x", "pixel_y", "pixel_z"};
+    ptrdiff_t voxels = fids->grid[0] * fids->grid[1] * fids->grid[2], stride = 1;
+    for (int d = 0; d < 3 && voxels > 1 && cohort_size(fids->cohort) >= voxels; d++) {
+        double *numbers =
+            cohort_add_numbers(fids->cohort, names[d], "place of the voxel in its grid", "");
+        for (ptrdiff_t j = 0; j < cohort_size(fids->cohort); j++)
+            numbers[j] = (double)(j / stride % fids->grid[d] + 1);
+        stride *= fids->grid[d];
+    }
+}
+
 static void add_notes(Cohort *cohort, const char *file, const ChainOptions *options,
                       const ChainRecord *records, bool has_water)
 {
@@ -207,6 +221,7 @@ Cohort *fids_read(FidParser parse, Source *source, const Settings *settings, con
     fids.cohort->axis.units = g_intern_static_string("ppm");
     fids.cohort->axis.nucleus = g_intern_string(fids.nucleus ? fids.nucleus : "");
     add_numbers(&fids, &scan, records);
+    add_positions(&fids);
     add_notes(fids.cohort, file, &options, records, has_water);
     if (scan.proton && !settings->phase && !has_water)
         cohort_note(fids.cohort, NULL,

@@ -17,6 +17,7 @@ typedef struct {
     const char *nucleus; /* as fids_nucleus gives it */
     bool conjugated;     /* stored turning the other way from NIfTI-MRS */
     bool unsuppressed;   /* the header says that water was not suppressed */
+    ptrdiff_t grid[3];   /* voxels along x, y and z, of which x varies fastest; 0 if not known */
     Cohort *cohort;      /* without spectra so far: takes notes and companion files */
 } Fids;
 

@@ -253,8 +253,12 @@ static bool parse(Source *source, G_GNUC_UNUSED const Settings *settings, Fids *
     if (!header || !read_shape(&file, header, &shape, err))
         return false;
     read_acquisition(&file, header, fids);
-    return read_samples(&file, (size_t)offset, (HeaderField){0, type == COMPLEX64 ? 4 : 8, true},
-                        shape, fids, err);
+    if (!read_samples(&file, (size_t)offset, (HeaderField){0, type == COMPLEX64 ? 4 : 8, true},
+                      shape, fids, err))
+        return false;
+    for (int d = 0; d < 3; d++)
+        fids->grid[d] = (ptrdiff_t)field_value(&file, file.layout->dim, d + 1);
+    return true;
 }
 
 static Cohort *nifti_read(Source *source, const Settings *settings, const Monitor *monitor,
