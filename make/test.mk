@@ -33,5 +33,5 @@ SANITIZED_MAKE = $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized SANITIZE=
                  CFLAGS='-Og -g1'
 .PHONY: test-sanitized
 test-sanitized:
-	@$(SANITIZED_MAKE) ISA_FILTER='| tail -n 1' test-unit
-	@$(SANITIZED_MAKE) E2E='$(SANITIZED_E2E)' test-e2e
+	+@$(SANITIZED_MAKE) ISA_FILTER='| tail -n 1' test-unit
+	+@$(SANITIZED_MAKE) E2E='$(SANITIZED_E2E)' test-e2e

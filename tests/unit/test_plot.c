@@ -94,7 +94,7 @@ UNIT_TEST(wilsons_interval_has_width_even_without_errors)
 {
     /* With every unit right, the lower limit is n / (n + z^2). */
     Estimate all = wilson_interval(1, 20), half = wilson_interval(0.5, 100);
-    assert_near(all.low, 20 / (20 + 1.959964 * 1.959964), 1e-12);
+    assert_near(all.low, 20 / (20 + 1.959963984540054 * 1.959963984540054), 1e-12);
     assert_near(all.high, 1, 1e-12);
     assert_near(half.low, 0.403832, 1e-6);
     assert_near(half.high, 0.596168, 1e-6);

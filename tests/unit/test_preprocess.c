@@ -37,7 +37,7 @@ UNIT_TEST(any_scale_gives_the_same_unit_spectrum)
 {
     static const double scales[] = {0x1p-1060, 1e-300, 1e-160, 1, 1e160, 2.5e307};
     Error err = {0};
-    g_autoptr(Settings) settings = settings_of("baseline: 2");
+    g_autoptr(Settings) settings = settings_of("{methods: pca, baseline: 2}");
     for (size_t s = 0; s < G_N_ELEMENTS(scales); s++) {
         double values[] = {3, 3, 6, 3, 3, 3, 7, 3, 3};
         for (int i = 0; i < 9; i++)
@@ -56,7 +56,7 @@ UNIT_TEST(empty_and_flat_spectra_are_left_out_and_named)
     for (int i = 0; i < 40; i++)
         values[1][i] = 0.1;
     values[2][5] = 2;
-    g_autoptr(Settings) settings = settings_of("baseline: 6");
+    g_autoptr(Settings) settings = settings_of("{methods: pca, baseline: 6}");
     g_autoptr(Cohort) cohort = borrowing((double *)values, 40, 3, NULL);
     assert_ok(preprocess_cohort(cohort, settings, &err));
     assert_int_equal(cohort_size(cohort), 1);
@@ -69,7 +69,7 @@ UNIT_TEST(each_ion_mode_has_its_own_baseline_and_length)
 {
     Error err = {0};
     const double values[] = {1, 4, 1, 50, 90, 50, /* */ 0, 0, 0, 0, 5, 0};
-    g_autoptr(Settings) settings = settings_of("baseline: 1");
+    g_autoptr(Settings) settings = settings_of("{methods: pca, baseline: 1}");
     g_autoptr(Cohort) cohort = borrowing(values, 6, 2, NULL);
     axis_set_ion_modes(&cohort->axis, 0, 3);
     assert_ok(preprocess_cohort(cohort, settings, &err));
