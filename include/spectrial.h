@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-#define SPECTRIAL_VERSION "0.1.0"
+#define SPECTRIAL_VERSION "0.2.0"
 #pragma GCC visibility push(default)
 
 /** The version of the library in use, which may be newer than this header. */
