@@ -50,7 +50,7 @@ static bool take_flag(const Command *command, char ***cursor, Invocation *call, 
     if (own->name && !own->value) {
         if (value)
             return usage_error(err, "--%s takes no value", name);
-        value = "";
+        value = row ? "yes" : "";
     } else if (!value && is_kind(row, "switch")
                && !(next && spectrial_settings_set(call->settings, name, next, NULL))) {
         value = "yes";

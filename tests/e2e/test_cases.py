@@ -152,7 +152,8 @@ def test_voxels_keep_their_places_and_noise_is_masked(tmp_path):
     truth[5:, :3, 0] = truth[:2, :, 1] = 1
     truth[:, 6] = -1
     (tmp_path / "brain.nii").write_bytes(nifti(voxels(truth, 2), 0.001))
-    scores = predict(tmp_path, tmp_path / "brain.nii")
+    scores = predict(tmp_path, tmp_path / "brain.nii", "--metabolites")
+    assert "NAA 2.0" in (tmp_path / "out/tables/case-regions.csv").read_text()
     planted = truth[scores.x - 1, scores.y - 1, scores.z - 1]
     assert len(scores.groupby(["x", "y", "z"])) == truth.size
     assert list(scores.predicted[planted >= 0]) == list(np.array(["A", "B"])[planted[planted >= 0]])
