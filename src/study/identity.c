@@ -46,13 +46,14 @@ bool task_keeps_sources(const Study *study, const StudyTask *task)
            && !(task->configurations->variant->method->traits & GRAM_SUFFICES);
 }
 
-Digest *study_spectrum_digests(const Study *study)
+const Digest *study_spectrum_digests(const Study *study)
 {
     View spectra = study->cohort->intensity;
-    Digest *digests = g_new(Digest, spectra.cols);
-    for (ptrdiff_t j = 0; j < spectra.cols; j++)
-        digests[j] = digest_of(view_column(spectra, j), sizeof(double) * spectra.rows);
-    return digests;
+    for (ptrdiff_t j = study->digests->len; j < spectra.cols; j++) {
+        Digest digest = digest_of(view_column(spectra, j), sizeof(double) * spectra.rows);
+        g_array_append_val(study->digests, digest);
+    }
+    return (const Digest *)(void *)study->digests->data;
 }
 
 static Digest problem_digest(const Study *study, const Design *design, const Digest *spectra)
@@ -171,7 +172,7 @@ static Digest task_key(const Study *study, const StudyTask *task, Digest problem
 
 Digest *task_keys(const Study *study, const StudyTask *tasks, guint count)
 {
-    g_autofree Digest *spectra = study_spectrum_digests(study);
+    const Digest *spectra = study_spectrum_digests(study);
     g_autofree Digest *problems = g_new(Digest, study->problems->len);
     for (guint p = 0; p < study->problems->len; p++)
         problems[p] = problem_digest(study, &study->designs[p], spectra);

@@ -51,7 +51,7 @@ static void add_coordinates(const Study *study, Dataset *dataset)
     dataset_add_int_coordinate(dataset, "discriminant", NULL, 2, "canonical discriminant");
     provenance_add_cohort(dataset, study->cohort, "diagnosis");
 
-    g_autofree Digest *digests = study_spectrum_digests(study);
+    const Digest *digests = study_spectrum_digests(study);
     Variable *hashes = dataset_add(dataset, "spectrum_sha256", TYPE_TEXT, "sample",
                                    "SHA-256 of the preprocessed spectrum", NULL);
     for (ptrdiff_t i = 0; i < hashes->size; i++) {

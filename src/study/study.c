@@ -202,7 +202,8 @@ static Study *lay_out(Search search, Error *err)
                      .cohort = cohort_like(cohort, NULL, cohort_size(cohort)),
                      .classes = g_ptr_array_new(),
                      .counts = g_array_new(FALSE, FALSE, sizeof(int)),
-                     .tasks = g_array_new(FALSE, FALSE, sizeof(StudyTask))};
+                     .tasks = g_array_new(FALSE, FALSE, sizeof(StudyTask)),
+                     .digests = g_array_new(FALSE, FALSE, sizeof(Digest))};
     study->cohort->intensity = cohort->intensity;
     return study_prepare(study, search, err) ? g_steal_pointer(&study) : NULL;
 }
@@ -282,6 +283,7 @@ void study_free(Study *study)
     g_ptr_array_unref(study->classes);
     g_array_unref(study->counts);
     g_array_unref(study->tasks);
+    g_array_unref(study->digests);
     factor_free(&study->fold_groups);
     cohort_free(study->cohort);
     g_free(study);

@@ -58,6 +58,7 @@ struct Study {
     Factor fold_groups; /* of the validation's label, if it has one */
     int repeats, folds;
     GArray *tasks;
+    GArray *digests; /* empty until study_spectrum_digests is called */
 };
 
 /** Lays out one problem's folds and source counts. */
@@ -121,7 +122,7 @@ void task_split(const Study *study, const StudyTask *task, int *train, int *test
 /** The keys of any tasks, as study_task_keys. */
 Digest *task_keys(const Study *study, const StudyTask *tasks, guint count);
 
-/** A hash of each spectrum. The caller frees the array. */
-Digest *study_spectrum_digests(const Study *study);
+/** A hash of each spectrum. The first call computes them, so only one thread may call. */
+const Digest *study_spectrum_digests(const Study *study);
 /** What results.nc will take in memory. */
 double results_bytes(const Study *study);
