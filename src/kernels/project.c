@@ -2,9 +2,11 @@
 
 #include "kernels/vec.h"
 
-enum { AXES = 4, SPECTRA = LANES == 8 ? 4 : 2 };
+/* A tile of AXES has room in the registers for only FULL_TILE_SPECTRA. */
+enum { AXES = 4, SPECTRA = 4, FULL_TILE_SPECTRA = LANES == 8 ? 4 : 2 };
 
 typedef struct {
+    int axes, spectra; /* in use; constants once inlined */
     const double *axis[AXES], *spectrum[SPECTRA];
     Vec sum[SPECTRA][AXES];
 } Tile;
@@ -17,26 +19,26 @@ INLINE Vec load(const double *from, ptrdiff_t count)
 INLINE void tile_add(Tile *tile, const double *origin, ptrdiff_t i, ptrdiff_t count)
 {
     UNROLL
-    for (int s = 0; s < SPECTRA; s++) {
+    for (int s = 0; s < tile->spectra; s++) {
         Vec x = load(tile->spectrum[s] + i, count);
         if (origin)
             x -= load(origin + i, count);
         UNROLL
-        for (int a = 0; a < AXES; a++)
+        for (int a = 0; a < tile->axes; a++)
             tile->sum[s][a] = vec_add_product(tile->sum[s][a], x, load(tile->axis[a] + i, count));
     }
 }
 
-/* A tile that overhangs repeats its last column, so every feature takes the same instructions. */
+/* A tile that overhangs repeats its last spectrum, so every feature takes the same instructions. */
 INLINE void project_tile(View axes, const double *origin, View spectra, ptrdiff_t k, ptrdiff_t j,
-                         Matrix *features)
+                         int axis_count, int spectrum_count, Matrix *features)
 {
-    Tile tile = {0};
+    Tile tile = {.axes = axis_count, .spectra = spectrum_count};
     UNROLL
-    for (int a = 0; a < AXES; a++)
-        tile.axis[a] = view_column(axes, MIN(k + a, axes.cols - 1));
+    for (int a = 0; a < axis_count; a++)
+        tile.axis[a] = view_column(axes, k + a);
     UNROLL
-    for (int s = 0; s < SPECTRA; s++)
+    for (int s = 0; s < spectrum_count; s++)
         tile.spectrum[s] = view_column(spectra, MIN(j + s, spectra.cols - 1));
 
     ptrdiff_t whole = axes.rows - axes.rows % LANES;
@@ -45,11 +47,27 @@ INLINE void project_tile(View axes, const double *origin, View spectra, ptrdiff_
     tile_add(&tile, origin, whole, axes.rows % LANES);
 
     UNROLL
-    for (int s = 0; s < SPECTRA; s++) {
+    for (int s = 0; s < spectrum_count; s++) {
         UNROLL
-        for (int a = 0; a < AXES; a++)
-            if (j + s < spectra.cols && k + a < axes.cols)
+        for (int a = 0; a < axis_count; a++)
+            if (j + s < spectra.cols)
                 matrix_column(features, j + s)[k + a] = vec_sum(tile.sum[s][a]);
+    }
+}
+
+INLINE void project_all(View axes, const double *origin, View spectra, Matrix *features)
+{
+    ptrdiff_t rest = axes.cols % AXES, whole = axes.cols - rest;
+    for (ptrdiff_t j = 0; j < spectra.cols; j += SPECTRA) {
+        if (rest == 1)
+            project_tile(axes, origin, spectra, whole, j, 1, SPECTRA, features);
+        else if (rest == 2)
+            project_tile(axes, origin, spectra, whole, j, 2, SPECTRA, features);
+        else if (rest == 3)
+            project_tile(axes, origin, spectra, whole, j, 3, SPECTRA, features);
+        for (ptrdiff_t k = 0; k < whole; k += AXES)
+            for (ptrdiff_t s = j; s < MIN(j + SPECTRA, spectra.cols); s += FULL_TILE_SPECTRA)
+                project_tile(axes, origin, spectra, k, s, AXES, FULL_TILE_SPECTRA, features);
     }
 }
 
@@ -57,12 +75,8 @@ void PER_ISA(project_into)(View axes, const double *origin, View spectra, Matrix
 {
     assert(axes.rows == spectra.rows);
     assert(features->rows == axes.cols && features->cols == spectra.cols);
-    for (ptrdiff_t j = 0; j < spectra.cols; j += SPECTRA) {
-        for (ptrdiff_t k = 0; k < axes.cols; k += AXES) {
-            if (origin)
-                project_tile(axes, origin, spectra, k, j, features);
-            else
-                project_tile(axes, NULL, spectra, k, j, features);
-        }
-    }
+    if (origin)
+        project_all(axes, origin, spectra, features);
+    else
+        project_all(axes, NULL, spectra, features);
 }
