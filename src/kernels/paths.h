@@ -5,7 +5,7 @@
 
 #include "kernels/isa.h"
 
-enum { PATH_ORIGINS = 16 };
+enum { PATH_ORIGINS = 32 };
 #define PATH_UNREACHED 1e300
 
 /** An undirected graph, and the state of a search on it. */
