@@ -9,6 +9,9 @@
 #include "linalg/dense.h"
 #include "methods/projection/embedding.h"
 
+/* So many eigenvectors stay in cache while they are read across. */
+enum { AXES_AT_ONCE = 16 };
+
 /* The inner products of spectra less the training mean, from those of the spectra themselves. */
 static void centre_products(Matrix *products, const double *means)
 {
@@ -29,7 +32,7 @@ static bool from_gram(View gram, const Subset *training, const Subset *others, M
 {
     int n = training->count;
     g_auto(Matrix) centred = {0}, means = {0}, values = {0}, vectors = {0}, products = {0},
-                   placed = {0}, entries = {0};
+                   placed = {0};
     double total = 0;
     for (int j = 0; j < n; j++)
         total += view_column(gram, training->members[j])[training->members[j]];
@@ -42,16 +45,16 @@ static bool from_gram(View gram, const Subset *training, const Subset *others, M
         || !gram_block(gram, training->members, n, others->members, others->count, &products, err))
         return false;
     centre_products(&products, means.data);
-    if (!cross(view_of(&vectors), view_of(&products), NULL, NULL, &placed, err)
-        || !matrix_transpose(view_of(&vectors), &entries, err))
+    if (!cross(view_of(&vectors), view_of(&products), NULL, NULL, &placed, err))
         return false;
     double *roots = values.data;
     for (ptrdiff_t k = 0; k < vectors.cols; k++)
         roots[k] = sqrt(values.data[k]);
-    for (int j = 0; j < n; j++)
-        for (ptrdiff_t k = 0; k < vectors.cols; k++)
-            matrix_column(coordinates, training->members[j])[k] =
-                matrix_column(&entries, j)[k] * roots[k];
+    for (ptrdiff_t first = 0; first < vectors.cols; first += AXES_AT_ONCE)
+        for (int j = 0; j < n; j++)
+            for (ptrdiff_t k = first; k < MIN(first + AXES_AT_ONCE, vectors.cols); k++)
+                matrix_column(coordinates, training->members[j])[k] =
+                    matrix_column(&vectors, k)[j] * roots[k];
     for (int j = 0; j < others->count; j++)
         for (ptrdiff_t k = 0; k < vectors.cols; k++)
             matrix_column(coordinates, others->members[j])[k] =

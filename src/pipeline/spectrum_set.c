@@ -105,7 +105,7 @@ void subset_free(Subset *subset)
 bool gram_block(View gram, const int *rows, int row_count, const int *columns, int column_count,
                 Matrix *block, Error *err)
 {
-    if (!matrix_alloc(block, row_count, column_count, err))
+    if (!matrix_alloc_unset(block, row_count, column_count, err))
         return false;
     for (int j = 0; j < column_count; j++) {
         const double *from = view_column(gram, columns[j]);

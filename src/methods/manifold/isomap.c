@@ -68,7 +68,7 @@ static bool scale_classically(const Manifold *m, View edges, const Neighbours *o
     int n = m->count, k = fit->components;
     const Monitor *monitor = m->distances.monitor;
     g_auto(Matrix) columns = {0}, means = {0}, values = {0}, axes = {0}, coordinates = {0};
-    if (!matrix_alloc(&columns, n, own->distance.cols, err)
+    if (!matrix_alloc_unset(&columns, n, own->distance.cols, err)
         || !geodesic_scan(n, edges, own, monitor, keep_column, &columns, err)
         || !embedding_centre(m->distribution, &columns, &means, err)
         || !eigen_leading_distributed(m->distribution, view_of(&columns), k, monitor, &values,
