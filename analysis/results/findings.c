@@ -270,13 +270,16 @@ GPtrArray *finding_cautions(const SavedStudy *study, int problem)
     caution_of_centres(study, problem, out);
     if (STATISTIC_INDEX(study, "confounder", problem) >= 0)
         return out;
-    /* Only method none has a count of 0, and with it the yardstick is among the candidates. */
-    if (STATISTIC_INDEX(study, "yardstick_wins", problem) == 1 && INDEX(study->source_count, 0) > 0
+    if (STATISTIC_INDEX(study, "yardstick_wins", problem) == 1
         && yardstick.high < STATISTIC(study, "chance_ber", problem))
-        g_ptr_array_add(out, g_strdup_printf("The yardstick, an LDA on the whole spectrum, did "
-                                             "better, with a BER of %s. Add none to the methods, "
-                                             "or name no methods for the default search.",
-                                             BER(yardstick.value)));
+        g_ptr_array_add(
+            out,
+            g_strdup_printf(
+                "The yardstick, an LDA on the whole spectrum, did better, with a BER of %s. %s",
+                BER(yardstick.value),
+                INDEX(study->source_count, 0) > 0 /* only method none has a count of 0 */
+                    ? "Add none to the methods, or name no methods for the default search."
+                    : "Leave out shrinkage and recipes, so that none tries the same ridges."));
     caution_of_count(study, problem, out);
     Estimate gain = STATISTIC_ESTIMATE(study, "learning_gain", problem);
 

@@ -9,7 +9,44 @@ void yardstick_define(const SavedStudy *study)
     statistic_add_estimate(study, "yardstick_mean_ber", "problem",
                            "BER of the LDA on the whole spectrum");
     statistic_add(study, "yardstick_wins", TYPE_SHORT, "problem",
-                  "1 if it is below the selected BER by more than a standard error");
+                  "1 if it is below the selected BER by more than a standard error, and is not "
+                  "among the pipelines tried");
+}
+
+static bool predicts_alike(const Members *members, const int16_t *folds, int fold, const int16_t *a,
+                           const int16_t *b)
+{
+    for (int i = 0; i < members->count; i++) {
+        int at = members->samples[i];
+
+        if (folds[at] == fold && a[at] != b[at])
+            return false;
+    }
+    return true;
+}
+
+/* Whether every fold had a pipeline of method none that predicts as the yardstick does. The
+ * selection then allowed for it, and to prefer it afterwards would be to pick by the test error. */
+static bool was_tried(const SavedStudy *study, const Members *members)
+{
+    int problem = members->problem;
+
+    if (INDEX(study->source_count, 0) > 0) /* only none has a count of 0 */
+        return false;
+    for (int split = 0; split < split_count(study); split++) {
+        int repeat = split / study->folds;
+        bool found = false;
+
+        for (int m = 0; m < study->methods && !found; m++)
+            found = predicts_alike(
+                members, study->test_fold->shorts + AT(study->test_fold, problem, repeat),
+                split % study->folds,
+                study->predicted->shorts + AT(study->predicted, problem, m, 0, repeat),
+                study->yardstick->shorts + AT(study->yardstick, problem, repeat));
+        if (!found)
+            return false;
+    }
+    return true;
 }
 
 void yardstick_fill(const Sampling *sampling)
@@ -40,6 +77,6 @@ void yardstick_fill(const Sampling *sampling)
 
     statistic_put_estimate(study, "yardstick_mean_ber", problem, ber);
     statistic_put(study, "yardstick_wins", problem,
-                  ber.value < STATISTIC(study, "selected_ber", problem) - BER_TIE
-                      && !(test.t <= 1));
+                  ber.value < STATISTIC(study, "selected_ber", problem) - BER_TIE && !(test.t <= 1)
+                      && !was_tried(study, members));
 }

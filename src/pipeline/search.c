@@ -15,6 +15,9 @@ static const char *const RECIPES[] = {"",
                                       "derivative=2,normalise=snv"};
 enum { PEAK_RECIPES = 4, SHORT_SPECTRUM = 300, RIDGES = 6, SAMPLED_SPECTRA = 64 };
 
+/* Two windows of `smooth=9`. Within one, the second derivative is the same at every point. */
+enum { SHORTEST_PROFILE = 18 };
+
 /* Whether neighbouring points are alike, unlike those of a peak table. No class is looked at. */
 static bool is_profile(const Cohort *cohort)
 {
@@ -28,7 +31,8 @@ static bool is_profile(const Cohort *cohort)
             jumps += (spectrum[i] - spectrum[i - 1]) * (spectrum[i] - spectrum[i - 1]);
         roughness[s] = spread > 0 && isfinite(jumps) ? jumps / spread : 2; /* white noise has 2 */
     }
-    return axis_has_neighbours(&cohort->axis) && gsl_stats_median(roughness, 1, count) < 0.5;
+    return axis_has_neighbours(&cohort->axis) && x.rows >= SHORTEST_PROFILE
+           && gsl_stats_median(roughness, 1, count) < 0.5;
 }
 
 /* The default recipes leave alone any step that the user has set. */

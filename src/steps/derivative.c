@@ -1,11 +1,15 @@
 /* Savitzky and Golay (1964): each point becomes the value, or a derivative, of the parabola that
  * best fits its window. Near an end or a gap the window stops moving, as in SciPy's `interp`. */
 #include <cblas.h>
+#include <math.h>
 #include <string.h>
 
 #include "steps/steps.h"
 
 enum { USUAL_WINDOW = 15 };
+
+/* A result below this share of its point is rounding, which a later step would magnify. */
+static const double FLAT = 1e-14;
 
 static int window_of(const Settings *settings)
 {
@@ -50,6 +54,8 @@ static void filter_run(Matrix *spectra, int window, int order)
             for (ptrdiff_t i = 0; at != half && i < width; i++)
                 y[first + at] += weights[at * width + i] * x[first + i];
         }
+        for (ptrdiff_t i = 0; i < n; i++)
+            y[i] = fabs(y[i]) < FLAT * fabs(x[i]) ? 0 : y[i];
     }
 }
 
