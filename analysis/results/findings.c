@@ -95,8 +95,8 @@ static void say_ties(const SavedStudy *study, int problem, int best, GString *ou
 
     if (count > 1)
         g_string_append_printf(out,
-                               "It is a tie: %.0f configurations, of %s%s%s, share the lowest BER, "
-                               "and the smallest is named. ",
+                               "It is a tie: %.0f configurations, of method %s%s%s, share the "
+                               "lowest BER, and the smallest is named. ",
                                count, decompositions->names[decompositions->of[best]],
                                *others ? " and of " : "", others);
 }

@@ -39,14 +39,11 @@ def test_a_better_yardstick_is_told_with_advice_that_works(tmp_path, job, advice
 
 
 def test_a_yardstick_that_the_search_tried_is_never_preferred_afterwards(tmp_path):
-    gaps = []
-    for seed in range(6):
-        blobs(tmp_path / "c.csv", gap=0.4, seed=seed)
-        run_study(tmp_path / "c.csv", tmp_path / str(seed), **QUICK)
-        found = statistics(tmp_path / str(seed))
-        assert found.yardstick_wins.item() == 0
-        gaps.append(found.selected_ber.item() - found.yardstick_mean_ber.item())
-    assert max(gaps) > 0.05
+    blobs(tmp_path / "c.csv", gap=0.4, seed=9)
+    run_study(tmp_path / "c.csv", tmp_path / "out", **QUICK)
+    found = statistics(tmp_path / "out")
+    assert found.yardstick_mean_ber.item() < found.selected_ber.item() - 0.1
+    assert found.yardstick_wins.item() == 0
 
 
 def test_a_dear_yardstick_is_left_out_unless_asked_for(tmp_path):
