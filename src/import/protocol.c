@@ -4,7 +4,8 @@
 #include "io/faults.h"
 
 typedef struct {
-    const char *name, *words, *units;
+    char name[32];
+    const char *words, *units;
     double tolerance; /* the ratio within which two values count as one */
 } Parameter;
 
@@ -12,6 +13,15 @@ typedef struct {
 static const Parameter ECHO = {"echo_time", "echo time", "ms", 1.25};
 static const Parameter FIELD = {"field_strength", "field strength", "T", 1.1};
 static const Parameter TRANSMITTANCE = {.name = "transmittance"};
+
+/* Joined blocks number their columns from the second on, as echo_time_2. */
+static Parameter in_block(const Parameter *parameter, int block)
+{
+    Parameter own = *parameter;
+    if (block > 0)
+        g_snprintf(own.name, sizeof own.name, "%s_%d", parameter->name, block + 1);
+    return own;
+}
 
 static const char *quantity_of(double transmittance)
 {
@@ -32,9 +42,9 @@ typedef struct {
     int lowest, highest;
 } Extremes;
 
-static Extremes extremes_of(const Cohort *cohort, const Parameter *parameter)
+static Extremes extremes_of(const Cohort *cohort, Parameter parameter)
 {
-    const double *values = cohort_numbers(cohort, parameter->name);
+    const double *values = cohort_numbers(cohort, parameter.name);
     Extremes found = {{NAN, NAN}, 0, 0};
     for (int i = 0; values && i < cohort_size(cohort); i++) {
         found.range =
@@ -51,22 +61,23 @@ static const char *id_of(const Cohort *cohort, int sample)
     return id ? id : "a spectrum";
 }
 
-static void note_differences(Cohort *cohort, const Parameter *parameter)
+static void note_differences(Cohort *cohort, Parameter parameter)
 {
     Extremes found = extremes_of(cohort, parameter);
-    if (!(found.range.high > parameter->tolerance * found.range.low))
+    if (!(found.range.high > parameter.tolerance * found.range.low))
         return;
     g_autofree char *examples =
         g_strdup_printf("from %s to %s", id_of(cohort, found.lowest), id_of(cohort, found.highest));
     cohort_note(cohort, examples,
                 "The %s differs between spectra, from %.3g to %.3g %s, and a classifier may learn "
                 "that difference",
-                parameter->words, found.range.low, found.range.high, parameter->units);
+                parameter.words, found.range.low, found.range.high, parameter.units);
 }
 
-bool protocol_check_cohort(Cohort *cohort, bool allowed, Error *err)
+static bool check_block(Cohort *cohort, int block, bool allowed, Error *err)
 {
-    Extremes light = extremes_of(cohort, &TRANSMITTANCE), echo = extremes_of(cohort, &ECHO);
+    Extremes light = extremes_of(cohort, in_block(&TRANSMITTANCE, block));
+    Extremes echo = extremes_of(cohort, in_block(&ECHO, block));
     if (light.range.low < light.range.high)
         return error_set(err, ERROR_INPUT,
                          "%s holds transmittance and %s absorbance, so they cannot be pooled; "
@@ -80,12 +91,20 @@ bool protocol_check_cohort(Cohort *cohort, bool allowed, Error *err)
                          "`allow-mixed-echo`",
                          id_of(cohort, echo.lowest), ECHO_KINDS[low], echo.range.low,
                          id_of(cohort, echo.highest), ECHO_KINDS[high], echo.range.high);
-    note_differences(cohort, &ECHO);
-    note_differences(cohort, &FIELD);
+    note_differences(cohort, in_block(&ECHO, block));
+    note_differences(cohort, in_block(&FIELD, block));
     return true;
 }
 
-static void record(Dataset *model, const Cohort *cohort, const Parameter *parameter)
+bool protocol_check_cohort(Cohort *cohort, bool allowed, Error *err)
+{
+    for (int block = 0; block < cohort->axis.block_count; block++)
+        if (!check_block(cohort, block, allowed, err))
+            return false;
+    return true;
+}
+
+static void record(Dataset *model, const Cohort *cohort, Parameter parameter)
 {
     AxisRange range = extremes_of(cohort, parameter).range;
     if (isnan(range.low))
@@ -94,69 +113,80 @@ static void record(Dataset *model, const Cohort *cohort, const Parameter *parame
     text_append_number(text, range.low);
     g_string_append_c(text, ' ');
     text_append_number(text, range.high);
-    dataset_set_attribute(model, parameter->name, text->str);
+    dataset_set_attribute(model, parameter.name, text->str);
 }
 
 void protocol_record(Dataset *model, const Cohort *cohort)
 {
-    record(model, cohort, &ECHO);
-    record(model, cohort, &FIELD);
-    record(model, cohort, &TRANSMITTANCE);
+    for (int block = 0; block < cohort->axis.block_count; block++) {
+        record(model, cohort, in_block(&ECHO, block));
+        record(model, cohort, in_block(&FIELD, block));
+        record(model, cohort, in_block(&TRANSMITTANCE, block));
+    }
 }
 
-static AxisRange recorded(const Dataset *model, const Parameter *parameter)
+static AxisRange recorded(const Dataset *model, Parameter parameter)
 {
-    const char *text = dataset_attribute(model, parameter->name);
+    const char *text = dataset_attribute(model, parameter.name);
     char *rest = NULL;
     double low = g_ascii_strtod(text, &rest);
     return *text ? (AxisRange){low, g_ascii_strtod(rest, NULL)} : (AxisRange){NAN, NAN};
 }
 
-bool protocol_check_cases(const Dataset *model, const Cohort *cases, Error *err)
+static void find_faults(const Dataset *model, const Cohort *cases, int block, Faults *faults)
 {
-    AxisRange trained = recorded(model, &ECHO);
-    const double *echo = isnan(trained.low) ? NULL : cohort_numbers(cases, ECHO.name);
-    g_auto(Faults) faults = {0};
-    double wanted = recorded(model, &TRANSMITTANCE).low;
-    const double *light = cohort_numbers(cases, TRANSMITTANCE.name);
+    Parameter echo_time = in_block(&ECHO, block), quantity = in_block(&TRANSMITTANCE, block);
+    AxisRange trained = recorded(model, echo_time);
+    const double *echo = isnan(trained.low) ? NULL : cohort_numbers(cases, echo_time.name);
+    double wanted = recorded(model, quantity).low;
+    const double *light = cohort_numbers(cases, quantity.name);
     for (int i = 0; light && i < cohort_size(cases); i++)
         if (fabs(light[i] - wanted) > 0)
-            faults_add(&faults, "%s holds %s, but the model was trained on %s; export it as that",
+            faults_add(faults, "%s holds %s, but the model was trained on %s; export it as that",
                        id_of(cases, i), quantity_of(light[i]), quantity_of(wanted));
     for (int i = 0; echo && i < cohort_size(cases); i++) {
         int kind = echo_kind(echo[i]);
         bool shorter = kind < echo_kind(trained.low);
         if (!isnan(echo[i]) && (shorter || kind > echo_kind(trained.high)))
-            faults_add(&faults,
+            faults_add(faults,
                        "%s has a %s echo time (%g ms), but the model was trained at %g ms; use a "
                        "model of its own echo time",
                        id_of(cases, i), ECHO_KINDS[kind], echo[i],
                        shorter ? trained.low : trained.high);
     }
+}
+
+bool protocol_check_cases(const Dataset *model, const Cohort *cases, Error *err)
+{
+    g_auto(Faults) faults = {0};
+    for (int block = 0; block < cases->axis.block_count; block++)
+        find_faults(model, cases, block, &faults);
     return faults_none(&faults, err);
 }
 
-static void note_outside(const Dataset *model, Cohort *cases, const Parameter *parameter)
+static void note_outside(const Dataset *model, Cohort *cases, Parameter parameter)
 {
     AxisRange trained = recorded(model, parameter);
-    const double *values = cohort_numbers(cases, parameter->name);
+    const double *values = cohort_numbers(cases, parameter.name);
     g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; values && i < cohort_size(cases); i++)
-        if (values[i] * parameter->tolerance < trained.low
-            || values[i] > parameter->tolerance * trained.high)
+        if (values[i] * parameter.tolerance < trained.low
+            || values[i] > parameter.tolerance * trained.high)
             g_ptr_array_add(named, g_strdup_printf("%s (%.3g %s)", id_of(cases, i), values[i],
-                                                   parameter->units));
+                                                   parameter.units));
     if (!named->len)
         return;
     g_autofree char *list = text_list(named, FAULTS_NAMES_SHOWN);
     g_autofree char *upper = g_strdup_printf(" to %.3g", trained.high);
     cohort_note(cases, list, "The %s of some cases differs from the model's, %.3g%s %s",
-                parameter->words, trained.low, trained.high > 1.01 * trained.low ? upper : "",
-                parameter->units);
+                parameter.words, trained.low, trained.high > 1.01 * trained.low ? upper : "",
+                parameter.units);
 }
 
 void protocol_note_cases(const Dataset *model, Cohort *cases)
 {
-    note_outside(model, cases, &ECHO);
-    note_outside(model, cases, &FIELD);
+    for (int block = 0; block < cases->axis.block_count; block++) {
+        note_outside(model, cases, in_block(&ECHO, block));
+        note_outside(model, cases, in_block(&FIELD, block));
+    }
 }

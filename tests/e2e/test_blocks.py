@@ -8,6 +8,10 @@ import numpy as np
 import pytest
 from harness import spectrial, write_cohort
 from importing import imported, refusal
+from scanner_files import save_case
+
+# isort: split
+from brain_fids import Case
 
 RNG = np.random.default_rng(3)
 N, FIT = 12, ["--methods", "pca", "--sources", 2]
@@ -82,6 +86,35 @@ def test_a_model_scores_only_samples_with_all_of_its_blocks(tmp_path, flags):
     assert "long and short" in spectrial("predict", model, files[0], status=2).stderr
     lacking = delivery(tmp_path, "short", range(1, N))
     assert "s0" in spectrial("predict", model, lacking, files[1], status=2).stderr
+
+
+def fids(folder, echoes, patients):
+    """A folder of FIDs, and its sample sheet. `echoes` are those of the blocks early and late."""
+    rng, rows = np.random.default_rng(patients[0]), ["file,patient,class,block"]
+    folder.mkdir()
+    for p in patients:
+        kind = ["normal", "glioma"][p % 2]
+        for block, echo in zip(["early", "late"], echoes, strict=True):
+            save_case(folder / f"p{p}{block}.nii", Case(rng, kind, 1.5, echo))
+            rows.append(f"p{p}{block}.nii,p{p},{kind},{block}")
+    folder.with_suffix(".csv").write_text("\n".join(rows))
+    return folder, "--samples", folder.with_suffix(".csv")
+
+
+def test_each_block_of_fids_keeps_its_echo_time(tmp_path):
+    training = fids(tmp_path / "old", (30, 135), range(8))
+    cohort, study, model = tmp_path / "old.nc", tmp_path / "study", tmp_path / "model.nc"
+    spectrial("import", *training, "--out", cohort)
+    spectrial("run", cohort, *FIT, "--folds", 2, "--repeats", 1, "--out", study)
+    spectrial("fit", study, "--out", model)
+    raw, saved = (np.array([float(row["f1"]) for row in csv.DictReader(
+        io.StringIO(spectrial("predict", model, *cases).stdout))]) for cases in (training, [cohort]))
+    assert len(raw) == 8
+    np.testing.assert_allclose(raw, saved, rtol=1e-9)
+    wrong = fids(tmp_path / "new", (30, 30), [8, 9])
+    assert "trained at 135 ms" in spectrial("predict", model, *wrong, status=2).stderr
+    spectrial("import", *wrong, "--out", tmp_path / "new.nc")
+    assert "cannot be pooled" in refusal(tmp_path, cohort, tmp_path / "new.nc")
 
 
 def test_polarity_both_joins_ion_modes_that_come_in_files_of_their_own(tmp_path):
