@@ -66,5 +66,5 @@ bool changes_save_page(const Changes *changes, bool names_cases, const char *pat
         page_markup(page, "<p class=\"warning\">%s</p>\n", LEAKS);
     for (guint f = 0; f < changes->findings->len; f++)
         add_finding(page, changes->findings->pdata[f], names_cases);
-    return page_save(page, path, "", err);
+    return page_save(page, path, "", NULL, err);
 }

@@ -254,12 +254,13 @@ bool page_file_is(const char *path, const char *kind)
     return strstr(start, mark) != NULL;
 }
 
-bool page_save(const Page *page, const char *path, const char *inputs, Error *err)
+bool page_save(const Page *page, const char *path, const char *inputs, const Monitor *monitor,
+               Error *err)
 {
     g_autoptr(GString) html = document(page);
     if (!page->kind)
         return parts_write_file(path, html, true, err);
-    return parts_replace(
-        &(PageFiles){page->kind, path, page_file_is(path, page->kind), html, page->parts, inputs},
-        err);
+    return parts_replace(&(PageFiles){page->kind, path, page_file_is(path, page->kind), html,
+                                      page->parts, inputs, monitor},
+                         err);
 }

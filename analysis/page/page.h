@@ -41,6 +41,7 @@ void page_table_file(Page *page, Table *table);
 void page_list_tables(Page *page);
 
 /** No part replaces a file whose SHA-256 stands in the text `inputs`. */
-MUST_USE bool page_save(const Page *page, const char *path, const char *inputs, Error *err);
+MUST_USE bool page_save(const Page *page, const char *path, const char *inputs,
+                        const Monitor *monitor, Error *err);
 /** Whether the file at `path` is a page of this kind. */
 bool page_file_is(const char *path, const char *kind);

@@ -31,7 +31,7 @@ char *file_date(const char *path, const char *format)
     return date ? g_date_time_format(date, format) : g_strdup("an unknown date");
 }
 
-bool file_set_aside(const char *path, const char *tag, Error *err)
+bool file_set_aside(const char *path, const char *tag, const Monitor *monitor, Error *err)
 {
     const char *ending = strrchr(path, '.');
     int stem = (int)(ending - path);
@@ -40,8 +40,10 @@ bool file_set_aside(const char *path, const char *tag, Error *err)
         g_free(aside);
         aside = g_strdup_printf("%.*s.%s-%d%s", stem, path, tag, copy, ending);
     }
-    return g_rename(path, aside) == 0
-           || error_set(err, ERROR_SYSTEM, "cannot rename %s: %s", path, g_strerror(errno));
+    if (g_rename(path, aside) != 0)
+        return error_set(err, ERROR_SYSTEM, "cannot rename %s: %s", path, g_strerror(errno));
+    monitor_note(monitor, "The earlier %s is kept as %s", path, aside);
+    return true;
 }
 
 typedef enum { KEEP, REPLACE, SET_ASIDE } Action;
@@ -123,7 +125,7 @@ static bool take_action(const Replacement *job, const char *name, Action action,
     const GString *text = new_text(job, name);
     if (action == KEEP)
         return true;
-    if (action == SET_ASIDE && !file_set_aside(path, "edited", err))
+    if (action == SET_ASIDE && !file_set_aside(path, "edited", job->files->monitor, err))
         return false;
     if (!text)
         return g_unlink(path) == 0 || errno == ENOENT

@@ -129,21 +129,22 @@ static bool save_or_compose(void *user, ptrdiff_t index, Error *err)
 }
 
 /* A comparison of earlier results would pass for one of the new, so its name gets its date. */
-static bool date_comparison(const char *folder, Error *err)
+static bool date_comparison(const char *folder, const Monitor *monitor, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, "comparison.html", NULL);
     g_autofree char *date = file_date(path, "%Y-%m-%d");
-    return !page_file_is(path, "page") || file_set_aside(path, date, err);
+    return !page_file_is(path, "page") || file_set_aside(path, date, monitor, err);
 }
 
 bool report_write(const Dataset *dataset, const char *dataset_path, const char *folder,
-                  const Settings *settings, Error *err)
+                  const Settings *settings, const Monitor *monitor, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     Draft draft = {dataset, settings, path, dataset_path, NULL};
-    bool ok = threads_run(2, settings->threads, save_or_compose, &draft, err)
-              && (!dataset_path || date_comparison(folder, err))
-              && page_save(draft.page, path, dataset_attribute(dataset, "input_sha256"), err);
+    bool ok =
+        threads_run(2, settings->threads, save_or_compose, &draft, err)
+        && (!dataset_path || date_comparison(folder, monitor, err))
+        && page_save(draft.page, path, dataset_attribute(dataset, "input_sha256"), monitor, err);
     page_free(draft.page);
     return ok;
 }

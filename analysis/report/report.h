@@ -10,4 +10,4 @@
  * `dataset` is of kind "results", with its statistics, or "explore". Only the report's own
  * `settings` count; the rest are those that the dataset records. */
 MUST_USE bool report_write(const Dataset *dataset, const char *dataset_path, const char *folder,
-                           const Settings *settings, Error *err);
+                           const Settings *settings, const Monitor *monitor, Error *err);

@@ -310,5 +310,5 @@ char *evaluate_model(const Model *model, const Settings *settings, const Cohort 
         return NULL;
     cohort_tell_notes(work.cases, 0, monitor);
     g_autofree char *inputs = input_hashes(work.cases);
-    return evaluation_folder_write(&evaluation, folder, inputs, err);
+    return evaluation_folder_write(&evaluation, folder, inputs, monitor, err);
 }

@@ -29,7 +29,7 @@ bool evaluation_folder_check(const char *folder, bool pooled, Error *err)
 }
 
 char *evaluation_folder_write(const Evaluation *evaluation, const char *folder, const char *inputs,
-                              Error *err)
+                              const Monitor *monitor, Error *err)
 {
     if (g_mkdir_with_parents(folder, 0777) != 0) {
         error_record(err, ERROR_INPUT, "output folder %s: %s", folder, g_strerror(errno));
@@ -38,7 +38,8 @@ char *evaluation_folder_write(const Evaluation *evaluation, const char *folder, 
     g_autofree char *file = g_build_filename(folder, EVALUATION_FILE, NULL);
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     g_autoptr(Page) page = evaluation_page(evaluation);
-    return page_save(page, path, inputs, err) && dataset_save(evaluation->dataset, file, err)
+    return page_save(page, path, inputs, monitor, err)
+                   && dataset_save(evaluation->dataset, file, err)
                ? evaluation_summary(evaluation)
                : NULL;
 }

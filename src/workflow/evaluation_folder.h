@@ -8,4 +8,4 @@ MUST_USE bool evaluation_folder_check(const char *folder, bool pooled, Error *er
 /** Writes evaluation.nc and the report, and returns the summary. No file whose SHA-256 stands in
  * the text `inputs` is replaced. */
 char *evaluation_folder_write(const Evaluation *evaluation, const char *folder, const char *inputs,
-                              Error *err);
+                              const Monitor *monitor, Error *err);

@@ -61,7 +61,7 @@ char *import_cohort(const Settings *settings, const char *path, const char *repo
         dataset_check_path(path, err) && cohort_may_replace(path, settings, err)
             ? cohort_read(settings, monitor, err)
             : NULL;
-    if (!cohort || (report && !delivery_report(cohort, settings, report, err))
+    if (!cohort || (report && !delivery_report(cohort, settings, report, monitor, err))
         || !cohort_save(cohort, settings, path, err))
         return NULL;
     /* Not saved: a study judges these again, for its own problems. */

@@ -7,13 +7,13 @@
 #include "workflow/workflow.h"
 
 static bool report_again(const char *path, bool study, const char *folder, const Settings *settings,
-                         Error *err)
+                         const Monitor *monitor, Error *err)
 {
     g_autoptr(Dataset) dataset = dataset_load(path, study ? "results" : "explore", err);
     if (!dataset)
         return false;
     return ((!study || statistics_add(dataset, err))
-            && report_write(dataset, NULL, folder, settings, err))
+            && report_write(dataset, NULL, folder, settings, monitor, err))
            || error_wrap(err, "reporting on %s", path);
 }
 
@@ -35,7 +35,8 @@ static bool report_unfinished(const char *folder, const char *results, const Set
     if (!repeats) {
         monitor_note(monitor, "The latest run is unfinished, so this report is of the earlier %s",
                      results);
-        if (!statistics_add(earlier, err) || !report_write(earlier, NULL, folder, settings, err))
+        if (!statistics_add(earlier, err)
+            || !report_write(earlier, NULL, folder, settings, monitor, err))
             return false;
     }
     /* If the run has ended meanwhile, its own report may just have been replaced. */
@@ -65,7 +66,7 @@ bool report_folder(const char *folder, const Settings *settings, const Monitor *
     Lock *lock = NULL;
     if (g_file_test(lock_path, G_FILE_TEST_EXISTS) && !(lock = lock_take(lock_path, NULL, err)))
         return error_wrap(err, "output folder %s", folder);
-    bool ok = report_again(study ? results : exploration, study, folder, settings, err);
+    bool ok = report_again(study ? results : exploration, study, folder, settings, monitor, err);
     lock_release(lock);
     return ok;
 }

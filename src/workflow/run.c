@@ -206,7 +206,7 @@ static bool publish(Run *run, const char *folder, char **summary, Error *err)
         return false;
     g_autofree char *ranking = study ? NULL : explore_file_rank(results);
     /* From here a stop would leave new results beside an old report. */
-    bool ok = report_write(results, path, folder, run->inputs.settings, err)
+    bool ok = report_write(results, path, folder, run->inputs.settings, run->monitor, err)
               && (!study || save_job(run, err));
     if (ok)
         *summary = study ? statistics_summary(results) : g_steal_pointer(&ranking);

@@ -83,7 +83,7 @@ bool unfinished_report(const char *folder, const Settings *asked, int to_beat,
     if (results && label)
         dataset_set_attribute(results, "unfinished", label);
     if (!results || !statistics_add(results, err)
-        || !report_write(results, NULL, folder, asked, err))
+        || !report_write(results, NULL, folder, asked, monitor, err))
         return false;
     if (label)
         monitor_note(monitor, "%s", label);

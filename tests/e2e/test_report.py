@@ -433,8 +433,8 @@ def test_an_edited_file_is_set_aside(copy, listing):
     for name in ("edited", "edited-2"):
         time.sleep(0.02)  # a tick of the file system's clock
         figure.write_text(name)
-        spectrial("report", copy, "--metabolites")
-        assert "NAA" in figure.read_text()
+        said = spectrial("report", copy, "--metabolites").stderr
+        assert "NAA" in figure.read_text() and f"class-means.{name}.svg" in said
     assert {path.name: path.read_text() for path in copy.rglob("*edited*")} == {
         "class-means.edited.svg": "edited", "class-means.edited-2.svg": "edited-2"}
 
@@ -544,7 +544,8 @@ def test_the_methods_paragraph_follows_the_settings(tmp_path):
                      "--transform", "sqrt", "--negatives", "clip", "--shrinkage", "none"))
     for phrase in ("71 spectra from 36 patients at 3 centres", "square root", "set to zero",
                    "3 and 5 sources", "stratified 3-fold", "repeated twice", "20 iterations",
-                   "Gillis and Glineur 2010", "Gillis N, Glineur F (2010)", "seed was 42"):
+                   "Gillis and Glineur 2010", "Gillis N, Glineur F (2010)", "seed was 42",
+                   "Peaks were ranked", "(Haufe et al. 2014)", "Haufe S, "):
         assert phrase in text
     assert "Ledoit" not in text and "ComBat" not in text
 

@@ -65,7 +65,7 @@ UNIT_TEST(a_page_without_a_kind_is_one_file)
     page_fold(page, "never shown");
     page_unfold(page);
     page_table(page, sample_table(), "Errors.");
-    assert_ok(page_save(page, path, "", &err));
+    assert_ok(page_save(page, path, "", NULL, &err));
     assert_true(g_file_get_contents(path, &html, NULL, NULL));
     assert_int_equal(g_unlink(path), 0);
     assert_int_equal(g_rmdir(folder), 0);

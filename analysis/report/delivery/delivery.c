@@ -282,7 +282,8 @@ static void compose(const Delivery *delivery)
     add_notes(delivery);
 }
 
-bool delivery_report(const Cohort *cohort, const Settings *settings, const char *folder, Error *err)
+bool delivery_report(const Cohort *cohort, const Settings *settings, const char *folder,
+                     const Monitor *monitor, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !page_file_is(path, "delivery"))
@@ -304,5 +305,5 @@ bool delivery_report(const Cohort *cohort, const Settings *settings, const char 
     g_auto(Factor) sites = cohort_factor(cohort, label);
     compose(&(Delivery){&report, cohort, &likeness, label, sites});
     spectral_axis_free(&report.spectral);
-    return page_save(page, path, dataset_attribute(frame, "input_sha256"), err);
+    return page_save(page, path, dataset_attribute(frame, "input_sha256"), monitor, err);
 }

@@ -6,4 +6,4 @@
 
 /** Writes report.html, tables/ and figures/ in `folder`, which it makes. The page names spectra. */
 MUST_USE bool delivery_report(const Cohort *cohort, const Settings *settings, const char *folder,
-                              Error *err);
+                              const Monitor *monitor, Error *err);

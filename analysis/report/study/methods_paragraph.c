@@ -177,6 +177,25 @@ static void say_statistics(const StudyReport *study, Manuscript *manuscript)
             manuscript_cite(manuscript, "Ungan et al. 2025"));
 }
 
+static void say_peaks(const StudyReport *study, Manuscript *manuscript)
+{
+    const Variable *importance =
+        read_optional(study->file, "peak_importance", TYPE_DOUBLE, "problem class peak");
+    bool found = false;
+    for (ptrdiff_t i = 0; importance && i < importance->size; i++)
+        found |= !isnan(importance->doubles[i]);
+    if (found)
+        manuscript_say(
+            manuscript,
+            "Peaks were ranked by the geometric mean of the intensity’s correlations with the best "
+            "configuration’s held-out log-odds (%s) and with the class, and neighbouring points "
+            "were merged up to the nearest valley. Each peak’s effect is Cohen’s d of the "
+            "patients’ means, with an interval that does not allow for the choice of peaks. Its p "
+            "is from a two-sided rank test by patient, with Bonferroni’s adjustment for all points "
+            "and classes, and does not allow for centre or batch. ",
+            manuscript_cite(manuscript, "Haufe et al. 2014"));
+}
+
 /* The mean share of training values that the sign rule changed, for the methods that use it. */
 static double negatives_changed(const StudyReport *study)
 {
@@ -201,5 +220,6 @@ void design_section(const StudyReport *study)
     say_classifier(study, &manuscript);
     say_validation(study, &manuscript);
     say_statistics(study, &manuscript);
+    say_peaks(study, &manuscript);
     manuscript_end(&manuscript);
 }
