@@ -8,6 +8,10 @@
 #include "analysis/study/intervals.h"
 #include "analysis/study/reliability.h"
 
+/* One patient's part in a sum of scores stays below this. It is less than a third, which is the
+ * part of a class of one among three. */
+static const double MOST_OF_ONE_PATIENT = 0.3;
+
 typedef struct {
     SavedStudy study;
     Members members;
@@ -98,27 +102,56 @@ void evaluation_measure_site(const Evaluation *evaluation, int site, const Score
     put_row(&measured, scored, evaluation->site_scores, evaluation->site_sums, site);
 }
 
-/* A sum over a patient or two would give their scores away, so such a bin joins the next one, and
- * what is left at the top joins the last that was kept. Sets where each bin goes. */
-static void join_sparse_bins(const SavedStudy *study, int *target)
+/* `weights` is patients by bins. Equal priors can give the one patient of a rare class most of a
+ * bin's weight, however many others it holds. */
+static bool hides_its_patients(const double *weights, int patients, int first, int last)
 {
-    const double *posteriors = statistic(study, "selected_posterior")->doubles;
-    g_autofree unsigned *bins_of = g_new0(unsigned, study->patients.count);
-    double highest = 0;
-    for (ptrdiff_t i = 0; i < study->samples; i++)
-        bins_of[study->patients.of[i]] |=
-            1U << reliability_bin(posteriors + i * study->classes, study->classes, &highest);
-    int first = 0;
-    for (int bin = 0; bin < RELIABILITY_BINS; bin++) {
-        unsigned joined = (2U << bin) - (1U << first);
-        int patients = 0;
-        for (int p = 0; p < study->patients.count; p++)
-            patients += (bins_of[p] & joined) != 0;
-        while (patients >= EVALUATION_LEAST_PATIENTS && first <= bin)
-            target[first++] = bin;
+    double total = 0, heaviest = 0;
+    int count = 0;
+    for (ptrdiff_t p = 0; p < patients; p++) {
+        double own = 0;
+        for (int bin = first; bin <= last; bin++)
+            own += weights[p * RELIABILITY_BINS + bin];
+        count += own > 0;
+        total += own;
+        heaviest = MAX(heaviest, own);
     }
-    for (int bin = first; bin < RELIABILITY_BINS; bin++)
-        target[bin] = MAX(first - 1, 0);
+    return count >= EVALUATION_LEAST_PATIENTS && heaviest < MOST_OF_ONE_PATIENT * total;
+}
+
+/* A bin that would give a patient's score away joins the next one, and what is left at the top
+ * joins those below. Sets where each bin goes, or returns false if even one bin of all would. */
+static bool join_sparse_bins(const Measured *measured, bool equal_priors, int *target)
+{
+    const SavedStudy *study = &measured->study;
+    const Members *members = &measured->members;
+    const double *posteriors = statistic(study, "selected_posterior")->doubles;
+    int patients = study->patients.count, first = 0, top = RELIABILITY_BINS - 1;
+    g_autofree double *weights = g_new0(double, (gsize)patients *RELIABILITY_BINS);
+    double highest = 0;
+    for (int i = 0; i < members->count; i++) {
+        ptrdiff_t sample = members->samples[i];
+        int bin = reliability_bin(posteriors + sample * study->classes, study->classes, &highest);
+        weights[(ptrdiff_t)study->patients.of[sample] * RELIABILITY_BINS + bin] +=
+            equal_priors ? 1.0 / members->class_sizes[members->classes[i]] : 1;
+    }
+    for (int bin = 0; bin <= top; bin++)
+        if (hides_its_patients(weights, patients, first, bin))
+            while (first <= bin)
+                target[first++] = bin;
+    if (first == 0)
+        return false;
+    int last_kept = first - 1;
+    while (first > 0) {
+        for (int joined = target[first - 1]; first > 0 && target[first - 1] == joined;)
+            first--;
+        if (hides_its_patients(weights, patients, first, top)) {
+            while (first <= top)
+                target[first++] = last_kept;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void put_calibration(const Evaluation *evaluation, const Measured *measured,
@@ -130,8 +163,10 @@ static void put_calibration(const Evaluation *evaluation, const Measured *measur
     int target[RELIABILITY_BINS] = {0};
     /* The weights are made to add up to the spectra, so that centres pool by their size. */
     double scale = equal_priors ? (double)study->samples / measured->members.class_count : 1;
+    *evaluation->brier->doubles = NAN;
+    if (!join_sparse_bins(measured, equal_priors, target))
+        return;
     reliability_add(study, &measured->members, equal_priors, bins);
-    join_sparse_bins(study, target);
     for (int b = 0; b < RELIABILITY_BINS; b++) {
         sums[SUM_BIN_SPECTRA]->doubles[target[b]] += bins[b].spectra;
         sums[SUM_BIN_WEIGHT]->doubles[target[b]] += scale * bins[b].weight;
@@ -147,8 +182,5 @@ void evaluation_measure_all(const Evaluation *evaluation, const ScoredCases *sco
 {
     g_auto(Measured) measured = measure(scored, evaluation->classes);
     put_row(&measured, scored, evaluation->scores, evaluation->sums, 0);
-    if (measured.study.patients.count >= EVALUATION_LEAST_PATIENTS)
-        put_calibration(evaluation, &measured, equal_priors);
-    else
-        *evaluation->brier->doubles = NAN;
+    put_calibration(evaluation, &measured, equal_priors);
 }

@@ -14,8 +14,8 @@ enum {
     HASH_BITS = 52             /* which a double holds exactly */
 };
 static const double WIDEST = 0x1p-2, NARROWEST = 0x1p-32, WIDTH_WITHOUT_TRAINING = 0x1p-20;
-/* A copy may have moved by this share of a cell. */
-static const double MARGIN = 0.125;
+/* A copy may have moved by this share of a cell. The wide margin takes 256 look-ups. */
+static const double MARGIN = 0.125, WIDE_MARGIN = 0.5;
 
 static bool project(View spectra, Matrix *places, Error *err)
 {
@@ -87,12 +87,12 @@ static int compare_hashes(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static bool is_known(const Fingerprints *prints, const double *place)
+static bool is_known(const Fingerprints *prints, const double *place, double margin)
 {
     unsigned near = 0;
     for (int d = 0; d < DIRECTIONS; d++) {
         double at = place[d] / prints->width;
-        near |= (unsigned)(fabs(at - round(at)) < MARGIN) << d;
+        near |= (unsigned)(fabs(at - round(at)) < margin) << d;
     }
     /* Every subset of the walls that are near. */
     for (unsigned across = near;; across = (across - 1) & near) {
@@ -111,10 +111,16 @@ bool fingerprints_find(const Fingerprints *prints, View spectra, bool *known, ui
     g_auto(Matrix) places = {0};
     if (!project(spectra, &places, err))
         return false;
+    bool any = false;
     for (ptrdiff_t j = 0; j < spectra.cols; j++) {
         const double *place = matrix_column(&places, j);
-        known[j] = prints->hashes.data && is_known(prints, place);
+        known[j] = prints->hashes.data && is_known(prints, place, MARGIN);
+        any |= known[j];
         own[j] = cell_hash(place, prints->hashes.data ? prints->width : WIDTH_WITHOUT_TRAINING, 0);
     }
+    /* Where there are copies, coarse rounding may hide more, which would stay once those named
+     * are left out. */
+    for (ptrdiff_t j = 0; any && j < spectra.cols; j++)
+        known[j] = known[j] || is_known(prints, matrix_column(&places, j), WIDE_MARGIN);
     return true;
 }

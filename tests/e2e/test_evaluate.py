@@ -189,6 +189,8 @@ def test_half_of_a_real_cohort_is_accepted_and_the_other_refused(tmp_path):
     assert evaluate(fitted, new).ber == pytest.approx(
         1 - metrics.balanced_accuracy_score(scores["class"], scores.predicted))
     assert "203 of these 406" in refusal("evaluate", fitted, old, new, "--out", tmp_path / "out")
+    table[::2].to_csv(old, index=False, float_format="%.4f")
+    assert "203 of these 406" in refusal("evaluate", fitted, old, new, "--out", tmp_path / "out")
 
 
 @pytest.mark.parametrize("sizes", [(1,), (2, 1, 1), (5, 4, 3)])
@@ -203,6 +205,16 @@ def test_the_files_hold_nothing_of_a_single_case(model, tmp_path, sizes):
     assert np.isnan(found.brier) == (len(scores) < 5)
     numbers = np.concatenate([np.ravel(v) for v in found.data_vars.values() if v.dtype == float])
     assert not np.isclose(numbers[:, None], scores.filter(like="p_").max(axis=1), 0, 1e-9).any()
+
+
+@pytest.mark.parametrize("sizes, kept", [((200, 1), 0), ((200, 200, 1), 0), ((200, 200, 2), 402)])
+def test_a_rare_class_does_not_give_a_score_away_by_its_weight(model, tmp_path, sizes, kept):
+    found = evaluate(model, delivery(tmp_path / "new.csv", 2, sizes))
+    assert found.calibration_spectra.sum() == kept and np.isnan(found.brier) == (kept == 0)
+    # The common classes' spectra weigh alike, so a bin's surplus shows where the rare ones are.
+    light, heavy = (sum(sizes) / len(sizes) / size for size in (sizes[0], sizes[-1]))
+    surplus = found.calibration_weight - light * found.calibration_spectra
+    assert (found.calibration_weight[surplus > 1] > heavy / 0.3).all()
 
 
 def test_input_that_cannot_be_evaluated_is_refused_with_its_cause(model, tmp_path):

@@ -193,7 +193,9 @@ static void calibration_figure(Page *page, const Evaluation *e, double width)
     }
     page_table_file(page, table);
     if (count == 0)
-        page_markup(page, "<p>Calibration is not shown for fewer than %d patients.</p>\n",
+        page_markup(page,
+                    "<p>Calibration is not shown for fewer than %d patients, or where one would "
+                    "carry so much of its weight that it gave their score away.</p>\n",
                     EVALUATION_LEAST_PATIENTS);
     else
         page_figure(page, reliability_plot(posteriors, right, count, width), "calibration",
