@@ -1,11 +1,11 @@
 /* A study or an exploration, from its input to its report. Only the master touches files. */
 #include "analysis/report/report.h"
-#include "analysis/study/peaks.h"
 #include "analysis/study/study_statistics.h"
 #include "core/libraries.h"
 #include "core/text.h"
 #include "parallel/scalapack.h"
 #include "steps/recipes.h"
+#include "workflow/analyse.h"
 #include "workflow/inputs.h"
 #include "workflow/learning_curve.h"
 #include "workflow/progress.h"
@@ -183,25 +183,13 @@ static bool save_job(const Run *run, Error *err)
     return folder_save_job(run->folder, job, err);
 }
 
-static bool add_peaks(const Run *run, Dataset *results, Error *err)
-{
-    const Cohort *cohort = run->inputs.shared.cohort;
-    g_autofree int *columns = g_new0(int, cohort_size(cohort));
-    View spectra;
-    for (int p = 0; p < dataset_length(results, "problem"); p++)
-        if (!study_problem_spectra(run->work.study, p, &spectra, columns, err)
-            || !peaks_add(results, p, spectra, columns, &cohort->axis, err))
-            return false;
-    return true;
-}
-
 static bool publish(Run *run, const char *folder, char **summary, Error *err)
 {
     bool study = run->work.study != NULL;
     g_autofree char *path = folder_file(run->folder, study ? FOLDER_RESULTS : FOLDER_EXPLORATION);
     Dataset *results = resume_results(run->resume, err);
     if (!results || !monitor_continue(run->monitor, err)
-        || (study && (!statistics_add(results, err) || !add_peaks(run, results, err)))
+        || (study && !analyse_results(run->work.study, run->inputs.shared.cohort, results, err))
         || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
         return false;
     g_autofree char *ranking = study ? NULL : explore_file_rank(results);

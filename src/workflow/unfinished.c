@@ -1,7 +1,7 @@
 #include "workflow/unfinished.h"
 
 #include "analysis/report/report.h"
-#include "analysis/study/study_statistics.h"
+#include "workflow/analyse.h"
 #include "workflow/inputs.h"
 #include "workflow/resume.h"
 
@@ -82,7 +82,7 @@ bool unfinished_report(const char *folder, const Settings *asked, int to_beat,
     Dataset *results = resume_results(resume, err);
     if (results && label)
         dataset_set_attribute(results, "unfinished", label);
-    if (!results || !statistics_add(results, err)
+    if (!results || !analyse_results(study, inputs.shared.cohort, results, err)
         || !report_write(results, NULL, folder, asked, monitor, err))
         return false;
     if (label)

@@ -86,9 +86,10 @@ def test_an_unfinished_study_reports_its_complete_repeats_and_says_so(job, out, 
         assert notice in (out / "report.html").read_text()
         assert not (out / "results.nc").exists()
         spectrial("run", job, "--out", tmp_path / "two", *GRID, "--repeats", 2)
-        partial, two = (pd.read_csv(at / "tables/ber.csv") for at in (out, tmp_path / "two"))
-        pd.testing.assert_frame_equal(partial[two.columns], two)
-        assert notice in partial.values
+        for name in ("tables/ber.csv", "tables/peaks.csv"):
+            partial, two = (pd.read_csv(at / name) for at in (out, tmp_path / "two"))
+            pd.testing.assert_frame_equal(partial[two.columns], two)
+            assert notice in partial.values
         run.release()
         assert run.status() == 0
     assert "unfinished" not in (out / "report.html").read_text()
