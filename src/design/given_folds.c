@@ -4,10 +4,10 @@
 
 enum { NAMES_SHOWN = 10 };
 
-/* -1 is how scikit-learn's PredefinedSplit says it. */
+/* -1 is how scikit-learn's PredefinedSplit says it, and NA is R's blank. */
 static bool always_trains(const char *fold)
 {
-    static const char *const words[] = {"", "train", "training", "-1", "-1.0"};
+    static const char *const words[] = {"", "NA", "NaN", "train", "training", "-1", "-1.0"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (text_same_name(fold, words[i]))
             return true;
