@@ -135,5 +135,5 @@ bool cases_report(const ScoredCases *scored, const Settings *settings, const cha
     report.spectral = spectral_axis_read(report.file, page, settings->metabolites);
     compose(&report, scored);
     spectral_axis_free(&report.spectral);
-    return page_save(page, path, dataset_attribute(frame, "input_sha256"), err);
+    return page_save(page, path, dataset_attribute(frame, "input_sha256"), NULL, err);
 }
