@@ -16,9 +16,9 @@ RUN = ["run", "job.yaml", "--repeats", 2, "--folds", 3, "--yardstick", "no",
        "--precision", "double", "--out", "study"]
 
 
-@pytest.fixture(autouse=True)
-def old_files(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(ROOT / "tests/data/format-1", tmp_path / "old"))
+@pytest.fixture(autouse=True, params=["format-1", "format-2"])
+def old_files(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/data" / request.param, tmp_path / "old"))
 
 
 def test_a_cohort_keeps_its_spectra_and_labels():
@@ -52,6 +52,11 @@ def test_a_model_predicts_what_its_matrices_say():
                   @ model.lda_weights.values.T + model.lda_offsets.values)
     np.testing.assert_allclose(scores[["p_GL", "p_MM"]], odds / odds.sum(axis=1, keepdims=True),
                                rtol=1e-8)
+
+
+def test_a_model_with_steps_predicts_what_it_did_then():
+    scores = pd.read_csv(io.StringIO(spectrial("predict", "log-model.nc", "cohort.nc").stdout))
+    pd.testing.assert_frame_equal(scores, pd.read_csv("log-model.csv"), rtol=1e-8)
 
 
 @pytest.mark.parametrize("blas_kernels", ["Nehalem", None])
