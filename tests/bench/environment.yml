@@ -10,6 +10,7 @@ dependencies:
   - umap-learn
   - netcdf4
   - h5py
+  - xarray
   - pyyaml
   - openpyxl
   - pymzml
