@@ -1,4 +1,4 @@
-/* Tests on means and variances (docs/statistics.md). Values must be finite. */
+/* Tests on means and variances (docs/methods/statistics.md). Values must be finite. */
 #pragma once
 
 #include <stddef.h>

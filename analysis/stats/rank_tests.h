@@ -1,4 +1,5 @@
-/* Two-sided tests on mid-ranks (docs/statistics.md). NaN is a blank; other values must be finite.
+/* Two-sided tests on mid-ranks (docs/methods/statistics.md). NaN is a blank; other values must be
+ * finite.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Whether centre, batch or date could account for a result (docs/statistics.md). */
+/* Whether centre, batch or date could account for a result (docs/methods/statistics.md). */
 #pragma once
 
 #include "analysis/results/saved_study.h"

@@ -1,4 +1,4 @@
-/* Pipelines compared by their factors, decomposition and recipe (docs/statistics.md). */
+/* Pipelines compared by their factors, decomposition and recipe (docs/methods/statistics.md). */
 #pragma once
 
 #include "analysis/study/intervals.h"

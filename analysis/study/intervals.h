@@ -1,4 +1,4 @@
-/* 95% intervals for what cross-validation measures (docs/statistics.md). */
+/* 95% intervals for what cross-validation measures (docs/methods/statistics.md). */
 #pragma once
 
 #include "analysis/results/saved_study.h"

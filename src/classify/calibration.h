@@ -1,4 +1,4 @@
-/* Turning the LDA's scores into posteriors that hold on new cases (docs/statistics.md). */
+/* Turning the LDA's scores into posteriors that hold on new cases (docs/methods/statistics.md). */
 #pragma once
 
 #include "core/matrix.h"

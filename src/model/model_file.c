@@ -1,4 +1,4 @@
-/* model.nc (docs/models.md). */
+/* model.nc (docs/files.md). */
 #include <math.h>
 #include <string.h>
 

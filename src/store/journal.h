@@ -1,4 +1,4 @@
-/* Finished tasks by key, in a file that only grows. docs/resume.md gives the format. */
+/* Finished tasks by key, in a file that only grows. See docs/internals/storage.md. */
 #pragma once
 
 #include "core/digest.h"

@@ -77,7 +77,7 @@ def reuse(log):
 
 
 def saved_tasks(folder):
-    """Where each whole task record of the journal starts and ends, read as docs/resume.md says."""
+    """Where each whole task record of the journal starts and ends, by docs/internals/storage.md."""
     data, start, records = Path(folder, JOURNAL).read_bytes(), 28, []
     while start + 48 <= len(data):
         key, size = struct.unpack_from("<4x32sI", data, start)

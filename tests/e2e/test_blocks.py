@@ -108,7 +108,8 @@ def test_each_block_of_fids_keeps_its_echo_time(tmp_path):
     spectrial("run", cohort, *FIT, "--folds", 2, "--repeats", 1, "--out", study)
     spectrial("fit", study, "--out", model)
     raw, saved = (np.array([float(row["f1"]) for row in csv.DictReader(
-        io.StringIO(spectrial("predict", model, *cases).stdout))]) for cases in (training, [cohort]))
+        io.StringIO(spectrial("predict", model, *cases).stdout))])
+        for cases in (training, [cohort]))
     assert len(raw) == 8
     np.testing.assert_allclose(raw, saved, rtol=1e-9)
     wrong = fids(tmp_path / "new", (30, 30), [8, 9])
