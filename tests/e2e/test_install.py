@@ -133,7 +133,7 @@ def test_completion_offers_commands_then_their_own_flags_then_values(prefix):
     assert offers("p") == {"plan", "pool", "predict"}
     for command, flags in command_flags().items():
         assert offers(command, "--") == flags
-    assert offers("run", "--validation", "") == {"k-fold", "leave-centre-out"}
+    assert offers("run", "--validation", "") == {"k-fold", "leave-centre-out", "given"}
     assert offers("run", "--methods", "pl") == {"pls-da"}
     assert offers("run", "") == set()
 

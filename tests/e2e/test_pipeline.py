@@ -83,7 +83,8 @@ BASE = {"methods": "c-nmf,pls-da", "sources": 3, "folds": 2, "iterations": 5, "p
 @pytest.fixture(scope="module")
 def first_study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("first")
-    blobs(folder / "c.csv", centre=np.arange(45) % 3, batch=np.arange(45) % 2)
+    blobs(folder / "c.csv", centre=np.arange(45) % 3, batch=np.arange(45) % 2,
+          fold=np.arange(45) % 5)
     run_study(folder / "c.csv", folder / "out", **BASE)
     return folder
 
