@@ -126,7 +126,8 @@ static bool compose(const Dataset *dataset, const char *path, const Settings *se
 typedef struct {
     const Dataset *dataset;
     const Settings *settings;
-    const char *path, *dataset_path;
+    const char *path;
+    DatasetFile *file;
     Page *page;
 } Draft;
 
@@ -134,7 +135,7 @@ static bool save_or_compose(void *user, ptrdiff_t index, Error *err)
 {
     Draft *draft = user;
     if (index == 0)
-        return !draft->dataset_path || dataset_save(draft->dataset, draft->dataset_path, err);
+        return !draft->file || dataset_file_finish(draft->file, err);
     return compose(draft->dataset, draft->path, draft->settings, &draft->page, err);
 }
 
@@ -146,14 +147,14 @@ static bool date_comparison(const char *folder, const Monitor *monitor, Error *e
     return !page_file_is(path, "page") || file_set_aside(path, date, monitor, err);
 }
 
-bool report_write(const Dataset *dataset, const char *dataset_path, const char *folder,
+bool report_write(const Dataset *dataset, DatasetFile *file, const char *folder,
                   const Settings *settings, const Monitor *monitor, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
-    Draft draft = {dataset, settings, path, dataset_path, NULL};
+    Draft draft = {dataset, settings, path, file, NULL};
     bool ok =
         threads_run(2, settings->threads, save_or_compose, &draft, err)
-        && (!dataset_path || date_comparison(folder, monitor, err))
+        && (!file || date_comparison(folder, monitor, err))
         && page_save(draft.page, path, dataset_attribute(dataset, "input_sha256"), monitor, err);
     page_free(draft.page);
     return ok;

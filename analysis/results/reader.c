@@ -58,8 +58,9 @@ int variable_index(const Variable *variable, Place place)
     if (offset < 0)
         return DATASET_NO_INT;
     g_assert(variable->type == TYPE_INT || variable->type == TYPE_SHORT);
+    const void *value = variable_values(variable, offset);
     return MAX(DATASET_NO_INT,
-               variable->type == TYPE_INT ? variable->ints[offset] : variable->shorts[offset]);
+               variable->type == TYPE_INT ? *(const int32_t *)value : *(const int16_t *)value);
 }
 
 const char *variable_text(const Variable *variable, Place place)

@@ -63,13 +63,10 @@ static void put_repeat_aucs(const SavedStudy *study, const Members *members, int
             odds[i * study->classes + c] =
                 posterior_log_odds(posteriors + i * study->classes, study->classes, c);
     }
-    metrics_by_class(&(Predictions){study->samples,
-                                    study->classes,
-                                    members->truth,
-                                    members->truth,
-                                    patients,
-                                    {odds, study->classes, study->samples, study->classes}},
-                     metrics);
+    g_autoptr(Units) units = units_new(members->truth, patients, study->samples, study->classes);
+
+    metrics_by_class(units, members->truth,
+                     (View){odds, study->classes, study->samples, study->classes}, metrics);
     for (int c = 0; c < study->classes; c++)
         auc->doubles[AT(auc, members->problem, repeat, c)] = metrics[c].auc;
 }

@@ -1,10 +1,10 @@
 #include "analysis/study/peak_tests.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
 
 #include "analysis/stats/rank_tests.h"
+#include "core/sort.h"
 
 /* Up to this many values, mann_whitney counts its p. */
 enum { MOST_EXACT = 50 };
@@ -76,17 +76,15 @@ Estimate peak_effect(const Sides *sides, const double *values)
 double peak_p(const Sides *sides, const double *values)
 {
     int n = sides->members->count, rest = sides->units[0], own = sides->units[1];
-    g_autofree size_t *order = g_new(size_t, n);
-    g_autofree double *ranks = g_new(double, n);
+    g_autofree double *sorted = g_memdup2(values, sizeof(double) * n), *ranks = g_new(double, n);
 
-    gsl_sort_index(order, values, 1, n);
-    for (int first = 0, end = 0; first < n; first = end) {
-        do
-            end++;
-        while (end < n && values[order[end]] == values[order[first]]);
-        for (int i = first; i < end; i++)
-            ranks[order[i]] = (first + end + 1) / 2.0;
-    }
+    sort_reals(sorted, n);
+    g_autofree int *below = count_below(sorted, n, values, n), *ties = g_new0(int, n);
+
+    for (int i = 0; i < n; i++)
+        ties[below[i]]++;
+    for (int i = 0; i < n; i++)
+        ranks[i] = below[i] + (ties[below[i]] + 1) / 2.0;
     g_autofree double *means = unit_means(sides, ranks);
 
     if (rest + own == n && n <= MOST_EXACT)

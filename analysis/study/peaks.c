@@ -4,10 +4,14 @@
 #include <string.h>
 
 #include "analysis/study/peak_tests.h"
+#include "core/sort.h"
+#include "kernels/scaling.h"
 #include "linalg/dense.h"
 
 /* Peaks kept per class, and how many of them count as leading in a training set. */
 enum { PEAKS = 30, LEADING_PEAKS = 10 };
+/* The rows of ClassPeaks.values that follow the peaks. */
+enum { AT_SCORES = PEAKS, AT_CLASS, VALUE_ROWS };
 
 /* Two lines are apart if the covariance between them falls below this share of the smaller. */
 static const double VALLEY = 2.0 / 3;
@@ -167,45 +171,37 @@ static const double *peak_values(const ClassPeaks *peaks, int peak)
     return peaks->values + (ptrdiff_t)peak * peaks->members->count;
 }
 
-/* Centres the `chosen` entries of `from` into `to`, and scales
- * them to unit length. Others, and all of a constant vector, become 0. */
-static void standardise(const double *from, const bool *chosen, int count, double *to)
+/* Centres the `count` chosen entries of `from` into `to`, and scales them to unit length. Those of
+ * a constant vector become 0. */
+static void standardise(const double *from, const int *chosen, int count, double *to)
 {
-    double sum = 0, size = 0, low = INFINITY, high = -INFINITY;
+    double sum = 0;
 
+    /* About the first entry, so that constant ones leave exact zeros. */
     for (int i = 0; i < count; i++)
-        if (chosen[i]) {
-            sum += from[i];
-            size++;
-            low = from[i] < low ? from[i] : low;
-            high = from[i] > high ? from[i] : high;
-        }
+        sum += to[i] = from[chosen[i]] - from[chosen[0]];
     for (int i = 0; i < count; i++)
-        to[i] = chosen[i] && low < high ? from[i] - sum / size : 0;
+        to[i] -= sum / count;
     double length = dense_norm(to, count);
 
-    for (int i = 0; length > 0 && i < count; i++)
-        to[i] /= length;
+    DISPATCH(multiply_by)(to, length > 0 ? 1 / length : 0, count);
 }
 
-/* Each peak's correlations, among the `chosen` members, with the scores and with the class. */
-static void correlate(const ClassPeaks *peaks, const bool *chosen, double *with_scores,
+/* Each peak's correlations, among the n `chosen` members, with the scores and with the class. */
+static void correlate(const ClassPeaks *peaks, const int *chosen, int n, double *with_scores,
                       double *with_class)
 {
-    int n = peaks->members->count;
     g_autofree double *scores = g_new(double, n), *belongs = g_new(double, n),
                       *own = g_new(double, n);
 
-    for (int i = 0; i < n; i++) {
-        scores[i] = peaks->scores[peaks->columns[peaks->members->samples[i]]];
-        belongs[i] = peaks->members->classes[i] == peaks->class;
-    }
-    standardise(scores, chosen, n, scores);
-    standardise(belongs, chosen, n, belongs);
+    standardise(peak_values(peaks, AT_SCORES), chosen, n, scores);
+    standardise(peak_values(peaks, AT_CLASS), chosen, n, belongs);
+    bool mixed = dense_norm(belongs, n) > 0;
+
     for (int p = 0; p < peaks->count; p++) {
         standardise(peak_values(peaks, p), chosen, n, own);
         with_scores[p] = dense_dot(own, scores, n);
-        with_class[p] = dense_norm(belongs, n) > 0 ? dense_dot(own, belongs, n) : NAN;
+        with_class[p] = mixed ? dense_dot(own, belongs, n) : NAN;
     }
 }
 
@@ -218,7 +214,7 @@ static void put_stability(const ClassPeaks *peaks)
 {
     const SavedStudy *study = peaks->study;
     const Members *members = peaks->members;
-    g_autofree bool *trains = g_new(bool, members->count);
+    g_autofree int *trains = g_new(int, members->count);
     double leads[PEAKS] = {0}, sizes[PEAKS], with_class[PEAKS], sets = 0;
 
     for (ptrdiff_t split = 0; split < split_count(study); split++) {
@@ -227,9 +223,13 @@ static void put_stability(const ClassPeaks *peaks)
 
         if (study->test_count->ints[AT(study->test_count, members->problem) + split] <= 0)
             continue;
-        for (int i = 0; i < members->count; i++)
-            trains[i] = folds[members->samples[i]] != split % study->folds;
-        correlate(peaks, trains, sizes, with_class);
+        int training = 0, fold = (int)(split % study->folds);
+
+        for (int i = 0; i < members->count; i++) {
+            trains[training] = i;
+            training += folds[members->samples[i]] != fold;
+        }
+        correlate(peaks, trains, training, sizes, with_class);
         sets += peaks->count && !isnan(with_class[0]);
         for (int p = 0; p < peaks->count; p++)
             sizes[p] = has_direction(peaks, p, sizes[p])
@@ -250,18 +250,23 @@ static void put_stability(const ClassPeaks *peaks)
 static void put_centres(const ClassPeaks *peaks)
 {
     const Groups *centres = &peaks->study->centres;
-    g_autofree bool *there = g_new(bool, peaks->members->count);
+    int n = peaks->members->count;
+    g_autofree int *centre_of = g_new(int, n), *order = g_new(int, n);
+    g_autofree int *sizes = g_new0(int, centres->count + 1);
     double agreeing[PEAKS] = {0}, with_scores[PEAKS], with_class[PEAKS], compared = 0;
 
-    for (int centre = 0; centre < centres->count; centre++) {
-        for (int i = 0; i < peaks->members->count; i++)
-            there[i] = centres->of[peaks->members->samples[i]] == centre;
-        correlate(peaks, there, with_scores, with_class);
+    if (centres->count < 2)
+        return;
+    for (int i = 0; i < n; i++)
+        centre_of[i] = centres->of[peaks->members->samples[i]];
+    sort_by_label(centre_of, n, centres->count, sizes, order);
+    for (int centre = 0, first = 0; centre < centres->count; first += sizes[centre++]) {
+        correlate(peaks, order + first, sizes[centre], with_scores, with_class);
         compared += peaks->count && !isnan(with_class[0]);
         for (int p = 0; p < peaks->count; p++)
             agreeing[p] += has_direction(peaks, p, with_class[p]);
     }
-    for (int p = 0; centres->count > 1 && p < peaks->count; p++) {
+    for (int p = 0; p < peaks->count; p++) {
         put(peaks, "peak_centres", p, compared);
         put(peaks, "peak_centres_agreeing", p, agreeing[p]);
     }
@@ -293,7 +298,7 @@ static void add_class(ClassPeaks peaks, const double *lengths, const double *wit
     Variable *pattern = dataset_find(peaks.study->file.dataset, "class_pattern");
     float *own = pattern->floats + AT(pattern, members->problem, peaks.class);
     g_autofree double *importance = g_new0(double, peaks.spectra.rows);
-    g_autofree double *values = g_new(double, (size_t)PEAKS * members->count);
+    g_autofree double *values = g_new(double, (size_t)VALUE_ROWS * members->count);
 
     for (ptrdiff_t i = 0; i < peaks.spectra.rows; i++) {
         double scale = lengths[i] > 0 ? 1 / lengths[i] : 0;
@@ -304,10 +309,14 @@ static void add_class(ClassPeaks peaks, const double *lengths, const double *wit
     peaks.importance = importance;
     peaks.values = values;
     merge_points(&peaks);
-    for (ptrdiff_t i = 0; i < members->count; i++)
+    for (ptrdiff_t i = 0, n = members->count; i < n; i++) {
+        int column = peaks.columns[members->samples[i]];
+
         for (ptrdiff_t p = 0; p < peaks.count; p++)
-            values[p * members->count + i] =
-                view_column(peaks.spectra, peaks.columns[members->samples[i]])[peaks.tops[p]];
+            values[p * n + i] = view_column(peaks.spectra, column)[peaks.tops[p]];
+        values[AT_SCORES * n + i] = peaks.scores[column];
+        values[AT_CLASS * n + i] = members->classes[i] == peaks.class;
+    }
     put_tests(&peaks);
     put_stability(&peaks);
     put_centres(&peaks);
@@ -332,9 +341,8 @@ static bool add_scores(const ClassPeaks *peaks, int sample, const bool *complete
         for (int r = 0; isnan(mean) && r < study->repeats; r++)
             if (complete[r])
                 sums[c] += posterior_log_odds(
-                    study->posterior->doubles
-                        + AT(study->posterior, problem, method, count, r, sample),
-                    study->classes, c);
+                    VALUES_AT(study->posterior, problem, method, count, r, sample), study->classes,
+                    c);
     }
     return !isnan(mean);
 }
@@ -350,10 +358,20 @@ static void add_projection(View basis, const double *from, double factor, double
     }
 }
 
+/* The same as `standardise`, with each entry left in its place. The two may be one array. */
+static void standardise_in_place(const double *from, const int *chosen, int count, double *to)
+{
+    g_autofree double *packed = g_new(double, count);
+
+    standardise(from, chosen, count, packed);
+    for (int i = 0; i < count; i++)
+        to[chosen[i]] = packed[i];
+}
+
 /* One class's linear score also carries the differences among the other classes. So each becomes
  * the least-squares fit of its class's indicator to all the scores, which gives the pattern
  * cov(x) W cov(s)^-1 of several outputs (Haufe et al. 2014), applied to the class's mean scores. */
-static bool separate_scores(Matrix *contrasts, const bool *chosen, Error *err)
+static bool separate_scores(Matrix *contrasts, const int *chosen, int count, Error *err)
 {
     ptrdiff_t classes = contrasts->cols / 2, n = contrasts->rows, rank = 0;
     g_auto(Matrix) basis = {0};
@@ -365,14 +383,14 @@ static bool separate_scores(Matrix *contrasts, const bool *chosen, Error *err)
 
         add_projection(view_columns(view_of(&basis), 0, rank), rest, -1, rest);
         if (dense_norm(rest, n) > 1e-4) /* the scores were saved as floats */
-            standardise(rest, chosen, (int)n, matrix_column(&basis, rank++));
+            standardise_in_place(rest, chosen, count, matrix_column(&basis, rank++));
     }
     for (ptrdiff_t c = 0; c < classes; c++) {
         double *fitted = memset(matrix_column(contrasts, 2 * c), 0, sizeof(double) * n);
 
         add_projection(view_columns(view_of(&basis), 0, rank), matrix_column(contrasts, 2 * c + 1),
                        1, fitted);
-        standardise(fitted, chosen, (int)n, fitted);
+        standardise_in_place(fitted, chosen, count, fitted);
     }
     return true;
 }
@@ -386,14 +404,15 @@ static bool contrasts_of(const ClassPeaks *peaks, Matrix *contrasts, Error *err)
     int problem = members->problem, n = (int)peaks->spectra.cols;
     int method = STATISTIC_INDEX(study, "best_method", problem),
         count = STATISTIC_INDEX(study, "best_source_count", problem);
-    g_autofree bool *chosen = g_new0(bool, n), *complete = g_new(bool, study->repeats);
+    g_autofree int *chosen = g_new(int, members->count);
+    g_autofree bool *complete = g_new(bool, study->repeats);
     bool linear = false;
 
     if (!matrix_alloc(contrasts, n, 2 * (ptrdiff_t)study->classes + 1, err))
         return false;
     for (int r = 0; r < study->repeats; r++)
-        complete[r] = members_all_predicted(
-            members, study->predicted->shorts + AT(study->predicted, problem, method, count, r));
+        complete[r] =
+            members_all_predicted(members, VALUES_AT(study->predicted, problem, method, count, r));
     for (int i = 0; i < members->count; i++) {
         int column = peaks->columns[members->samples[i]];
         g_autofree double *scores = g_new0(double, study->classes);
@@ -401,13 +420,14 @@ static bool contrasts_of(const ClassPeaks *peaks, Matrix *contrasts, Error *err)
         linear = add_scores(peaks, members->samples[i], complete, scores);
         for (ptrdiff_t c = 0; c < study->classes; c++)
             matrix_column(contrasts, 2 * c)[column] = scores[c];
-        chosen[column] = true;
+        chosen[i] = column;
         matrix_column(contrasts, 2 * (ptrdiff_t)members->classes[i] + 1)[column] = 1;
         matrix_column(contrasts, contrasts->cols - 1)[column] = 1.0 / members->count;
     }
     for (ptrdiff_t c = 0; c + 1 < contrasts->cols; c++)
-        standardise(matrix_column(contrasts, c), chosen, n, matrix_column(contrasts, c));
-    return !linear || separate_scores(contrasts, chosen, err);
+        standardise_in_place(matrix_column(contrasts, c), chosen, members->count,
+                             matrix_column(contrasts, c));
+    return !linear || separate_scores(contrasts, chosen, members->count, err);
 }
 
 /* 0 for a point that varies only by rounding. */

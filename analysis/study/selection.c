@@ -64,10 +64,10 @@ void selected_predictions(const SavedStudy *study, const Members *members, Candi
                 continue;
             ptrdiff_t from = configuration_offset(study, members->problem, choice) * size + to;
 
-            predicted[to] = study->predicted->shorts[from];
+            predicted[to] = *(const int16_t *)variable_values(study->predicted, from);
             if (posteriors)
                 memcpy(posteriors + to * study->classes,
-                       study->posterior->doubles + from * study->classes,
+                       variable_values(study->posterior, from * study->classes),
                        sizeof(double) * study->classes);
         }
 }

@@ -79,7 +79,7 @@ static bool add_normality(const SavedStudy *study, Error *err)
     g_autofree double *values = g_new0(double, study->samples);
 
     for (ptrdiff_t source = 0; source < w->size; source++) {
-        const float *row = coefficient->floats + source * study->samples;
+        const float *row = variable_values(coefficient, source * study->samples);
         ptrdiff_t count = 0;
 
         for (int i = 0; i < study->samples; i++)

@@ -40,8 +40,7 @@ static bool was_tried(const SavedStudy *study, const Members *members)
         for (int m = 0; m < study->methods && !found; m++)
             found = predicts_alike(
                 members, study->test_fold->shorts + AT(study->test_fold, problem, repeat),
-                split % study->folds,
-                study->predicted->shorts + AT(study->predicted, problem, m, 0, repeat),
+                split % study->folds, VALUES_AT(study->predicted, problem, m, 0, repeat),
                 study->yardstick->shorts + AT(study->yardstick, problem, repeat));
         if (!found)
             return false;

@@ -15,17 +15,6 @@ static void divide_rows(Matrix *m, const double *divisors)
     DISPATCH(columns_divide)(m, divisors);
 }
 
-/* The lower triangle of m m' or of m' m. */
-static bool self_product(View m, bool of_rows, double factor, Matrix *product, Error *err)
-{
-    int size = (int)(of_rows ? m.rows : m.cols), inner = (int)(of_rows ? m.cols : m.rows);
-    if (!matrix_alloc(product, size, size, err))
-        return false;
-    cblas_dsyrk(CblasColMajor, CblasLower, of_rows ? CblasNoTrans : CblasTrans, size, inner, factor,
-                m.data, (int)m.stride, 0, product->data, size);
-    return true;
-}
-
 bool covariance_solve_pooled(ClassScatter *scatter, Lda *lda, Error *err)
 {
     g_auto(Matrix) correlation = {0}, values = {0}, vectors = {0}, means = {0}, along = {0};
@@ -34,7 +23,7 @@ bool covariance_solve_pooled(ClassScatter *scatter, Lda *lda, Error *err)
         return false;
     divide_rows(&means, scatter->scale.data);
     divide_rows(&scatter->residuals, scatter->scale.data);
-    if (!self_product(view_of(&scatter->residuals), true, 1 / freedom, &correlation, err)
+    if (!dense_self_product(view_of(&scatter->residuals), true, 1 / freedom, &correlation, err)
         || !dense_eigen(view_of(&correlation), &values, &vectors, err)
         || !dense_product(view_of(&vectors), TRANSPOSED, view_of(&means), AS_IS, &along, err))
         return false;
@@ -76,7 +65,7 @@ static bool shrink_class(Matrix *residuals, const double *pooled_scale, double p
     if (!matrix_copy(view_of(residuals), &z, err))
         return false;
     divide_rows(&z, deviation);
-    if (!self_product(view_of(&z), k < n, 1 / (double)n, &products, err))
+    if (!dense_self_product(view_of(&z), k < n, 1 / (double)n, &products, err))
         return false;
 
     double trace = 0, fourth_powers = 0, square_norm = 0;
@@ -103,7 +92,7 @@ bool covariance_solve_update(View v, double sign, double least, Matrix *b, Error
 {
     bool primal = v.rows <= v.cols;
     g_auto(Matrix) system = {0}, dual = {0};
-    if (!self_product(v, primal, sign, &system, err)
+    if (!dense_self_product(v, primal, sign, &system, err)
         || (!primal && !dense_product(v, TRANSPOSED, view_of(b), AS_IS, &dual, err)))
         return false;
     int size = (int)system.rows, count = (int)b->cols;

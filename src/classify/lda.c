@@ -3,28 +3,13 @@
 #include <math.h>
 
 #include "classify/covariance.h"
+#include "core/sort.h"
 #include "kernels/columns.h"
 #include "kernels/project.h"
 #include "linalg/dense.h"
 
 /* Beyond this, a singular covariance would take minutes to decompose for nothing. */
 enum { MOST_UNSHRUNK = 4096 };
-
-/* The labelled columns in order of class. Returns how many there are. */
-static int sort_by_class(const int *labels, ptrdiff_t count, int class_count, int *sizes,
-                         int *order)
-{
-    g_autofree int *next = g_new0(int, class_count + 1);
-    for (ptrdiff_t j = 0; j < count; j++)
-        if (labels[j] >= 0)
-            sizes[labels[j]]++;
-    for (int c = 0; c < class_count; c++)
-        next[c + 1] = next[c] + sizes[c];
-    for (int j = 0; j < count; j++)
-        if (labels[j] >= 0)
-            order[next[labels[j]]++] = j;
-    return next[class_count];
-}
 
 /* Moves each class's mean out of its columns, and the overall centre out of the means. */
 static void centre_classes(View features, const int *order, ClassScatter *scatter, double *centre)
@@ -95,7 +80,7 @@ bool lda_fit(View features, const int *labels, LdaOptions options, Lda *lda, Err
     if (k == 0)
         return error_set(err, ERROR_NUMERIC, "the LDA has no features");
     g_autofree int *sizes = g_new0(int, options.class_count), *order = g_new(int, features.cols);
-    int n = sort_by_class(labels, features.cols, options.class_count, sizes, order), present = 0;
+    int n = sort_by_label(labels, features.cols, options.class_count, sizes, order), present = 0;
     g_autofree double *priors = lda_priors(sizes, options, &n, &present);
     ClassScatter scatter = {.sizes = sizes, .priors = priors, .classes_present = present};
     if (options.shrinkage == SHRINKAGE_NONE && k > MAX(n, MOST_UNSHRUNK))
@@ -164,51 +149,6 @@ void lda_free(Lda *lda)
     matrix_free(&lda->centre);
     matrix_free(&lda->offsets);
     matrix_free(&lda->between);
-}
-
-int scores_winner(const double *scores, int class_count)
-{
-    int winner = 0;
-    for (int c = 1; c < class_count; c++)
-        if (scores[c] > scores[winner])
-            winner = c;
-    return winner;
-}
-
-void scores_to_log_odds(double *scores, int class_count)
-{
-    /* The winner's rivals are summed relative to the runner-up, so that odds never overflow. */
-    int winner = scores_winner(scores, class_count);
-    double best = scores[winner], second = -INFINITY, rivals = 0;
-    for (int c = 0; c < class_count; c++)
-        if (c != winner)
-            second = fmax(second, scores[c]);
-    for (int c = 0; c < class_count; c++)
-        if (c != winner)
-            rivals += exp(scores[c] - second);
-    double total = 1 + rivals * exp(second - best);
-    for (int c = 0; c < class_count; c++)
-        scores[c] = c == winner ? best - second - log(rivals)
-                                : scores[c] - best - log(total - exp(scores[c] - best));
-}
-
-void log_odds_to_posteriors(const double *log_odds, int class_count, Calibration calibration,
-                            double *posteriors)
-{
-    if (calibration.linear == 1 && calibration.logarithmic == 0) {
-        for (int c = 0; c < class_count; c++)
-            posteriors[c] = 1 / (1 + exp(-log_odds[c]));
-        return;
-    }
-    /* The logarithm of a posterior is its class's score, up to a constant. */
-    for (int c = 0; c < class_count; c++)
-        posteriors[c] = fmin(log_odds[c], 0) - log1p(exp(-fabs(log_odds[c])));
-    calibration_apply(calibration, posteriors, class_count);
-    double total = 0;
-    for (int c = 0; c < class_count; c++)
-        total += posteriors[c] = exp(posteriors[c]);
-    for (int c = 0; c < class_count; c++)
-        posteriors[c] /= total;
 }
 
 static bool lda_stage_fit(const Training *train, G_GNUC_UNUSED int k, Fit *fit, Error *err)

@@ -47,11 +47,3 @@ MUST_USE bool lda_scores(const Lda *lda, View features, Matrix *scores, Error *e
 MUST_USE bool lda_plane(const Lda *lda, View features, Matrix *plane, Error *err);
 void lda_free(Lda *lda);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lda, lda_free)
-
-/** The class of highest score; ties go to the first. */
-int scores_winner(const double *scores, int class_count);
-/** Replaces one case's scores by each class's posterior log-odds against the rest. */
-void scores_to_log_odds(double *scores, int class_count);
-/** `posteriors` may be `log_odds`. */
-void log_odds_to_posteriors(const double *log_odds, int class_count, Calibration calibration,
-                            double *posteriors);

@@ -7,6 +7,11 @@
 void sort_keys(uint64_t *keys, ptrdiff_t count, int payload_bits);
 /** Ascending; a NaN goes to either end. */
 void sort_reals(double *values, ptrdiff_t count);
+/** Lists in `order` the indices that have a label from 0 up, by label, and adds each label's number
+ * to `sizes`. Returns how many there are. */
+int sort_by_label(const int *labels, ptrdiff_t count, int label_count, int *sizes, int *order);
+/** For each value, how many of the `sorted` (at least one) lie below it. The caller frees them. */
+int *count_below(const double *sorted, int size, const double *values, int count);
 /** Ascending, for qsort and g_array_sort. */
 int compare_ints(const void *a, const void *b);
 

@@ -2,18 +2,6 @@
 
 #include "kernels/vec_math.h"
 
-enum { FULL_DEGREE = 13, FULL_TERMS = 10 };
-
-INLINE Vec exponential(Vec x)
-{
-    return (Vec)((Mask)vec_exp(x, FULL_DEGREE) & (x >= -300));
-}
-
-INLINE Vec logarithm(Vec x)
-{
-    return vec_log(x, FULL_TERMS);
-}
-
 INLINE Vec hyperbolic_tangent(Vec x)
 {
     return 1 - 2 / (vec_exp(2 * x, FULL_DEGREE) + 1);
@@ -31,12 +19,7 @@ INLINE void each(Vec (*function)(Vec), double *x, ptrdiff_t n)
 
 void PER_ISA(exp_each)(double *x, ptrdiff_t n)
 {
-    each(exponential, x, n);
-}
-
-void PER_ISA(log_each)(double *x, ptrdiff_t n)
-{
-    each(logarithm, x, n);
+    each(vec_exp_fully, x, n);
 }
 
 void PER_ISA(tanh_each)(double *x, ptrdiff_t n)

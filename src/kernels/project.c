@@ -18,6 +18,12 @@ INLINE Vec load(const double *from, ptrdiff_t count)
 
 INLINE void tile_add(Tile *tile, const double *origin, ptrdiff_t i, ptrdiff_t count)
 {
+    /* Only a full tile has few enough spectra to leave a register for each axis. */
+    Vec held[AXES] = {0};
+    UNROLL
+    for (int a = 0; a < AXES; a++)
+        if (tile->axes == AXES)
+            held[a] = vec_held(load(tile->axis[a] + i, count));
     UNROLL
     for (int s = 0; s < tile->spectra; s++) {
         Vec x = load(tile->spectrum[s] + i, count);
@@ -25,7 +31,8 @@ INLINE void tile_add(Tile *tile, const double *origin, ptrdiff_t i, ptrdiff_t co
             x -= load(origin + i, count);
         UNROLL
         for (int a = 0; a < tile->axes; a++)
-            tile->sum[s][a] = vec_add_product(tile->sum[s][a], x, load(tile->axis[a] + i, count));
+            tile->sum[s][a] = vec_add_product(
+                tile->sum[s][a], x, tile->axes == AXES ? held[a] : load(tile->axis[a] + i, count));
     }
 }
 

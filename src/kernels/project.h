@@ -13,7 +13,7 @@ KERNEL(void, project_into, (View axes, const double *origin, View spectra, Matri
 MUST_USE static inline bool project(View axes, const double *origin, View spectra, Matrix *features,
                                     Error *err)
 {
-    if (!matrix_alloc(features, axes.cols, spectra.cols, err))
+    if (!matrix_alloc_unset(features, axes.cols, spectra.cols, err))
         return false;
     DISPATCH(project_into)(axes, origin, spectra, features);
     return true;

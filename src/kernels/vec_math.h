@@ -41,3 +41,23 @@ INLINE Vec vec_log(Vec x, int terms)
         series = 2. / (2 * i - 1) + u * series;
     return power * G_LN2 + t * series;
 }
+
+enum { FULL_DEGREE = 13, FULL_TERMS = 10 };
+
+/** Below -300 the result is 0, so that products of results stay normal. */
+INLINE Vec vec_exp_fully(Vec x)
+{
+    return vec_where(x >= -300, vec_exp(x, FULL_DEGREE));
+}
+
+INLINE Vec vec_log_fully(Vec x)
+{
+    return vec_log(x, FULL_TERMS);
+}
+
+/** ln(1 + x) of finite x >= 0. The second term restores what the sum rounds away. */
+INLINE Vec vec_log1p(Vec x)
+{
+    Vec sum = 1 + x;
+    return vec_log_fully(sum) + (x - (sum - 1)) / sum;
+}

@@ -49,6 +49,16 @@ bool dense_gram(View x, Matrix *gram, Error *err)
     return cross(x, x, NULL, NULL, gram, err);
 }
 
+bool dense_self_product(View m, bool of_rows, double factor, Matrix *product, Error *err)
+{
+    int size = (int)(of_rows ? m.rows : m.cols), inner = (int)(of_rows ? m.cols : m.rows);
+    if (!matrix_alloc(product, size, size, err))
+        return false;
+    cblas_dsyrk(CblasColMajor, CblasLower, of_rows ? CblasNoTrans : CblasTrans, size, inner, factor,
+                m.data, (int)m.stride, 0, product->data, size);
+    return true;
+}
+
 bool dense_eigen(View a, Matrix *values, Matrix *vectors, Error *err)
 {
     int n = (int)a.rows;

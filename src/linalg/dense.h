@@ -13,6 +13,8 @@ MUST_USE bool dense_product(View a, Orientation a_as, View b, Orientation b_as, 
                             Error *err);
 /** The inner products of the columns of `x`, both triangles. */
 MUST_USE bool dense_gram(View x, Matrix *gram, Error *err);
+/** The lower triangle of factor m m' if `of_rows`, and else of factor m' m. */
+MUST_USE bool dense_self_product(View m, bool of_rows, double factor, Matrix *product, Error *err);
 /** All eigenpairs of symmetric `a`, from its lower triangle, largest first. `values` is n by 1. */
 MUST_USE bool dense_eigen(View a, Matrix *values, Matrix *vectors, Error *err);
 /** The pseudo-inverse, ignoring singular values at or below `cutoff` times the largest. */

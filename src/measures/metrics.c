@@ -5,16 +5,16 @@
 /* Recall of each class; NaN for an absent one. The caller frees it. */
 static double *recalls(const int *labels, const int *predicted, int count, int class_count)
 {
-    g_autofree int *sizes = g_new0(int, class_count);
-    double *recall = g_new0(double, class_count);
+    /* Row 0 takes the spectra that are left out, which spares a branch that cannot be foreseen. */
+    g_autofree int *sizes = g_new0(int, class_count + 1), *hits = g_new0(int, class_count + 1);
+    double *recall = g_new(double, class_count);
     for (int i = 0; i < count; i++) {
-        if (labels[i] < 0)
-            continue;
-        sizes[labels[i]]++;
-        recall[labels[i]] += predicted[i] == labels[i];
+        int row = MAX(labels[i], -1) + 1;
+        sizes[row]++;
+        hits[row] += predicted[i] == labels[i];
     }
     for (int c = 0; c < class_count; c++)
-        recall[c] = sizes[c] ? recall[c] / sizes[c] : NAN;
+        recall[c] = sizes[c + 1] ? (double)hits[c + 1] / sizes[c + 1] : NAN;
     return recall;
 }
 
@@ -30,63 +30,70 @@ double metrics_ber(const int *labels, const int *predicted, int count, int class
     return present ? errors / present : NAN;
 }
 
-/* The spectra that share a patient and a class are ranked as one. */
-typedef struct {
-    int cluster; /* its patient, among those with a labelled spectrum */
-    int label, size;
-    int next; /* the patient's next unit, or -1 */
-} Unit;
+struct Units {
+    const int *labels;
+    int spectra, class_count;
+    int labelled, *members, *unit_of; /* the labelled spectra, and the unit of each */
+    int count, *first;                /* units are in order of class; class c's start at first[c] */
+    int *sizes, *cluster_of;          /* a unit's spectra, and its patient among those present */
+    int clusters;
+};
 
-typedef struct {
-    Unit *list;
-    int count, clusters;
-    double *scores; /* mean log-odds, class after class */
-} Units;
-
-static void units_free(Units *units)
+void units_free(Units *units)
 {
-    g_free(units->list);
-    g_free(units->scores);
+    if (!units)
+        return;
+    g_free(units->members);
+    g_free(units->unit_of);
+    g_free(units->first);
+    g_free(units->sizes);
+    g_free(units->cluster_of);
+    g_free(units);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Units, units_free)
 
-static void score_units(const Predictions *p, const int *unit_of, Units *units)
+Units *units_new(const int *labels, const int *patients, int count, int class_count)
 {
-    units->scores = g_new0(double, (size_t)units->count * p->class_count);
-    for (int i = 0; i < p->count; i++) {
-        if (p->labels[i] < 0)
-            continue;
-        const double *log_odds = view_column(p->log_odds, i);
-        int size = units->list[unit_of[i]].size;
-        for (ptrdiff_t c = 0; c < p->class_count; c++)
-            units->scores[c * units->count + unit_of[i]] += log_odds[c] / size;
+    Units units = {labels,
+                   count,
+                   class_count,
+                   .members = g_new(int, count),
+                   .unit_of = g_new(int, count),
+                   .first = g_new0(int, class_count + 1),
+                   .sizes = g_new0(int, count),
+                   .cluster_of = g_new(int, count)};
+    g_autofree int *sizes = g_new0(int, class_count), *cluster = g_new0(int, count);
+    g_autofree int *latest = ints_filled(count, -1);
+    units.labelled = sort_by_label(labels, count, class_count, sizes, units.members);
+    for (int m = 0; m < units.labelled; m++)
+        cluster[patients[units.members[m]]] = 1;
+    for (int patient = 0; patient < count; patient++) {
+        int present = cluster[patient];
+        cluster[patient] = units.clusters;
+        units.clusters += present;
     }
-}
-
-static Units find_units(const Predictions *p)
-{
-    Units units = {.list = g_new0(Unit, p->count)};
-    g_autofree int *first = ints_filled(p->count, -1), *unit_of = g_new(int, p->count);
-    for (int i = 0; i < p->count; i++) {
-        if (p->labels[i] < 0)
-            continue;
-        int u = first[p->patients[i]];
-        while (u >= 0 && units.list[u].label != p->labels[i])
-            u = units.list[u].next;
-        if (u < 0) {
-            units.list[units.count] = (Unit){0, p->labels[i], 0, first[p->patients[i]]};
-            u = first[p->patients[i]] = units.count++;
+    for (int c = 0, m = 0; c < class_count; units.first[++c] = units.count)
+        for (int end = m + sizes[c]; m < end; m++) {
+            int patient = patients[units.members[m]];
+            if (latest[patient] < units.first[c])
+                latest[patient] = units.count++;
+            units.unit_of[m] = latest[patient];
+            units.sizes[latest[patient]]++;
+            units.cluster_of[latest[patient]] = cluster[patient];
         }
-        units.list[u].size++;
-        unit_of[i] = u;
+    return g_memdup2(&units, sizeof units);
+}
+
+/* Each unit's mean log-odds, class after class. */
+static double *score_units(const Units *units, View log_odds)
+{
+    double *scores = g_new0(double, (size_t)units->count * units->class_count);
+    for (int m = 0; m < units->labelled; m++) {
+        const double *own = view_column(log_odds, units->members[m]);
+        int unit = units->unit_of[m], size = units->sizes[unit];
+        for (ptrdiff_t c = 0; c < units->class_count; c++)
+            scores[c * units->count + unit] += own[c] / size;
     }
-    for (int patient = 0; patient < p->count; patient++) {
-        for (int u = first[patient]; u >= 0; u = units.list[u].next)
-            units.list[u].cluster = units.clusters;
-        units.clusters += first[patient] >= 0;
-    }
-    score_units(p, unit_of, &units);
-    return units;
+    return scores;
 }
 
 /* A patient's units on each side (negative, positive), and their summed placement values. */
@@ -95,42 +102,25 @@ typedef struct {
     int units[2];
 } Cluster;
 
-/* How many of the `sorted` values lie below each score. All the searches halve together, so that
- * none waits for its last comparison. */
-static int *count_below(const double *sorted, int size, const double *scores, int count)
-{
-    int *below = g_new0(int, count);
-    for (; size > 0; size /= 2) {
-        int half = (size + 1) / 2;
-        for (int u = 0; u < count; u++)
-            below[u] += half * (sorted[below[u] + half - 1] < scores[u]);
-    }
-    return below;
-}
-
 /* Only the positives are sorted, so all the classes together sort each unit once. */
-static void place_units(const Units *units, int positive_class, const int *sides, Cluster *clusters)
+static void place_units(const Units *units, const double *scores, int positive_class,
+                        const int *sides, Cluster *clusters)
 {
-    const double *scores = units->scores + (ptrdiff_t)positive_class * units->count;
-    int count = 0;
-    g_autofree double *positives = g_new(double, sides[1] + 1);
-    for (int u = 0; u < units->count; u++) {
-        positives[count] = scores[u];
-        count += units->list[u].label == positive_class;
-    }
+    int first = units->first[positive_class], count = sides[1];
+    g_autofree double *positives = g_new(double, count + 1);
+    memcpy(positives, scores + first, sizeof(double) * count);
     sort_reals(positives, count);
     positives[count] = NAN;
     g_autofree int *below = count_below(positives, count, scores, units->count);
     /* At the first of each run of equal positives: its length, and twice the negatives that it
      * beats, a tie counting once. */
     g_autofree int *run = g_new0(int, count + 1), *beaten = g_new0(int, count + 1);
-    for (int u = 0; u < units->count; u++)
-        run[below[u]] += units->list[u].label == positive_class;
-    for (int u = 0; u < units->count; u++) {
-        if (units->list[u].label == positive_class)
-            continue;
+    for (int u = first; u < first + count; u++)
+        run[below[u]]++;
+    for (int negative = 0; negative < sides[0]; negative++) {
+        int u = negative < first ? negative : negative + count;
         int tied = positives[below[u]] == scores[u] ? run[below[u]] : 0;
-        Cluster *cluster = &clusters[units->list[u].cluster];
+        Cluster *cluster = &clusters[units->cluster_of[u]];
         cluster->placements[0] += 1 - (below[u] + tied / 2.0) / sides[1];
         cluster->units[0]++;
         beaten[below[u]]++;
@@ -138,16 +128,16 @@ static void place_units(const Units *units, int positive_class, const int *sides
     }
     for (int i = 0; i < count; i++)
         beaten[i + 1] += beaten[i];
-    for (int u = 0; u < units->count; u++)
-        if (units->list[u].label == positive_class) {
-            clusters[units->list[u].cluster].placements[1] += beaten[below[u]] / 2.0 / sides[0];
-            clusters[units->list[u].cluster].units[1]++;
-        }
+    for (int u = first; u < first + count; u++) {
+        clusters[units->cluster_of[u]].placements[1] += beaten[below[u]] / 2.0 / sides[0];
+        clusters[units->cluster_of[u]].units[1]++;
+    }
 }
 
 static void estimate_auc(const Cluster *clusters, int count, const int *sides, ClassMetrics *out)
 {
-    double auc = 0, squares[2] = {0}, cross = 0, patients[2] = {0}, everyone = 0;
+    double auc = 0, squares[2] = {0}, cross = 0, everyone = count;
+    int patients[2] = {0};
     for (int i = 0; i < count; i++)
         auc += clusters[i].placements[1];
     auc /= sides[1];
@@ -160,7 +150,6 @@ static void estimate_auc(const Cluster *clusters, int count, const int *sides, C
             patients[side] += clusters[i].units[side] > 0;
         }
         cross += excess[0] * excess[1];
-        everyone += clusters[i].units[0] + clusters[i].units[1] > 0;
     }
     out->auc = auc;
     if (patients[0] < 2 || patients[1] < 2)
@@ -173,20 +162,21 @@ static void estimate_auc(const Cluster *clusters, int count, const int *sides, C
     out->auc_high = fmin(auc + half_width, 1);
 }
 
-void metrics_by_class(const Predictions *p, ClassMetrics *metrics)
+void metrics_by_class(const Units *units, const int *predicted, View log_odds,
+                      ClassMetrics *metrics)
 {
-    g_autofree double *recall = recalls(p->labels, p->predicted, p->count, p->class_count);
-    g_auto(Units) units = find_units(p);
-    for (int c = 0; c < p->class_count; c++) {
-        int sides[2] = {0};
-        for (int u = 0; u < units.count; u++)
-            sides[1] += units.list[u].label == c;
-        sides[0] = units.count - sides[1];
+    g_autofree double *recall =
+        recalls(units->labels, predicted, units->spectra, units->class_count);
+    g_autofree double *scores = score_units(units, log_odds);
+    g_autofree Cluster *clusters = g_new(Cluster, units->clusters);
+    for (int c = 0; c < units->class_count; c++) {
+        int positives = units->first[c + 1] - units->first[c];
+        const int sides[2] = {units->count - positives, positives};
         metrics[c] = (ClassMetrics){recall[c], NAN, NAN, NAN};
         if (!sides[0] || !sides[1])
             continue;
-        g_autofree Cluster *clusters = g_new0(Cluster, units.clusters);
-        place_units(&units, c, sides, clusters);
-        estimate_auc(clusters, units.clusters, sides, &metrics[c]);
+        memset(clusters, 0, sizeof *clusters * units->clusters);
+        place_units(units, scores + (ptrdiff_t)c * units->count, c, sides, clusters);
+        estimate_auc(clusters, units->clusters, sides, &metrics[c]);
     }
 }

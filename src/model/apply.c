@@ -33,14 +33,11 @@ static bool put_classes(const CaseBlock *block, View features, Error *err)
         && !stage_lda.transform(&block->model->pipeline.fits[STAGE_LDA],
                                 &(Cases){.spectra = features}, 0, &scores, err))
         return false;
+    g_autofree int *winners = scores_winners(view_of(&scores));
     for (ptrdiff_t j = 0; predicted && j < features.cols; j++)
-        predicted[block->first + j] =
-            classes && block->filled[j] ? scores_winner(matrix_column(&scores, j), classes) : -1;
-    for (ptrdiff_t j = 0; j < scores.cols; j++) {
-        double *column = matrix_column(&scores, j);
-        scores_to_log_odds(column, classes);
-        log_odds_to_posteriors(column, classes, block->model->calibration, column);
-    }
+        predicted[block->first + j] = classes && block->filled[j] ? winners[j] : -1;
+    scores_to_log_odds(&scores, DIGITS_OF_LIBRARY);
+    log_odds_to_posteriors(&scores, block->model->calibration);
     put_columns(block, view_of(&scores), block->into->posteriors);
     return true;
 }

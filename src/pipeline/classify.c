@@ -1,6 +1,5 @@
 #include "pipeline/classify.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "measures/metrics.h"
@@ -33,40 +32,6 @@ bool classify(const Request *request, const Decomposition *decomposition, int c,
 {
     return train_lda(request, decomposition, c, labels, shared, lda, err)
            && lda_scores(lda, view_of(&decomposition->features[c].values), scores, err);
-}
-
-int *scores_winners(View scores)
-{
-    int *winners = g_new(int, scores.cols);
-    for (ptrdiff_t j = 0; j < scores.cols; j++)
-        winners[j] = scores_winner(view_column(scores, j), (int)scores.rows);
-    return winners;
-}
-
-/* The squared distance of the posteriors from the truth (Brier 1950), averaged class by class. */
-static double balanced_brier(View scores, const int *labels, const int *winners)
-{
-    g_autofree double *sums = g_new0(double, scores.rows), *sizes = g_new0(double, scores.rows);
-    for (ptrdiff_t j = 0; j < scores.cols; j++) {
-        if (labels[j] < 0)
-            continue;
-        const double *score = view_column(scores, j);
-        double others = 0, squares = 0, own = 0;
-        for (ptrdiff_t c = 0; c < scores.rows; c++) {
-            double odds = c == winners[j] ? 1 : exp(score[c] - score[winners[j]]);
-            own = c == labels[j] ? odds : own;
-            others += c == labels[j] ? 0 : odds;
-            squares += c == labels[j] ? 0 : odds * odds;
-        }
-        sums[labels[j]] += (squares + others * others) / ((own + others) * (own + others));
-        sizes[labels[j]]++;
-    }
-    double sum = 0, present = 0;
-    for (ptrdiff_t c = 0; c < scores.rows; c++) {
-        present += sizes[c] > 0;
-        sum += sizes[c] > 0 ? sums[c] / sizes[c] : 0;
-    }
-    return sum / present;
 }
 
 /* Gathers configuration c's features as the test members' copy. The widest serve every count. */
@@ -133,7 +98,7 @@ bool cross_validate(const Request *request, const Decomposition *outer, bool ref
         const int *labels = scored + c * n;
         g_autofree int *winners = scores_winners(scores);
         found[c].ber = metrics_ber(labels, winners, training->count, training->class_count);
-        found[c].brier = balanced_brier(scores, labels, winners);
+        found[c].brier = scores_balanced_brier(scores, labels);
         const Variant *variant = request->configurations[c].variant;
         found[c].calibration =
             variant->yardstick

@@ -10,9 +10,6 @@
 MUST_USE bool classify(const Request *request, const Decomposition *decomposition, int c,
                        const int *labels, Downdate *shared, Lda *lda, Matrix *scores, Error *err);
 
-/** Each column's winner, in an array that the caller frees. */
-int *scores_winners(View scores);
-
 /** What a cross-validation finds of one configuration. */
 typedef struct {
     double ber, brier; /* over the spectra that were scored; both weigh the classes alike */

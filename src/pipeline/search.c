@@ -26,9 +26,13 @@ static bool is_profile(const Cohort *cohort)
     double roughness[SAMPLED_SPECTRA];
     for (ptrdiff_t s = 0; s < count; s++) {
         const double *spectrum = view_column(x, s * x.cols / count);
-        double jumps = 0, spread = gsl_stats_tss(spectrum, 1, x.rows);
-        for (ptrdiff_t i = 1; i < x.rows; i++)
+        double jumps = 0, sum = 0, squares = 0; /* about the first point, to keep their digits */
+        for (ptrdiff_t i = 1; i < x.rows; i++) {
             jumps += (spectrum[i] - spectrum[i - 1]) * (spectrum[i] - spectrum[i - 1]);
+            sum += spectrum[i] - *spectrum;
+            squares += (spectrum[i] - *spectrum) * (spectrum[i] - *spectrum);
+        }
+        double spread = squares - sum * sum / (double)x.rows;
         roughness[s] = spread > 0 && isfinite(jumps) ? jumps / spread : 2; /* white noise has 2 */
     }
     return axis_has_neighbours(&cohort->axis) && x.rows >= SHORTEST_PROFILE

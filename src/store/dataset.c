@@ -2,21 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/matrix.h"
 #include "core/text.h"
-
-/* Shared by every unset text, and never written or freed. */
-static char no_text[] = "";
-
-size_t value_size(ValueType type)
-{
-    static const size_t sizes[] = {[TYPE_DOUBLE] = sizeof(double),
-                                   [TYPE_FLOAT] = sizeof(float),
-                                   [TYPE_INT] = sizeof(int32_t),
-                                   [TYPE_SHORT] = sizeof(int16_t),
-                                   [TYPE_TEXT] = sizeof(char *)};
-    return sizes[type];
-}
 
 static void dimension_free(gpointer item)
 {
@@ -27,10 +13,7 @@ static void dimension_free(gpointer item)
 static void variable_free(gpointer item)
 {
     Variable *variable = item;
-    for (ptrdiff_t i = 0; variable->type == TYPE_TEXT && variable->data && i < variable->size; i++)
-        variable_set_text(variable, i, NULL);
-    if (!variable->borrowed)
-        free(variable->data);
+    variable_free_values(variable);
     g_free(variable->name);
     g_free(variable->long_name);
     g_free(variable->units);
@@ -139,10 +122,7 @@ Variable *dataset_reserve(Dataset *dataset, const char *name, ValueType type,
                           const char *dimensions, const char *long_name, const char *units)
 {
     Variable *variable = declare(dataset, name, type, dimensions, long_name, units);
-    variable->data = aligned_block(variable->size * value_size(type));
-    for (ptrdiff_t i = 0; type == TYPE_TEXT && variable->data && i < variable->size; i++)
-        variable->texts[i] = no_text;
-    return variable->data ? variable : NULL;
+    return variable_reserve(variable) ? variable : NULL;
 }
 
 Variable *dataset_add(Dataset *dataset, const char *name, ValueType type, const char *dimensions,
@@ -151,12 +131,8 @@ Variable *dataset_add(Dataset *dataset, const char *name, ValueType type, const 
     Variable *variable = dataset_reserve(dataset, name, type, dimensions, long_name, units);
     if (!variable)
         g_error("not enough memory for the variable %s", name);
-    for (ptrdiff_t i = 0; type == TYPE_DOUBLE && i < variable->size; i++)
-        variable->doubles[i] = NAN;
-    for (ptrdiff_t i = 0; type == TYPE_FLOAT && i < variable->size; i++)
-        variable->floats[i] = NAN;
-    if (type == TYPE_INT || type == TYPE_SHORT)
-        memset(variable->data, DATASET_NO_INT, variable->size * value_size(type));
+    if (type != TYPE_TEXT && !variable->parts)
+        values_fill(type, variable->data, variable->size);
     return variable;
 }
 
@@ -270,48 +246,4 @@ const char *variable_attribute(const Variable *variable, const char *name)
 {
     char **slot = attribute_slot(variable->attributes, name);
     return slot ? *slot : "";
-}
-
-void variable_set_text(Variable *variable, ptrdiff_t offset, const char *text)
-{
-    assert(variable->type == TYPE_TEXT && offset >= 0 && offset < variable->size);
-    char *copy = text && *text ? g_utf8_make_valid(text, -1) : no_text;
-    if (variable->texts[offset] != no_text)
-        g_free(variable->texts[offset]);
-    variable->texts[offset] = copy;
-}
-
-double variable_get(const Variable *variable, ptrdiff_t offset)
-{
-    g_assert(variable->type != TYPE_TEXT);
-    if (variable->type == TYPE_DOUBLE)
-        return variable->doubles[offset];
-    if (variable->type == TYPE_FLOAT)
-        return variable->floats[offset];
-    int whole = variable->type == TYPE_INT ? variable->ints[offset] : variable->shorts[offset];
-    return whole <= DATASET_NO_INT ? NAN : (double)whole;
-}
-
-void variable_put(Variable *variable, ptrdiff_t offset, double value)
-{
-    g_assert(variable->type != TYPE_TEXT);
-    if (variable->type == TYPE_DOUBLE)
-        variable->doubles[offset] = value;
-    else if (variable->type == TYPE_FLOAT)
-        variable->floats[offset] = (float)value;
-    else if (variable->type == TYPE_INT)
-        variable->ints[offset] = isnan(value) ? DATASET_NO_INT : (int32_t)value;
-    else
-        variable->shorts[offset] = (int16_t)(isnan(value) ? DATASET_NO_INT : value);
-}
-
-ptrdiff_t variable_offset(const Variable *variable, const ptrdiff_t *indices, size_t count)
-{
-    assert(count <= (size_t)variable->rank);
-    ptrdiff_t offset = 0;
-    for (size_t i = 0; i < (size_t)variable->rank; i++) {
-        assert(i >= count || (indices[i] >= 0 && indices[i] < variable->shape[i]));
-        offset = offset * variable->shape[i] + (i < count ? indices[i] : 0);
-    }
-    return offset;
 }

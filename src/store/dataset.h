@@ -3,31 +3,7 @@
 #pragma once
 
 #include "core/error.h"
-
-enum { DATASET_MAX_RANK = 8 };
-
-/** Fill values: NaN for the reals, DATASET_NO_INT for the integers and "" for text. */
-typedef enum { TYPE_DOUBLE, TYPE_FLOAT, TYPE_INT, TYPE_SHORT, TYPE_TEXT } ValueType;
-enum { DATASET_NO_INT = -1 };
-
-/** Row-major: the last dimension varies fastest. */
-typedef struct {
-    char *name, *long_name, *units;
-    ValueType type;
-    int rank;
-    const char *dimensions[DATASET_MAX_RANK];
-    ptrdiff_t shape[DATASET_MAX_RANK], size;
-    union {
-        void *data; /* from aligned_block, unless borrowed */
-        double *doubles;
-        float *floats;
-        int32_t *ints;
-        int16_t *shorts;
-        char **texts; /* never NULL inside; set them with variable_set_text */
-    };
-    bool borrowed;
-    GPtrArray *attributes; /* further text attributes: name, value, name, value... */
-} Variable;
+#include "store/variable.h"
 
 typedef struct {
     char *name;
@@ -43,9 +19,6 @@ typedef struct Dataset {
 
 /** The layout of every kind of file. A reader refuses a higher one. */
 enum { DATASET_FORMAT_VERSION = 2 };
-
-/** Bytes of one element. */
-size_t value_size(ValueType type);
 
 /** `kind` is "cohort", "results", "explore" or "model"; NULL sets no attributes. */
 Dataset *dataset_new(const char *kind);
@@ -97,18 +70,22 @@ void dataset_inherit_attributes(Dataset *dataset, const Dataset *from);
 void variable_set_attribute(Variable *variable, const char *name, const char *value);
 const char *variable_attribute(const Variable *variable, const char *name);
 
-void variable_set_text(Variable *variable, ptrdiff_t offset, const char *text);
-/** An element of any numeric type; NaN stands for the fill value. */
-double variable_get(const Variable *variable, ptrdiff_t offset);
-void variable_put(Variable *variable, ptrdiff_t offset, double value);
-/** Where an element lies. With fewer indices than dimensions, where that block starts. */
-ptrdiff_t variable_offset(const Variable *variable, const ptrdiff_t *indices, size_t count);
-#define AT(variable, ...)                                                                          \
-    variable_offset(variable, (const ptrdiff_t[]){__VA_ARGS__},                                    \
-                    sizeof((const ptrdiff_t[]){__VA_ARGS__}) / sizeof(ptrdiff_t))
-
 /** Writes NetCDF-4 under a temporary name, syncs it and renames it into place. */
 MUST_USE bool dataset_save(const Dataset *dataset, const char *path, Error *err);
+
+/** The same in two steps, so that what is known first can be saved while the rest is worked out. */
+typedef struct DatasetFile DatasetFile;
+
+/** The variables that the dataset has now, outside its groups, must not change any more. */
+DatasetFile *dataset_file_new(const Dataset *dataset, const char *path);
+/** Writes those variables, while another thread may add to the dataset. Optional. */
+MUST_USE bool dataset_file_start(DatasetFile *file, Error *err);
+/** Writes all else, and puts the file in place. */
+MUST_USE bool dataset_file_finish(DatasetFile *file, Error *err);
+/** Discards an unfinished file. */
+void dataset_file_free(DatasetFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DatasetFile, dataset_file_free)
+
 /** Reads a whole file. Refuses one of another kind (unless `kind` is NULL) or a newer format. */
 Dataset *dataset_load(const char *path, const char *kind, Error *err);
 /** The same into an empty dataset. Errors do not name the file. */

@@ -9,6 +9,8 @@
 #include "store/seal.h"
 
 enum { MAX_GROUP_DEPTH = 4 };
+/* A variable on a study's grid may be this many times the memory, since most of it may be empty. */
+enum { MOST_RAGGEDNESS = 16 };
 
 /* Text attributes only; a number is given as text, and anything else is NULL. */
 static char *attribute_text(int group, int id, const char *name)
@@ -68,6 +70,29 @@ static bool attribute_number(int group, int id, const char *name, double *number
            && !nc_get_att_double(group, id, name, number);
 }
 
+/* The values from element `first` on, that share its first `fixed` indices. */
+static int read_range(int group, int id, const Variable *variable, ptrdiff_t first, int fixed,
+                      void *values)
+{
+    size_t start[DATASET_MAX_RANK], count[DATASET_MAX_RANK];
+    variable_range(variable, first, fixed, start, count);
+    return variable->type == TYPE_DOUBLE ? nc_get_vara_double(group, id, start, count, values)
+                                         : nc_get_vara(group, id, start, count, values);
+}
+
+static int read_parts(int group, int id, Variable *variable)
+{
+    g_autofree void *spare = NULL;
+    int status = NC_NOERR;
+    for (ptrdiff_t first = 0; !status && first < variable->size; first += variable->part_size) {
+        spare = spare ? spare : aligned_block(variable->part_size * value_size(variable->type));
+        status = spare ? read_range(group, id, variable, first, RAGGED_RANK, spare) : NC_ENOMEM;
+        if (!status && !values_are_fill(variable->type, spare, variable->part_size))
+            variable->parts[first / variable->part_size] = g_steal_pointer(&spare);
+    }
+    return status;
+}
+
 /* Other programs mark a missing number in their own way, and may store numbers rescaled. */
 static int read_numbers(int group, int id, Variable *variable)
 {
@@ -85,8 +110,8 @@ static int read_numbers(int group, int id, Variable *variable)
     bool rescaled = scale != 1 || offset != 0;
     bool ours = (isnan(fill) || (fill == DATASET_NO_INT && variable->type >= TYPE_INT))
                 && isnan(missing) && !rescaled;
-    int status = variable->type == TYPE_DOUBLE ? nc_get_var_double(group, id, variable->doubles)
-                                               : nc_get_var(group, id, variable->data);
+    int status = variable->parts ? read_parts(group, id, variable)
+                                 : read_range(group, id, variable, 0, 0, variable->data);
     for (ptrdiff_t i = 0; !status && !ours && i < variable->size; i++) {
         double value = variable_get(variable, i);
         if (value == fill || value == missing)
@@ -138,7 +163,8 @@ static int read_variable(int group, int id, Dataset *dataset)
         bytes *= (double)MAX(length, 1);
     }
     Error unused;
-    if (status || !dataset_can_hold(bytes, &unused))
+    bool on_grid = g_str_has_prefix(names->str, "problem method ");
+    if (status || !dataset_can_hold(on_grid ? bytes / MOST_RAGGEDNESS : bytes, &unused))
         return status ? status : NC_ENOMEM;
 
     g_autofree char *long_name = attribute_text(group, id, "long_name");

@@ -1,7 +1,6 @@
 /* A Dataset to NetCDF-4. Helpers return NetCDF status codes. */
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <netcdf.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,23 +10,18 @@
 #include "store/seal.h"
 #include "store/staged.h"
 
-enum { CHUNKED_FROM_BYTES = 1 << 20, CHUNK_BYTES = 1 << 16, OVERHEAD_BYTES = 2048 };
+enum {
+    CHUNKED_FROM_BYTES = 1 << 20,
+    CHUNK_BYTES = 1 << 16,
+    OVERHEAD_BYTES = 2048,
+    CHUNK_INDEX_BYTES = 128
+};
 
 static const nc_type file_types[] = {[TYPE_DOUBLE] = NC_DOUBLE,
                                      [TYPE_FLOAT] = NC_FLOAT,
                                      [TYPE_INT] = NC_INT,
                                      [TYPE_SHORT] = NC_SHORT,
                                      [TYPE_TEXT] = NC_STRING};
-
-static const void *fill_value(ValueType type)
-{
-    static const double no_double = NAN;
-    static const float no_float = NAN;
-    static const int32_t no_int = DATASET_NO_INT; /* every byte alike, so also a short */
-    return type == TYPE_DOUBLE  ? (const void *)&no_double
-           : type == TYPE_FLOAT ? (const void *)&no_float
-                                : &no_int;
-}
 
 static int put_text(int group, int id, const char *name, const char *value)
 {
@@ -44,27 +38,33 @@ static int put_attributes(int group, int id, const GPtrArray *attributes)
 
 static bool is_unset(const Variable *variable, ptrdiff_t first, ptrdiff_t count)
 {
-    size_t size = value_size(variable->type);
-    const char *bytes = (const char *)variable->data + first * size;
-    return memcmp(bytes, fill_value(variable->type), size) == 0
-           && memcmp(bytes, bytes + size, (count - 1) * size) == 0;
+    return (variable->parts && variable->parts[first / variable->part_size] == variable->unset_part)
+           || values_are_fill(variable->type, variable_values(variable, first), count);
 }
 
-/* A grid is often ragged, and chunks that hold only the fill value take no room on disk. Returns
- * the elements per chunk, or 0 if the variable is better stored whole. */
-static ptrdiff_t plan_chunks(const Variable *variable, size_t *chunk)
+/* The blocks in which a variable is written: all of it, if `fixed` is 0. */
+typedef struct {
+    int fixed; /* leading dimensions of which a block has one index */
+    ptrdiff_t elements;
+    bool chunked;
+} Blocks;
+
+/* A grid is often ragged, and chunks that hold only the fill value take no room on disk. */
+static Blocks plan_blocks(const Variable *variable)
 {
     size_t size = value_size(variable->type);
-    if (variable->type == TYPE_TEXT || variable->size * size < CHUNKED_FROM_BYTES)
-        return 0;
-    ptrdiff_t elements = 1, unset = 0;
-    for (int i = variable->rank - 1; i >= 0; i--) {
-        chunk[i] = elements * size < CHUNK_BYTES ? variable->shape[i] : 1;
-        elements *= (ptrdiff_t)chunk[i];
-    }
-    for (ptrdiff_t first = 0; first < variable->size; first += elements)
-        unset += is_unset(variable, first, elements) ? elements : 0;
-    return unset * 8 > variable->size && elements * size < G_MAXINT32 ? elements : 0;
+    Blocks whole = {0, variable->size, false}, blocks = {variable->rank, 1, false};
+    if (!variable->parts
+        && (variable->type == TYPE_TEXT || variable->size * size < CHUNKED_FROM_BYTES))
+        return whole;
+    while (blocks.fixed > (variable->parts ? RAGGED_RANK : 0)
+           && blocks.elements * size < CHUNK_BYTES)
+        blocks.elements *= variable->shape[--blocks.fixed];
+    ptrdiff_t unset = 0;
+    for (ptrdiff_t first = 0; first < variable->size; first += blocks.elements)
+        unset += is_unset(variable, first, blocks.elements) ? blocks.elements : 0;
+    blocks.chunked = unset * 8 > variable->size && blocks.elements * size < G_MAXINT32;
+    return blocks.chunked || variable->parts ? blocks : whole;
 }
 
 /* Unless the fill value is a null string, HDF5 stores a copy of it for each text and then deletes
@@ -78,20 +78,25 @@ static int forgo_text_fill(int group, int id)
 static int define_variable(int group, const Variable *variable)
 {
     int id = 0, dimensions[DATASET_MAX_RANK], status = NC_NOERR;
-    size_t chunk[DATASET_MAX_RANK];
+    size_t start[DATASET_MAX_RANK], chunk[DATASET_MAX_RANK];
+    Blocks blocks = plan_blocks(variable);
     for (int i = 0; !status && i < variable->rank; i++)
         status = nc_inq_dimid(group, variable->dimensions[i], &dimensions[i]);
     nc_type type = file_types[variable->type];
     if (!status)
         status = nc_def_var(group, variable->name, type, variable->rank, dimensions, &id);
-    if (!status && plan_chunks(variable, chunk))
+    if (!status && blocks.chunked) {
+        variable_range(variable, 0, blocks.fixed, start, chunk);
         status = nc_def_var_chunking(group, id, NC_CHUNKED, chunk);
+        /* Each chunk is written once, and whole. */
+        status = status ? status : nc_set_var_chunk_cache(group, id, CHUNK_BYTES, 1, 1);
+    }
     /* A fill value on an integer coordinate would make xarray turn it into reals. */
     bool coordinate = variable->rank == 1 && strcmp(variable->name, variable->dimensions[0]) == 0;
     if (!status && type == NC_STRING)
         status = forgo_text_fill(group, id);
     else if (!status && !coordinate)
-        status = nc_put_att(group, id, "_FillValue", type, 1, fill_value(variable->type));
+        status = nc_put_att(group, id, "_FillValue", type, 1, value_fill(variable->type));
     if (!status)
         status = put_text(group, id, "long_name", variable->long_name);
     if (!status)
@@ -99,73 +104,69 @@ static int define_variable(int group, const Variable *variable)
     return status ? status : put_attributes(group, id, variable->attributes);
 }
 
-static int define_group(int group, const Dataset *dataset)
+static int write_variable(int group, int id, const Variable *variable)
 {
-    int status = put_attributes(group, NC_GLOBAL, dataset->attributes), id = 0;
-    for (guint i = 0; !status && i < dataset->dimensions->len; i++) {
+    size_t start[DATASET_MAX_RANK], count[DATASET_MAX_RANK];
+    Blocks blocks = plan_blocks(variable);
+    int status = NC_NOERR;
+    for (ptrdiff_t first = 0; !status && first < variable->size; first += blocks.elements) {
+        variable_range(variable, first, blocks.fixed, start, count);
+        if (!blocks.chunked || !is_unset(variable, first, blocks.elements))
+            status = nc_put_vara(group, id, start, count, variable_values(variable, first));
+    }
+    return status;
+}
+
+/* Dimensions and variables that an earlier call wrote are passed over. */
+static int write_group(int group, const Dataset *dataset)
+{
+    int dimensions = 0, variables = 0, id = 0;
+    int status = nc_inq(group, &dimensions, &variables, NULL, NULL);
+    if (!status)
+        status = put_attributes(group, NC_GLOBAL, dataset->attributes);
+    for (guint i = dimensions; !status && i < dataset->dimensions->len; i++) {
         const Dimension *dimension = dataset->dimensions->pdata[i];
         status = nc_def_dim(group, dimension->name, dimension->length, &id);
     }
-    for (guint i = 0; !status && i < dataset->variables->len; i++)
+    for (guint i = variables; !status && i < dataset->variables->len; i++)
         status = define_variable(group, dataset->variables->pdata[i]);
-    for (guint i = 0; !status && i < dataset->groups->len; i++) {
-        const Dataset *child = dataset->groups->pdata[i];
-        status = nc_def_grp(group, child->name, &id);
-        if (!status)
-            status = define_group(id, child);
-    }
-    return status;
-}
-
-static int write_variable(int group, int id, const Variable *variable)
-{
-    size_t chunk[DATASET_MAX_RANK], start[DATASET_MAX_RANK];
-    ptrdiff_t elements = plan_chunks(variable, chunk);
-    if (!elements)
-        return variable->size ? nc_put_var(group, id, variable->data) : NC_NOERR;
-    int status = NC_NOERR;
-    for (ptrdiff_t first = 0; !status && first < variable->size; first += elements) {
-        for (ptrdiff_t i = variable->rank - 1, rest = first; i >= 0; rest /= variable->shape[i--])
-            start[i] = rest % variable->shape[i];
-        if (!is_unset(variable, first, elements))
-            status = nc_put_vara(group, id, start, chunk,
-                                 (const char *)variable->data + first * value_size(variable->type));
-    }
-    return status;
-}
-
-static int write_group(int group, const Dataset *dataset)
-{
-    int status = NC_NOERR, id = 0;
-    for (guint i = 0; !status && i < dataset->variables->len; i++)
+    /* The first write ends NetCDF's define mode, and the next definition begins it again. */
+    for (guint i = variables; !status && i < dataset->variables->len; i++)
         status = write_variable(group, (int)i, dataset->variables->pdata[i]);
     for (guint i = 0; !status && i < dataset->groups->len; i++) {
         const Dataset *child = dataset->groups->pdata[i];
-        status = nc_inq_ncid(group, child->name, &id);
+        status = nc_def_grp(group, child->name, &id);
         if (!status)
             status = write_group(id, child);
     }
     return status;
 }
 
-static off_t estimate_bytes(const Dataset *dataset)
+/* Of the variables from number `first` on, and of the groups. */
+static off_t estimate_bytes(const Dataset *dataset, guint first)
 {
     off_t bytes = OVERHEAD_BYTES;
-    for (guint i = 0; i < dataset->variables->len; i++) {
+    for (guint i = first; i < dataset->variables->len; i++) {
         const Variable *variable = dataset->variables->pdata[i];
-        bytes += OVERHEAD_BYTES + variable->size * (off_t)value_size(variable->type);
+        Blocks blocks = plan_blocks(variable);
+        bytes += OVERHEAD_BYTES;
+        for (ptrdiff_t at = 0; at < variable->size; at += blocks.elements)
+            if (!blocks.chunked || !is_unset(variable, at, blocks.elements))
+                bytes += blocks.elements * (off_t)value_size(variable->type) + CHUNK_INDEX_BYTES;
         for (ptrdiff_t j = 0; variable->type == TYPE_TEXT && j < variable->size; j++)
             bytes += (off_t)strlen(variable->texts[j]) + 32;
     }
     for (guint i = 0; i < dataset->groups->len; i++)
-        bytes += estimate_bytes(dataset->groups->pdata[i]);
+        bytes += estimate_bytes(dataset->groups->pdata[i], 0);
     return bytes;
 }
 
 /* HDF5 neither explains nor survives a full disk, so ask for the room first. Returns an errno. */
 static int check_room(const char *path, off_t bytes)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    g_auto(Staged) probe = {0};
+    int fd =
+        staged_open(path, &probe, &(Error){0}) ? open(probe.temporary, O_WRONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return errno;
     int cause = fallocate(fd, 0, 0, bytes) ? errno : 0;
@@ -173,32 +174,82 @@ static int check_room(const char *path, off_t bytes)
     return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? cause : 0;
 }
 
-static int write_file(const char *path, const Dataset *dataset)
+struct DatasetFile {
+    const Dataset *dataset;
+    Dataset *start; /* borrows the dimensions and variables that the dataset had at first */
+    char *path;
+    Staged staged;
+    int id; /* 0 unless NetCDF has it open */
+    guint written;
+};
+
+DatasetFile *dataset_file_new(const Dataset *dataset, const char *path)
 {
-    int file = 0, status = nc_create(path, NC_NETCDF4 | NC_CLOBBER, &file);
-    if (status)
-        return status;
-    status = define_group(file, dataset);
+    DatasetFile file = {.dataset = dataset, .start = dataset_new(NULL), .path = g_strdup(path)};
+    g_ptr_array_set_free_func(file.start->dimensions, NULL);
+    g_ptr_array_set_free_func(file.start->variables, NULL);
+    g_ptr_array_extend(file.start->dimensions, dataset->dimensions, NULL, NULL);
+    g_ptr_array_extend(file.start->variables, dataset->variables, NULL, NULL);
+    return g_memdup2(&file, sizeof file);
+}
+
+static int close_file(DatasetFile *file)
+{
+    hdf5_lock();
+    int status = file->id ? nc_close(file->id) : NC_NOERR;
+    hdf5_unlock();
+    file->id = 0;
+    return status;
+}
+
+void dataset_file_free(DatasetFile *file)
+{
+    if (!file)
+        return;
+    close_file(file);
+    staged_discard(&file->staged);
+    dataset_free(file->start);
+    g_free(file->path);
+    g_free(file);
+}
+
+/* nc_strerror also knows errno values. */
+static bool check_status(const DatasetFile *file, int status, Error *err)
+{
+    return !status
+           || error_set(err, ERROR_SYSTEM, "cannot write %s: %s", file->path, nc_strerror(status));
+}
+
+static bool write_more(DatasetFile *file, const Dataset *dataset, Error *err)
+{
+    if (!file->id && !staged_open(file->path, &file->staged, err))
+        return false;
+    int status = check_room(file->path, estimate_bytes(dataset, file->written));
+    hdf5_lock();
+    if (!status && !file->id)
+        status = nc_create(file->staged.temporary, NC_NETCDF4 | NC_CLOBBER, &file->id);
     if (!status)
-        status = nc_enddef(file);
-    if (!status)
-        status = write_group(file, dataset);
-    int closed = nc_close(file);
-    return status ? status : closed;
+        status = write_group(file->id, dataset);
+    hdf5_unlock();
+    file->written = dataset->variables->len;
+    return check_status(file, status, err);
+}
+
+bool dataset_file_start(DatasetFile *file, Error *err)
+{
+    return write_more(file, file->start, err);
+}
+
+bool dataset_file_finish(DatasetFile *file, Error *err)
+{
+    return write_more(file, file->dataset, err) && check_status(file, close_file(file), err)
+           && (seal_append(file->staged.temporary, err)
+               || error_wrap(err, "cannot write %s", file->path))
+           && staged_commit(&file->staged, err);
 }
 
 bool dataset_save(const Dataset *dataset, const char *path, Error *err)
 {
-    g_auto(Staged) file = {0};
-    if (!staged_open(path, &file, err))
-        return false;
-    int status = check_room(file.temporary, estimate_bytes(dataset));
-    hdf5_lock();
-    if (!status)
-        status = write_file(file.temporary, dataset);
-    hdf5_unlock();
-    if (status) /* nc_strerror also knows errno values */
-        return error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, nc_strerror(status));
-    return (seal_append(file.temporary, err) || error_wrap(err, "cannot write %s", path))
-           && staged_commit(&file, err);
+    g_autoptr(DatasetFile) file = dataset_file_new(dataset, path);
+    return dataset_file_finish(file, err);
 }

@@ -1,8 +1,8 @@
 #include "store/journal.h"
 
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define SIGNATURE "spectrial journal\n\0"
 #define RECORD_MARK "\xf5TSK"
@@ -33,7 +33,7 @@ struct Journal {
 
 static guint32 checksum(const void *bytes, size_t size)
 {
-    return GUINT32_TO_LE((guint32)crc32_z(0, bytes, size));
+    return GUINT32_TO_LE(libdeflate_crc32(0, bytes, size));
 }
 
 #define HEAD_CHECK(head) checksum(&(head), sizeof(head) - sizeof(head).check)

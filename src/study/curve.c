@@ -167,9 +167,10 @@ bool curve_fit_run(const Study *study, ptrdiff_t fit, const Monitor *monitor, GB
     append_int(outcome, folds_count_labelled(train, n));
     if (!train_and_score(study, &task, train, monitor, &scores, err))
         return error_is_failed_fit(err);
+    g_autofree int *winners = scores_winners(view_of(&scores));
     for (int i = 0; i < n; i++)
         if (test[i] >= 0)
-            append_int(outcome, scores_winner(matrix_column(&scores, i), (int)scores.rows));
+            append_int(outcome, winners[i]);
     return true;
 }
 

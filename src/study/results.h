@@ -19,6 +19,12 @@ typedef struct {
 
 #define AT_CONFIGURATION(variable, cell) AT(variable, (cell).problem, (cell).variant, (cell).count)
 
+/** A configuration's values, to be written. */
+static inline void *results_part(Variable *variable, Cell cell)
+{
+    return variable_values_to_set(variable, AT_CONFIGURATION(variable, cell));
+}
+
 /** A fold's sources, waiting for those of the whole problem. */
 typedef struct {
     Cell cell;

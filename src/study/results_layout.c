@@ -4,6 +4,16 @@
 #include "store/provenance.h"
 #include "study/results.h"
 
+static bool saves_sources(const Variant *variant)
+{
+    return !variant->method->count_noun && !variant->rotates;
+}
+
+static bool saves_leading_sources(const Study *study, const Variant *variant)
+{
+    return variant->rotates && method_has_count(variant->method) && study->settings->whole_fits;
+}
+
 /* The most sources of any variant that saves them all; 0 if none does. */
 static int component_count(const Study *study)
 {
@@ -11,25 +21,52 @@ static int component_count(const Study *study)
     for (guint p = 0; p < study->problems->len; p++)
         for (guint v = 0; v < study->variants->len; v++) {
             const GArray *counts = study->designs[p].counts->pdata[v];
-            if (!study_variant(study, (int)v)->method->count_noun
-                && !study_variant(study, (int)v)->rotates)
+            if (saves_sources(study_variant(study, (int)v)))
                 most = MAX(most, g_array_index(counts, int, counts->len - 1));
         }
     return most;
 }
 
+/* How many configurations the grid has, how many of them save their sources, and how many variants
+ * save only their leading ones. */
+static void count_configurations(const Study *study, double *tried, double *figured, double *led)
+{
+    for (guint p = 0; p < study->problems->len; p++)
+        for (guint v = 0; v < study->variants->len; v++) {
+            const GArray *counts = study->designs[p].counts->pdata[v];
+            *tried += counts->len;
+            *figured += saves_sources(study_variant(study, (int)v)) ? counts->len : 0;
+            *led += saves_leading_sources(study, study_variant(study, (int)v));
+        }
+}
+
+/* A variable with `bytes` for each of `all` configurations, of which `set` have values. */
+static double ragged_bytes(double bytes, double set, double all)
+{
+    return bytes * (bytes < RAGGED_FROM_BYTES ? all : set + 1);
+}
+
 double results_bytes(const Study *study)
 {
-    double classes = study->classes->len, samples = cohort_size(study->cohort);
+    double classes = study->classes->len, samples = cohort_size(study->cohort), tried = 0,
+           figured = 0, led = 0;
+    double all = (double)study->problems->len * study->variants->len * study->counts->len;
     double numbers = CELL_NUMBER_COUNT + DIAGNOSTIC_COUNT + 2 + 8 * classes;
-    double per_repeat = sizeof(double) * (study->folds * numbers + (samples + 4) * classes)
-                        + sizeof(int16_t) * samples;
-    double figures =
-        sizeof(float) * component_count(study)
-        * ((double)study->cohort->intensity.rows * (1 + STABILITY_FOLDS) + 3 * samples);
-    return (double)study->problems->len * study->variants->len * study->counts->len
-           * (study->repeats * per_repeat + figures + (double)sizeof(float) * samples * classes
-              + (double)sizeof(double) * study->folds * study->settings->permutations);
+    double points = (double)study->cohort->intensity.rows;
+    double sources = sizeof(float) * component_count(study) * points;
+    count_configurations(study, &tried, &figured, &led);
+    return all * sizeof(double)
+               * (study->repeats * (study->folds * numbers + 4 * classes)
+                  + (double)study->folds * study->settings->permutations)
+           + ragged_bytes(sizeof(double) * study->repeats * samples * classes, tried, all)
+           + ragged_bytes(sizeof(int16_t) * study->repeats * samples, tried, all)
+           + ragged_bytes(sizeof(float) * samples * classes, tried, all)
+           + ragged_bytes(sizeof(float) * samples * 2, tried, all)
+           + ragged_bytes(sizeof(float) * component_count(study) * samples, figured, all)
+           + ragged_bytes(sources, figured, all) + sizeof(float) * LEADING_SOURCES * points * led
+           + figured
+                 * (sources * STABILITY_FOLDS
+                    + 2 * sizeof(float) * component_count(study) * samples);
 }
 
 static void add_coordinates(const Study *study, Dataset *dataset)
@@ -164,8 +201,7 @@ static void add_outcome_variables(Results *results)
                         "feature in the whole-problem fit", NULL);
     }
     for (guint v = 0; v < study->variants->len && !results->leading; v++) {
-        const Variant *variant = study_variant(study, (int)v);
-        if (!variant->rotates || !method_has_count(variant->method) || !study->settings->whole_fits)
+        if (!saves_leading_sources(study, study_variant(study, (int)v)))
             continue;
         dataset_add_int_coordinate(dataset, "leading", NULL, LEADING_SOURCES, "source");
         results->leading =

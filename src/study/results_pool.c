@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "classify/lda.h"
+#include "classify/posteriors.h"
 #include "study/results.h"
 
 /** One configuration's repeat, while its folds come in. Arrays run over the problem. */
@@ -40,9 +40,8 @@ static void pool_repeat(Results *results, Cell cell, ptrdiff_t at, const Repeat 
     int n = design->problem->size, classes = (int)design->problem->classes->len;
     int permutations = study->settings->permutations;
     g_autofree ClassMetrics *metrics = g_new(ClassMetrics, classes);
-    metrics_by_class(&(Predictions){n, classes, repeat->labels, repeat->predicted,
-                                    design->problem->patients.codes,
-                                    (View){repeat->log_odds, classes, n, classes}},
+    g_autoptr(Units) units = units_new(repeat->labels, design->problem->patients.codes, n, classes);
+    metrics_by_class(units, repeat->predicted, (View){repeat->log_odds, classes, n, classes},
                      metrics);
     results_put_classes(results, SIDE_POOLED, at * study->classes->len, design, metrics);
     results->pooled_ber->doubles[at] = metrics_ber(repeat->labels, repeat->predicted, n, classes);
@@ -67,28 +66,33 @@ void results_add_predictions(Results *results, Cell cell, Outcome outcome)
                             repeat = repeat_new(study, problem, cell.repeat == 0));
     int classes = (int)problem->classes->len;
     const int *predicted = outcome_part(outcome, "predicted").bytes;
-    const double *log_odds = outcome_part(outcome, "log_odds").bytes;
+    Outcome log_odds = outcome_part(outcome, "log_odds");
     Outcome permuted = outcome_part(outcome, "permuted");
     Calibration calibration = {outcome_number(outcome, "calibration_linear"),
                                outcome_number(outcome, "calibration_logarithmic"),
                                outcome_number(outcome, "calibration_ceiling")};
     if (!study->settings->calibrate || isnan(calibration.linear))
         calibration = CALIBRATION_NONE;
-    g_autofree double *posteriors = g_new(double, classes);
+    g_autofree double *posteriors = g_memdup2(log_odds.bytes, log_odds.size);
+    ptrdiff_t held_out = (ptrdiff_t)(log_odds.size / sizeof(double)) / classes;
+    log_odds_to_posteriors(&(Matrix){posteriors, classes, held_out, classes}, calibration);
     const int *fold_of = design_folds(study, design, cell.repeat);
-    for (ptrdiff_t i = 0; i < problem->size; i++) {
+    int16_t *to_predicted = results_part(results->predicted, cell);
+    double *to_posteriors = results_part(results->posterior, cell);
+    for (ptrdiff_t i = 0, j = 0; i < problem->size; i++) {
         if (fold_of[i] != cell.fold)
             continue;
-        ptrdiff_t sample = at * cohort_size(study->cohort) + problem->members[i];
+        ptrdiff_t sample =
+            (ptrdiff_t)cell.repeat * cohort_size(study->cohort) + problem->members[i];
         repeat->labels[i] = problem->labels[i];
-        repeat->predicted[i] = *predicted++;
-        memcpy(repeat->log_odds + i * classes, log_odds, sizeof(double) * classes);
-        log_odds_to_posteriors(log_odds, classes, calibration, posteriors);
-        log_odds += classes;
-        results->predicted->shorts[sample] = (int16_t)design->class_index[repeat->predicted[i]];
-        for (int c = 0; c < classes; c++)
-            results->posterior->doubles[sample * study->classes->len + design->class_index[c]] =
-                posteriors[c];
+        repeat->predicted[i] = predicted[j];
+        to_predicted[sample] = (int16_t)design->class_index[predicted[j]];
+        for (int c = 0; c < classes; c++) {
+            repeat->log_odds[i * classes + c] = ((const double *)log_odds.bytes)[j * classes + c];
+            to_posteriors[sample * study->classes->len + design->class_index[c]] =
+                posteriors[j * classes + c];
+        }
+        j++;
     }
     if (repeat->permuted && permuted.bytes)
         memcpy((char *)repeat->permuted + cell.fold * permuted.size, permuted.bytes, permuted.size);

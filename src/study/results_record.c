@@ -64,25 +64,25 @@ static void record_whole(Results *results, Cell cell, int k, Outcome outcome)
     Outcome sources = outcome_part(outcome, "source");
     ptrdiff_t samples = cohort_size(results->study->cohort);
     Outcome leading = outcome_part(outcome, "leading_source");
-    float *to_coefficients =
-        coefficients ? results->coefficient->floats + AT_CONFIGURATION(results->coefficient, cell)
-                     : NULL;
-    float *to_plane = results->plane->floats + AT_CONFIGURATION(results->plane, cell);
+    float *to_coefficients = coefficients ? results_part(results->coefficient, cell) : NULL;
+    float *to_scores = scores ? results_part(results->scores, cell) : NULL;
+    float *to_plane = results_part(results->plane, cell);
     Outcome shares = outcome_part(outcome, "source_share");
     if (shares.bytes)
-        memcpy(results->shares->floats + AT_CONFIGURATION(results->shares, cell), shares.bytes,
+        memcpy(results_part(results->shares, cell), shares.bytes,
                MIN(shares.size, sizeof(float) * WEIGHED_SOURCES));
-    if (leading.bytes)
-        memcpy(results->leading->floats + AT(results->leading, cell.problem, cell.variant),
-               leading.bytes, leading.size);
+    size_t each = sizeof(float) * results->study->cohort->intensity.rows;
+    for (size_t s = 0; s < leading.size / each; s++)
+        memcpy(variable_values_to_set(results->leading, AT(results->leading, cell.problem,
+                                                           cell.variant, (ptrdiff_t)s)),
+               (const char *)leading.bytes + s * each, each);
     if (sources.bytes)
-        memcpy(results->source->floats + AT_CONFIGURATION(results->source, cell), sources.bytes,
-               sources.size);
+        memcpy(results_part(results->source, cell), sources.bytes, sources.size);
     for (ptrdiff_t i = 0; i < problem->size; i++) {
         memcpy(to_plane + 2 * problem->members[i], plane + 2 * i, 2 * sizeof(float));
         for (guint c = 0; scores && c < problem->classes->len; c++)
-            results->scores->floats[AT(results->scores, cell.problem, cell.variant, cell.count,
-                                       problem->members[i], design->class_index[c])] = *scores++;
+            to_scores[(ptrdiff_t)problem->members[i] * results->study->classes->len
+                      + design->class_index[c]] = *scores++;
         for (ptrdiff_t s = 0; coefficients && s < k; s++)
             to_coefficients[s * samples + problem->members[i]] = coefficients[i * k + s];
     }

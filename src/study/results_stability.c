@@ -41,8 +41,7 @@ void results_add_stability(Results *results)
     for (guint i = 0; i < results->fold_sources->len; i++) {
         const FoldSources *fold = &g_array_index(results->fold_sources, FoldSources, i);
         Cell cell = fold->cell;
-        const float *whole =
-            results->source->floats + AT(results->source, cell.problem, cell.variant, cell.count);
+        const float *whole = VALUES_AT(results->source, cell.problem, cell.variant, cell.count);
         if (!isnan(*whole))
             stability->doubles[AT(stability, cell.problem, cell.variant, cell.count, cell.repeat,
                                   cell.fold)] =

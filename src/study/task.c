@@ -16,6 +16,20 @@
 /* With more counts than this, a nested fit saves figures only for the first few and the last. */
 enum { MOST_FIGURED_COUNTS = 16 };
 
+/** What every configuration of a fold is measured on. */
+typedef struct {
+    Units *train, *test;
+    Subset held_out;
+} Sides;
+
+static void sides_free(Sides *sides)
+{
+    units_free(sides->train);
+    units_free(sides->test);
+    subset_free(&sides->held_out);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_free)
+
 /** One fit of a task at work. */
 typedef struct {
     const Study *study;
@@ -23,6 +37,7 @@ typedef struct {
     const Design *design;
     int size, class_count;
     const int *train, *test;
+    const Sides *sides;
     Validated *inner; /* per configuration, in an array over the whole task's */
     Request request;
     Decomposition outer;
@@ -204,36 +219,33 @@ static void add_numbers(const Work *work, int c, const Lda *lda, const int *pred
                     sizeof(double) * permutations);
 }
 
-/* Spoils the scores. */
-static void add_scores(const Work *work, Matrix *scores, const int *predicted, GByteArray *cell)
+/* Spoils the scores. The metrics need only their order, and not the last digits. */
+static bool add_scores(const Work *work, Matrix *scores, const int *predicted, GByteArray *cell,
+                       Error *err)
 {
-    int classes = work->class_count, held_out = 0;
+    size_t classes = work->class_count;
     g_autofree ClassMetrics *metrics = g_new(ClassMetrics, classes);
-    for (int i = 0; i < work->size; i++)
-        scores_to_log_odds(matrix_column(scores, i), classes);
-    Predictions predictions = {
-        work->size,     classes, work->train, predicted, work->design->problem->patients.codes,
-        view_of(scores)};
-    metrics_by_class(&predictions, metrics);
+    g_auto(Matrix) held_out = {0};
+    if (!matrix_gather(view_of(scores), work->sides->held_out.members, work->sides->held_out.count,
+                       &held_out, err))
+        return false;
+    scores_to_log_odds(scores, DIGITS_OF_VECTORS);
+    metrics_by_class(work->sides->train, predicted, view_of(scores), metrics);
     outcome_add(cell, "train_metrics", metrics, sizeof *metrics * classes);
-    predictions.labels = work->test;
-    metrics_by_class(&predictions, metrics);
+    metrics_by_class(work->sides->test, predicted, view_of(scores), metrics);
     outcome_add(cell, "test_metrics", metrics, sizeof *metrics * classes);
-    for (int i = 0; i < work->size; i++)
-        if (work->test[i] >= 0)
-            memmove(matrix_column(scores, held_out++), matrix_column(scores, i),
-                    sizeof(double) * classes);
-    outcome_add(cell, "log_odds", scores->data, sizeof(double) * classes * held_out);
+    scores_to_log_odds(&held_out, DIGITS_OF_LIBRARY);
+    outcome_add(cell, "log_odds", held_out.data, sizeof(double) * classes * held_out.cols);
+    return true;
 }
 
 /* Spoils the predictions. */
 static void add_held_out(const Work *work, int *predicted, GByteArray *cell)
 {
-    int held_out = 0;
-    for (int i = 0; i < work->size; i++)
-        if (work->test[i] >= 0)
-            predicted[held_out++] = predicted[i];
-    outcome_add(cell, "predicted", predicted, sizeof(int) * held_out);
+    const Subset *held_out = &work->sides->held_out;
+    for (int j = 0; j < held_out->count; j++)
+        predicted[j] = predicted[held_out->members[j]];
+    outcome_add(cell, "predicted", predicted, sizeof(int) * held_out->count);
 }
 
 /* Principal coordinates show nothing, so the first few sources are fitted to the spectra. */
@@ -274,8 +286,8 @@ static bool fill_cell(Work *work, int c, GByteArray *cell, Error *err)
     if (work->task->fold != WHOLE_PROBLEM) {
         g_autofree int *predicted = scores_winners(view_of(&scores));
         add_numbers(work, c, &lda, predicted, cell);
-        if (!variant->yardstick)
-            add_scores(work, &scores, predicted, cell);
+        if (!variant->yardstick && !add_scores(work, &scores, predicted, cell, err))
+            return false;
         add_held_out(work, predicted, cell);
         return true;
     }
@@ -342,12 +354,18 @@ bool study_task_run(const Study *study, ptrdiff_t index, int iterations, const M
     if (variant->rotates && !rotate(&request, fitted, &rotated, err))
         return fail_all(task, outcome, err);
     request.set = variant->rotates ? &rotated : request.set;
+    const int *patients = design->problem->patients.codes;
+    g_auto(Sides) sides = {units_new(train, patients, n, classes),
+                           units_new(test, patients, n, classes), subset_of(request.set, test)};
     g_autofree Validated *inner = g_new(Validated, task->total);
     for (int first = 0; first < task->total; first += request.total) {
         request.configurations = task->configurations + first;
         request.total = configurations_of_fit(request.configurations, task->total - first);
-        g_auto(Work) work = {
-            study, task, design, n, classes, train, test, inner + first, .request = request};
+        g_auto(Work) work = {study,         task,
+                             design,        n,
+                             classes,       train,
+                             test,          &sides,
+                             inner + first, .request = request};
         if (!run_fit(&work, fitted, outcome, err))
             return false;
     }

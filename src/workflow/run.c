@@ -3,6 +3,7 @@
 #include "analysis/study/study_statistics.h"
 #include "core/libraries.h"
 #include "core/text.h"
+#include "core/threads.h"
 #include "parallel/scalapack.h"
 #include "steps/recipes.h"
 #include "workflow/analyse.h"
@@ -183,18 +184,37 @@ static bool save_job(const Run *run, Error *err)
     return folder_save_job(run->folder, job, err);
 }
 
+typedef struct {
+    const Run *run;
+    Dataset *results;
+    DatasetFile *file;
+} Analysis;
+
+static bool save_or_analyse(void *user, ptrdiff_t index, Error *err)
+{
+    const Analysis *analysis = user;
+    const Run *run = analysis->run;
+    if (index == 0)
+        return dataset_file_start(analysis->file, err);
+    return analyse_results(run->work.study, run->inputs.shared.cohort, analysis->results, err);
+}
+
 static bool publish(Run *run, const char *folder, char **summary, Error *err)
 {
     bool study = run->work.study != NULL;
     g_autofree char *path = folder_file(run->folder, study ? FOLDER_RESULTS : FOLDER_EXPLORATION);
     Dataset *results = resume_results(run->resume, err);
-    if (!results || !monitor_continue(run->monitor, err)
-        || (study && !analyse_results(run->work.study, run->inputs.shared.cohort, results, err))
+    if (!results || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
+        return false;
+    g_autoptr(DatasetFile) file = dataset_file_new(results, path);
+    if ((study
+         && !threads_run(2, run->inputs.settings->threads, save_or_analyse,
+                         &(Analysis){run, results, file}, err))
         || !monitor_continue(run->monitor, err) || !folder_still_held(run->folder, err))
         return false;
     g_autofree char *ranking = study ? NULL : explore_file_rank(results);
     /* From here a stop would leave new results beside an old report. */
-    bool ok = report_write(results, path, folder, run->inputs.settings, run->monitor, err)
+    bool ok = report_write(results, file, folder, run->inputs.settings, run->monitor, err)
               && (!study || save_job(run, err));
     if (ok)
         *summary = study ? statistics_summary(results) : g_steal_pointer(&ranking);

@@ -25,9 +25,9 @@ static void use_model(const spectrial_model *model, const spectrial_settings *se
     lap("predict", scores && cases && spectrial_model_write_csv(model, cases, scores, NULL, &err));
     spectrial_cohort_free(cases);
     cases = spectrial_model_read(model, settings, NULL, &err);
-    lap("cases",
-        cases
-            && spectrial_model_write_report(model, settings, cases, scores, "api-cases", NULL, &err));
+    lap("cases", cases
+                     && spectrial_model_write_report(model, settings, cases, scores, "api-cases",
+                                                     NULL, &err));
     spectrial_cohort_free(cases);
     lap("evaluate", spectrial_evaluate(model, settings, NULL, "api-evaluation", NULL, NULL, &err));
     lap(NULL, fclose(scores) == 0);

@@ -1,7 +1,8 @@
 #include "support/unit.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 #include "classify/calibration.h"
-#include "classify/lda.h"
 #include "core/rng.h"
 #include "settings/settings.h"
 
@@ -20,10 +21,11 @@ static Calibration fit_first(int count, int priors)
 static double posterior(Calibration calibration, const double *raw, int class)
 {
     double own[CLASSES] = {raw[0], raw[1], raw[2]};
+    Matrix one = {own, CLASSES, 1, CLASSES};
 
-    calibration_apply(calibration, own, CLASSES);
-    scores_to_log_odds(own, CLASSES);
-    return 1 / (1 + exp(-own[class]));
+    scores_to_log_odds(&one, DIGITS_OF_LIBRARY);
+    log_odds_to_posteriors(&one, calibration);
+    return own[class];
 }
 
 /* Labels are drawn by Gumbel's trick from the posteriors that `truth` gives. */
@@ -37,12 +39,12 @@ static void draw_cases(Calibration truth, double spread)
         for (int c = 0; c < CLASSES; c++)
             scores[j][c] = spread * rng_normal(&rng);
         for (int c = 0; c < CLASSES; c++) {
-            double gap = scores[j][scores_winner(scores[j], CLASSES)] - scores[j][c];
+            double gap = gsl_stats_max(scores[j], 1, CLASSES) - scores[j][c];
 
             noisy[c] =
                 -truth.linear * gap - truth.logarithmic * log1p(gap) - log(-log(rng_uniform(&rng)));
         }
-        labels[j] = scores_winner(noisy, CLASSES);
+        labels[j] = (int)gsl_stats_max_index(noisy, 1, CLASSES);
     }
 }
 
@@ -76,7 +78,7 @@ static void scores_that_mislead_become_chance_and_keep_their_winner(void **state
     Calibration found = fit_first(300, PRIORS_EQUAL);
 
     for (int j = 0; j < 300; j++) {
-        int winner = scores_winner(scores[j], CLASSES);
+        int winner = (int)gsl_stats_max_index(scores[j], 1, CLASSES);
         double p = posterior(found, scores[j], winner);
 
         assert_true(p < 0.34 && p > posterior(found, scores[j], (winner + 1) % CLASSES));

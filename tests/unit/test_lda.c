@@ -15,8 +15,8 @@ static double second_posterior(View train, const int *labels, const double *poin
     assert_ok(
         lda_fit(train, labels, (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_NONE, 0, 0}, lda, &err));
     assert_ok(lda_scores(lda, (View){point, train.rows, 1, train.rows}, &scores, &err));
-    scores_to_log_odds(scores.data, 2);
-    log_odds_to_posteriors(scores.data, 2, CALIBRATION_NONE, scores.data);
+    scores_to_log_odds(&scores, DIGITS_OF_LIBRARY);
+    log_odds_to_posteriors(&scores, CALIBRATION_NONE);
     return scores.data[1];
 }
 
@@ -74,14 +74,15 @@ UNIT_TEST(shrinkage_keeps_a_peak_that_only_one_class_has)
     assert_ok(lda_fit(view_columns(all, 0, CASES / 2), labels,
                       (LdaOptions){2, PRIORS_EQUAL, SHRINKAGE_AUTO, 0, 0}, &lda, &err));
     assert_ok(lda_scores(&lda, all, &scores, &err));
+    g_autofree int *winners = scores_winners(view_of(&scores));
     for (int j = CASES / 2; j < CASES; j++)
-        assert_int_equal(scores_winner(matrix_column(&scores, j), 2), labels[j]);
+        assert_int_equal(winners[j], labels[j]);
 }
 
 UNIT_TEST(log_odds_stay_finite_far_from_the_boundary)
 {
     double scores[] = {-5000, 0, -5000 + log(3)};
-    scores_to_log_odds(scores, 3);
+    scores_to_log_odds(&(Matrix){scores, 3, 1, 3}, DIGITS_OF_LIBRARY);
     assert_near(scores[0], -5000, 1e-9);
     assert_near(scores[1], 5000 - log(4), 1e-9);
 }
@@ -97,8 +98,8 @@ UNIT_TEST(auc_counts_ties_as_half_and_has_delongs_interval)
     const double log_odds[] = {0, 2, 0, 3, 0, 5, 0, 1, 0, 2, 0, 4};
     const int labels[] = {1, 1, 1, 0, 0, 0}, patients[] = {0, 1, 2, 3, 4, 5};
     ClassMetrics metrics[2];
-    metrics_by_class(&(Predictions){6, 2, labels, labels, patients, (View){log_odds, 2, 6, 2}},
-                     metrics);
+    g_autoptr(Units) units = units_new(labels, patients, 6, 2);
+    metrics_by_class(units, labels, (View){log_odds, 2, 6, 2}, metrics);
     assert_near(metrics[1].auc, 13 / 18.0, 1e-15);
     assert_near(metrics[1].auc_low, 13 / 18.0 - 1.959964 * sqrt((7 + 13) / 108.0 / 3), 1e-7);
     assert_near(metrics[1].auc_high, 1, 0);
@@ -109,8 +110,8 @@ UNIT_TEST(one_patient_on_a_side_leaves_the_interval_undefined)
     const double log_odds[] = {0, 2, 0, 3, 0, 1, 0, 4};
     const int labels[] = {1, 1, 0, 0}, patients[] = {0, 0, 1, 2};
     ClassMetrics metrics[2];
-    metrics_by_class(&(Predictions){4, 2, labels, labels, patients, (View){log_odds, 2, 4, 2}},
-                     metrics);
+    g_autoptr(Units) units = units_new(labels, patients, 4, 2);
+    metrics_by_class(units, labels, (View){log_odds, 2, 4, 2}, metrics);
     assert_near(metrics[1].auc, 0.5, 0);
     assert_true(isnan(metrics[1].auc_low));
 }

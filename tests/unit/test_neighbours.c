@@ -49,17 +49,6 @@ UNIT_TEST(exp_and_tanh_match_the_c_library)
     }
 }
 
-UNIT_TEST(log_matches_the_c_library)
-{
-    enum { COUNT = 1003 };
-    double x[COUNT], logarithms[COUNT];
-    for (int i = 0; i < COUNT; i++)
-        x[i] = logarithms[i] = exp(pow((i - 500) / 60., 3));
-    DISPATCH(log_each)(logarithms, COUNT);
-    for (int i = 0; i < COUNT; i++)
-        assert_near(logarithms[i], log(x[i]), 5e-16 * fabs(log(x[i])));
-}
-
 UNIT_TEST(ties_go_to_the_lowest_index_despite_rounding)
 {
     enum { COUNT = 100 };
@@ -248,7 +237,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inner_product_has_the_same_bits_wherever_it_falls),
         cmocka_unit_test(exp_and_tanh_match_the_c_library),
-        cmocka_unit_test(log_matches_the_c_library),
         cmocka_unit_test(ties_go_to_the_lowest_index_despite_rounding),
         cmocka_unit_test(a_pair_on_its_own_has_the_bits_of_the_whole_matrix),
         cmocka_unit_test(neighbours_found_in_floats_are_those_of_doubles_even_among_near_ties),
