@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Past the ceiling a score falls by this much for each factor of e, only to keep the order. */
+static const double CEILING_SLOPE = 1e-3;
+
 int *scores_winners(View scores)
 {
     int *winners = g_new(int, scores.cols);
@@ -14,15 +17,37 @@ void scores_to_log_odds(Matrix *scores, LastDigits digits)
     DISPATCH(log_odds_replace)(scores, digits);
 }
 
+/* One case. The logarithm of a posterior is its class's score, up to a constant. */
+static void calibrate_case(Calibration calibration, double *values, ptrdiff_t classes)
+{
+    double best = -INFINITY, total = 0;
+    for (ptrdiff_t c = 0; c < classes; c++) {
+        values[c] = MIN(values[c], 0) - log1p(exp(-fabs(values[c])));
+        best = MAX(values[c], best);
+    }
+    for (ptrdiff_t c = 0; c < classes; c++) {
+        double gap = best - values[c];
+        if (gap > 0 && isfinite(gap)) {
+            gap = calibration.linear * gap + calibration.logarithmic * log1p(gap);
+            if (calibration.ceiling > 0 && gap > calibration.ceiling)
+                gap = calibration.ceiling + CEILING_SLOPE * log1p(gap - calibration.ceiling);
+        }
+        total += values[c] = gap == 0 ? 1 : exp(-gap);
+    }
+    for (ptrdiff_t c = 0; c < classes; c++)
+        values[c] /= total;
+}
+
 void log_odds_to_posteriors(Matrix *log_odds, Calibration calibration)
 {
-    if (calibration.linear != 1 || calibration.logarithmic != 0) {
-        DISPATCH(posteriors_calibrate)(log_odds, calibration);
-        return;
+    bool calibrated = calibration.linear != 1 || calibration.logarithmic != 0;
+    for (ptrdiff_t j = 0; j < log_odds->cols; j++) {
+        double *values = matrix_column(log_odds, j);
+        if (calibrated)
+            calibrate_case(calibration, values, log_odds->rows);
+        for (ptrdiff_t c = 0; !calibrated && c < log_odds->rows; c++)
+            values[c] = 1 / (1 + exp(-values[c]));
     }
-    for (ptrdiff_t j = 0; j < log_odds->cols; j++)
-        for (ptrdiff_t c = 0; c < log_odds->rows; c++)
-            matrix_column(log_odds, j)[c] = 1 / (1 + exp(-matrix_column(log_odds, j)[c]));
 }
 
 double scores_balanced_brier(View scores, const int *labels)

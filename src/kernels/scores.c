@@ -5,9 +5,6 @@
 #include "kernels/unfused.h"
 #include "kernels/vec_math.h"
 
-/* Past the ceiling a score falls by this much for each factor of e, only to keep the order. */
-static const double CEILING_SLOPE = 1e-3;
-
 /* LANES cases from `first` on. Lanes past the last case repeat it. */
 typedef struct {
     ptrdiff_t at[LANES];
@@ -123,42 +120,6 @@ void PER_ISA(log_odds_replace)(Matrix *scores, LastDigits digits)
         replace_by_log_odds(scores, DIGITS_OF_LIBRARY);
     else
         replace_by_log_odds(scores, DIGITS_OF_VECTORS);
-}
-
-/* An infinite gap, that of a class which training lacked, stays so. */
-INLINE Vec calibrated_gap(Calibration calibration, Vec gap)
-{
-    Vec own = calibration.linear * gap + calibration.logarithmic * vec_log1p(gap);
-    Mask capped = own > calibration.ceiling;
-    if (calibration.ceiling > 0 && vec_any(capped))
-        own = choose(capped,
-                     calibration.ceiling
-                         + CEILING_SLOPE * vec_log1p(vec_positive(own - calibration.ceiling)),
-                     own);
-    return choose(gap < INFINITY, own, gap);
-}
-
-void PER_ISA(posteriors_calibrate)(Matrix *log_odds, Calibration calibration)
-{
-    View own = view_of(log_odds);
-    for (ptrdiff_t j = 0; j < own.cols; j += LANES) {
-        Lanes lanes = lanes_from(j, own.cols, NULL);
-        Vec best = vec_fill(-INFINITY), total = {0};
-        /* The logarithm of a posterior is its class's score, up to a constant. */
-        for (ptrdiff_t c = 0; c < own.rows; c++) {
-            Vec odds = gather(own, &lanes, c);
-            Vec score = vec_min((Vec){0}, odds) - vec_log1p(vec_exp_fully(vec_min(odds, -odds)));
-            best = vec_max(score, best);
-            scatter(log_odds, &lanes, c, score);
-        }
-        for (ptrdiff_t c = 0; c < own.rows; c++) {
-            Vec odds = vec_exp_fully(-calibrated_gap(calibration, best - gather(own, &lanes, c)));
-            total += odds;
-            scatter(log_odds, &lanes, c, odds);
-        }
-        for (ptrdiff_t c = 0; c < own.rows; c++)
-            scatter(log_odds, &lanes, c, gather(own, &lanes, c) / total);
-    }
 }
 
 INLINE Vec gather_labels(const int *labels, const Lanes *lanes)

@@ -9,24 +9,15 @@
  * the last digits of a released model or study. */
 typedef enum { DIGITS_OF_VECTORS, DIGITS_OF_LIBRARY } LastDigits;
 
-/** A class whose score lies g below the winner's gets the score -(linear g + logarithmic ln(1 +
- * g)). The first term is temperature scaling (Guo et al. 2017). The second gives the heavy tails
- * that real spectra have: an outlier's scores lie far apart, yet it is no surer to be right. */
-typedef struct {
-    double linear, logarithmic;
-    double ceiling; /* past this distance below the winner, a score barely falls; 0 for none */
-} Calibration;
-
 /** Each case's class of highest score; ties go to the first. */
 KERNEL(void, winners_find, (View scores, int *winners));
 /** Replaces the scores by each class's posterior log-odds against the rest. */
 KERNEL(void, log_odds_replace, (Matrix * scores, LastDigits digits));
-/** Replaces log-odds by calibrated posteriors, and keeps their order. */
-KERNEL(void, posteriors_calibrate, (Matrix * log_odds, Calibration calibration));
 /** The squared distance of each case's posteriors from its label (Brier 1950). */
 KERNEL(void, brier_each, (View scores, const int *labels, double *distances));
 
-/** The terms g and ln(1 + g) of each case's losing classes, in the kernels' own order. */
+/** For each losing class of each case, its gap g below the winner and ln(1 + g), in the kernels'
+ * own order. */
 typedef struct {
     ptrdiff_t count, rivals;
     double *terms;     /* room for 2 * rivals * count, with count rounded up to MATRIX_ALIGN */

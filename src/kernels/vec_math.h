@@ -54,10 +54,3 @@ INLINE Vec vec_log_fully(Vec x)
 {
     return vec_log(x, FULL_TERMS);
 }
-
-/** ln(1 + x) of finite x >= 0. The second term restores what the sum rounds away. */
-INLINE Vec vec_log1p(Vec x)
-{
-    Vec sum = 1 + x;
-    return vec_log_fully(sum) + (x - (sum - 1)) / sum;
-}

@@ -55,17 +55,22 @@ static inline ptrdiff_t panels_visit(const Panels *panels, ptrdiff_t visited)
     return panels->backwards ? panels->count - 1 - visited : visited;
 }
 
-/** Fetches the panel that this pass visits after p. Unless NULL, `beside` has the same cut and its
- * panel is fetched too; that needs at least two products to share the work. */
-static inline Fetch panels_ahead(const Panels *panels, ptrdiff_t p, const Panels *beside)
+/** Fetches panel p, if there is one. Unless NULL, `beside` has the same cut and its panel is
+ * fetched too; that needs at least two products to share the work. */
+static inline Fetch panels_fetch(const Panels *panels, ptrdiff_t p, const Panels *beside)
 {
-    ptrdiff_t next = panels->backwards ? p - 1 : p + 1;
-    if (panels->cached || next < 0 || next == panels->count)
+    if (panels->cached || p < 0 || p == panels->count)
         return NO_FETCH;
-    const char *start = panels_block(panels, next).data;
+    const char *start = panels_block(panels, p).data;
     return beside ? (Fetch){start, FETCH_PARTS,
                             (intptr_t)beside->storage.data - (intptr_t)panels->storage.data}
                   : (Fetch){start, FETCH_PARTS / 2, panel_bytes(panels) / 2};
+}
+
+/** The same for the panel that this pass visits after p. */
+static inline Fetch panels_ahead(const Panels *panels, ptrdiff_t p, const Panels *beside)
+{
+    return panels_fetch(panels, panels->backwards ? p - 1 : p + 1, beside);
 }
 
 /** Takes from `ahead` the share of one of the `products` that have yet to read a panel. */

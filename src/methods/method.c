@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "methods/factorisation/alternation.h"
 #include "methods/single.h"
 
 const Method *const methods[] = {
@@ -39,20 +40,44 @@ static bool fit_is_finite(const Fit *fit, Error *err)
     return true;
 }
 
-bool method_fit(const Method *method, const Training *train, int k, Fit *fit, Error *err)
+bool method_run(const Method *method, const Training *train, const FitOrder *orders, int count,
+                Error *err)
+{
+    if (method->alternation)
+        return alternation_fit(method, train, orders, count, err);
+    Training own = *train;
+    own.rng = orders->rng;
+    g_assert(count == 1);
+    return method->fit(&own, orders->k, orders->fit, err);
+}
+
+static bool prepare(const Method *method, const Training *train, const FitOrder *order, Error *err)
 {
     ptrdiff_t d = train->spectra.rows, n = train->spectra.cols;
-    if (k < 1 || k > method_largest_count(method, d, n))
+    if (order->k < 1 || order->k > method_largest_count(method, d, n))
         return error_set(err, ERROR_INPUT, "%s cannot find %d sources in %td spectra of %td points",
-                         method->name, k, n, d);
-    if (!fit_init(fit, k, err))
+                         method->name, order->k, n, d);
+    if (!fit_init(order->fit, order->k, err))
         return false;
     for (int i = 0; method->options[i].name; i++)
-        fit->options[i] = train->options[i];
-    bool fitted = train->precision == PRECISION_SINGLE ? fit_in_single(method, train, k, fit, err)
-                                                       : method->fit(train, k, fit, err);
-    if (fitted && fit_is_finite(fit, err))
-        return true;
-    fit_free(fit);
-    return err->code != ERROR_STOPPED && error_wrap(err, "%s with %d sources", method->name, k);
+        order->fit->options[i] = train->options[i];
+    return true;
+}
+
+bool method_fit(const Method *method, const Training *train, const FitOrder *orders, int count,
+                Error *err)
+{
+    bool prepared = true;
+    for (int f = 0; prepared && f < count; f++)
+        prepared = prepare(method, train, &orders[f], err);
+    bool ok = prepared
+              && (train->precision == PRECISION_SINGLE ? fit_in_single : method_run)(
+                  method, train, orders, count, err);
+    for (int f = 0; ok && f < count; f++)
+        ok = fit_is_finite(orders[f].fit, err);
+    for (int f = 0; !ok && f < count; f++)
+        fit_free(orders[f].fit);
+    return ok
+           || (prepared && err->code != ERROR_STOPPED
+               && error_wrap(err, "%s with %d sources", method->name, orders->k));
 }

@@ -14,8 +14,14 @@ extern const Method *const methods[];
 
 /** NULL, with the nearest name in the message, if there is none. Letter case is ignored. */
 const Method *method_find(const char *name, Error *err);
-/** Checks k, runs the method's fit and checks that the result is finite. Empty on failure. */
-MUST_USE bool method_fit(const Method *method, const Training *train, int k, Fit *fit, Error *err);
+/** Checks each k, runs the method and checks that the results are finite. The fits start empty, and
+ * all stay so if one fails. Only a method that alternates takes several orders; they share their
+ * passes, and each gets the bits that it would have alone. */
+MUST_USE bool method_fit(const Method *method, const Training *train, const FitOrder *orders,
+                         int count, Error *err);
+/** Only the method's own work, on fits that are initialised. */
+MUST_USE bool method_run(const Method *method, const Training *train, const FitOrder *orders,
+                         int count, Error *err);
 
 static inline const char *method_count_noun(const Method *method)
 {

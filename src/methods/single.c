@@ -67,26 +67,40 @@ static bool bring_into_range(Training *train, Matrix *scaled, Error *err)
     return true;
 }
 
-bool fit_in_single(const Method *method, const Training *train, int k, Fit *fit, Error *err)
+static bool is_resolved(const FitOrder *order)
+{
+    return matrix_column(&order->fit->diagnostics, order->k - 1)[RECONSTRUCTION_ERROR]
+           >= LEAST_RESOLVED_ERROR;
+}
+
+bool fit_in_single(const Method *method, const Training *train, const FitOrder *orders, int count,
+                   Error *err)
 {
     Training seen = *train;
-    Rng rng = train->rng ? *train->rng : (Rng){0};
+    g_autofree Rng *streams = g_new0(Rng, count);
     g_auto(Matrix) scaled = {0};
+    for (int f = 0; f < count; f++)
+        streams[f] = orders[f].rng ? *orders[f].rng : streams[f];
     if (!bring_into_range(&seen, &scaled, err))
         return false;
 
     unsigned long mode = mode_get();
     mode_set(mode | FLUSH_TO_ZERO);
-    bool fitted = method->fit(&seen, k, fit, err);
+    bool fitted = method_run(method, &seen, orders, count, err);
     mode_set(mode);
-    if (fitted
-            ? matrix_column(&fit->diagnostics, k - 1)[RECONSTRUCTION_ERROR] >= LEAST_RESOLVED_ERROR
-            : err->code != ERROR_NUMERIC)
-        return fitted;
+    /* Of several, it is not known which failed, and the others must keep their floats. */
+    if (!fitted && (err->code != ERROR_NUMERIC || count > 1))
+        return false;
 
-    *err = (Error){0};
-    g_array_set_size(fit->parts, 0);
     seen.precision = PRECISION_DOUBLE;
-    seen.rng = &rng;
-    return method->fit(&seen, k, fit, err);
+    for (int f = 0; f < count; f++) {
+        if (fitted && is_resolved(&orders[f]))
+            continue;
+        *err = (Error){0};
+        g_array_set_size(orders[f].fit->parts, 0);
+        if (!method_run(method, &seen, &(FitOrder){orders[f].k, &streams[f], orders[f].fit}, 1,
+                        err))
+            return false;
+    }
+    return true;
 }

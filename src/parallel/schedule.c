@@ -14,8 +14,8 @@ typedef struct {
     Messages *messages;
     Dealer *dealer;
     TaskRef *refs;
-    ptrdiff_t collected;
-    double cost_left, whole_cost; /* of the later tasks too */
+    ptrdiff_t tasks_left;         /* with the later ones */
+    double cost_left, whole_cost; /* likewise */
     gint64 last_tick, last_results;
     bool ok, can_collect;
     Error *err;
@@ -42,6 +42,11 @@ static void deal(Master *master)
     }
 }
 
+static int tasks_in(const Schedule *schedule, ptrdiff_t id)
+{
+    return schedule->tasks_in ? schedule->tasks_in(schedule->user, id) : 1;
+}
+
 static void collect(Master *master, ResultHeader header, const char *bytes)
 {
     const Schedule *schedule = master->schedule;
@@ -56,7 +61,7 @@ static void collect(Master *master, ResultHeader header, const char *bytes)
             fail(master, &cause);
             return;
         }
-        master->collected++;
+        master->tasks_left -= tasks_in(schedule, master->refs[header.place].id);
         master->cost_left -= master->dealer->tasks[header.place].cost;
     }
 }
@@ -82,7 +87,7 @@ static void tell_progress(const Master *master)
 {
     const Schedule *schedule = master->schedule;
     const Monitor *monitor = master->monitor;
-    ptrdiff_t left = schedule->count + schedule->later - master->collected;
+    ptrdiff_t left = master->tasks_left;
     ptrdiff_t total = MAX(schedule->whole_count, schedule->count);
     if (monitor && monitor->progress)
         monitor->progress(monitor->user, total - left, total,
@@ -134,8 +139,11 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
     for (ptrdiff_t place = 0; place < schedule->count; place++)
         refs[place] = (TaskRef){dealer->tasks[place].id, place};
     double cost = 0;
-    for (ptrdiff_t i = 0; i < schedule->count + schedule->later; i++)
+    ptrdiff_t left = 0;
+    for (ptrdiff_t i = 0; i < schedule->count + schedule->later; i++) {
         cost += schedule->tasks[i].cost;
+        left += tasks_in(schedule, schedule->tasks[i].id);
+    }
     g_autoptr(Messages) messages = messages_new(team);
     Master master = {.team = team,
                      .schedule = schedule,
@@ -144,6 +152,7 @@ static bool lead(Team *team, const Schedule *schedule, const int *threads, Pool 
                      .messages = messages,
                      .dealer = dealer,
                      .refs = refs,
+                     .tasks_left = left,
                      .cost_left = cost,
                      .whole_cost = MAX(MAX(schedule->whole_cost, cost), G_MINDOUBLE),
                      .last_results = g_get_monotonic_time(),

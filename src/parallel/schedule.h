@@ -29,6 +29,8 @@ typedef struct {
     bool (*collect)(void *user, ptrdiff_t id, const void *outcome, size_t size, Error *err);
     /** Optional: called on that same thread several times a second. */
     bool (*tick)(void *user, Error *err);
+    /** Optional, for progress: how many of the whole's tasks an id stands for, if not one. */
+    int (*tasks_in)(void *user, ptrdiff_t id);
     void *user;
 } Schedule;
 

@@ -84,15 +84,15 @@ bool pipeline_sources(const Pipeline *pipeline, int k, Matrix *sources, Error *e
                                 sources, err);
 }
 
-static bool pipeline_fit(const Request *request, const int *labels, int count, Pipeline *pipeline,
-                         Error *err)
+/* Learns the steps, and fits the orders after them. */
+static bool fit_orders(const Request *request, const int *labels, const FitOrder *orders, int count,
+                       Pipeline *pipeline, Error *err)
 {
     const Variant *variant = request->configurations->variant;
     const Method *method = variant->method;
     g_auto(Subset) training = subset_of(request->set, labels);
     int n = training.count;
     bool supervised = method->traits & SUPERVISED;
-    Rng rng = request->rng;
     Training train = {.labels = supervised ? training.labels : NULL,
                       .class_count = supervised ? request->class_count : 0,
                       .scaled = variant->settings->scale >= 0,
@@ -101,7 +101,6 @@ static bool pipeline_fit(const Request *request, const int *labels, int count, P
                                         ? request->iterations
                                         : variant->iterations,
                       .precision = variant->precision,
-                      .rng = &rng,
                       .distribution = request->distribution,
                       .monitor = request->monitor};
     g_auto(Matrix) gram = {0};
@@ -124,10 +123,31 @@ static bool pipeline_fit(const Request *request, const int *labels, int count, P
     }
     train.spectra = training.cases.spectra;
     train.lent = request->lends_spectra && !training.copy.data;
+    return count == 0 || method_fit(method, &train, orders, count, err);
+}
+
+bool pipeline_fit_together(const Request *request, const int *labels, const FitOrder *orders,
+                           int count, Error *err)
+{
+    g_auto(Pipeline) steps_alone = {0};
+    return fit_orders(request, labels, orders, count, &steps_alone, err);
+}
+
+static bool pipeline_fit(const Request *request, const int *labels, int count, Pipeline *pipeline,
+                         Error *err)
+{
+    const Settings *settings = request->configurations->variant->settings;
     Fit *fit = &pipeline->fits[STAGE_METHOD];
-    bool ok = method_fit(method, &train, MAX(count, 1), fit, err);
-    fit->settings = variant->settings;
-    fit->non_negative = variant->settings->projection == PROJECTION_NON_NEGATIVE;
+    Rng rng = request->rng;
+    bool made = request->made && request->made->parts;
+    bool ok =
+        fit_orders(request, labels, &(FitOrder){MAX(count, 1), &rng, fit}, !made, pipeline, err);
+    if (made) {
+        *fit = *request->made;
+        *request->made = (Fit){0};
+    }
+    fit->settings = settings;
+    fit->non_negative = settings->projection == PROJECTION_NON_NEGATIVE;
     return ok;
 }
 

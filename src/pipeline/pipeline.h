@@ -55,6 +55,7 @@ typedef struct {
     bool lends_spectra; /* the set outlives the pipeline, which then need not copy its spectra */
     const Distribution *distribution; /* optional */
     const Monitor *monitor;
+    Fit *made; /* optional: the method's fit, which is then taken and not made again */
 } Request;
 
 /** Every member of the set under one configuration. */
@@ -81,6 +82,10 @@ MUST_USE bool decompose(const Request *request, const int *labels, Decomposition
                         Error *err);
 void decomposition_free(Decomposition *decomposition);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decomposition, decomposition_free)
+
+/** Only the method's fits, to the members that `labels` marks; see method_fit. */
+MUST_USE bool pipeline_fit_together(const Request *request, const int *labels,
+                                    const FitOrder *orders, int count, Error *err);
 
 /** Refuses `negatives: raw` where a method would meet a negative value that it cannot take. Then
  * tells what the sign rule does to the study_cohort, and for which of the Variants. */

@@ -57,7 +57,7 @@ typedef struct {
     const double *options; /* in the order of Stage.options */
     int iterations;
     Precision precision; /* single only if the method ALLOWS_SINGLE */
-    Rng *rng;
+    Rng *rng;            /* method_fit takes it from the order */
     const int *clusters; /* if set, replaces the k-means start, for comparison with an oracle */
     const Distribution *distribution; /* NULL on one process; else every rank makes the same call */
     const Monitor *monitor;           /* long fits ask monitor_continue */
@@ -86,6 +86,16 @@ typedef struct {
     Matrix values;
     bool borrowed;
 } FitPart;
+
+/** One of the fits that a method makes to the same spectra. */
+typedef struct {
+    int k;
+    Rng *rng;
+    Fit *fit;
+} FitOrder;
+
+/** How a method updates W and H in turn; see methods/factorisation/alternation.h. */
+typedef struct AlternationScheme AlternationScheme;
 
 /** Spectra to project. */
 typedef struct {
@@ -148,6 +158,7 @@ typedef struct {
     int ladder_top;         /* if cheap: the largest count that a study tries unasked */
     double squares; /* n by n matrices that a fit may hold even where n far exceeds the points */
     MethodOption options[METHOD_MAX_OPTIONS + 1];
+    const AlternationScheme *alternation; /* in place of `fit`; several counts can share passes */
     /** Optional: refuses options that contradict each other. */
     bool (*check)(const double *options, Error *err);
     /** Rough seconds on one core, to deal long tasks first; `plan` calibrates it. */

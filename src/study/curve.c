@@ -123,16 +123,11 @@ static bool score(Request request, const int *fitted, const int *train, Matrix *
 static bool train_and_score(const Study *study, const StudyTask *task, const int *train,
                             const Monitor *monitor, Matrix *scores, Error *err)
 {
-    const Design *design = &study->designs[task->problem];
     Configuration configuration = *task->configurations;
     const Variant *variant = configuration.variant;
-    const int *fitted = study->settings->fit_on == FIT_ON_ALL ? design->problem->labels : train;
-    Request request = {&configuration,
-                       1,
-                       design_set(design, variant->recipe_index),
-                       (int)design->problem->classes->len,
-                       task_rng(study, task),
-                       .monitor = monitor};
+    const int *fitted = task_fitted(study, task, train);
+    Request request = task_request(study, task, monitor);
+    request.configurations = &configuration;
     g_auto(SpectrumSet) rotated = {0};
     /* One configuration repays a rotation only where that shortens the spectra a lot. */
     bool rotates = variant->rotates && request.set->spectra.rows / 4 > request.set->size;

@@ -59,6 +59,7 @@ static double spectra_copies(const Study *study, const Design *design, const Var
 {
     const SpectrumSet *set = design_set(design, 0);
     const Settings *settings = variant->settings;
+    const GArray *counts = design->counts->pdata[variant->index];
     unsigned traits = variant->method->traits;
     bool learns = steps_first_learning(settings, 0) < STEP_AT_negatives;
     if (variant->rotates)
@@ -69,6 +70,8 @@ static double spectra_copies(const Study *study, const Design *design, const Var
         bool splits =
             settings->negatives == NEGATIVES_SPLIT && (negative || changes_spectra(variant));
         double state = traits & TAKES_RAW ? 0.8 : 0; /* an underapproximation's multipliers */
+        if (state > 0 && variant_shares_passes(design, variant))
+            state += 0.4 * (MIN(counts->len, MOST_SHARING) - 1);
         return ((variant->precision == PRECISION_SINGLE ? 1.7 : 2.2) + state) * (splits ? 2 : 1);
     }
     if (traits & GRAM_SUFFICES && set->shares_gram && !learns)

@@ -56,9 +56,20 @@ Digest *study_task_keys(const Study *study);
 
 /** Appends the task's outcome to `outcome`; safe from many threads. A fit that breaks down is an
  * outcome like any other: only ERROR_STOPPED and ERROR_SYSTEM make it return false. A positive
- * `iterations` replaces the task's own, for calibration. */
-MUST_USE bool study_task_run(const Study *study, ptrdiff_t task, int iterations,
+ * `iterations` replaces the task's own, for calibration. Unless it is NULL or empty, `made` is the
+ * task's fit from study_tasks_fit, and is taken. */
+MUST_USE bool study_task_run(const Study *study, ptrdiff_t task, int iterations, Fit *made,
                              const Monitor *monitor, GByteArray *outcome, Error *err);
+
+/** So many fits share their passes at most. More would save little, and each holds its own state.
+ */
+enum { MOST_SHARING = 3 };
+
+/** The task of the same fold and the next count, if the two gain from sharing passes; else -1. */
+ptrdiff_t study_task_companion(const Study *study, ptrdiff_t task);
+/** Makes the empty `fits` of a task and its companions together. On failure they stay empty. */
+MUST_USE bool study_tasks_fit(const Study *study, const ptrdiff_t *tasks, int count,
+                              const Monitor *monitor, Fit *fits, Error *err);
 
 /** A problem's spectra after those of the job's own steps that learn nothing. `columns` gets the
  * column of each of the cohort's samples that is in the problem. */

@@ -330,23 +330,19 @@ static bool fail_all(const StudyTask *task, GByteArray *outcome, const Error *er
     return error_is_failed_fit(err);
 }
 
-bool study_task_run(const Study *study, ptrdiff_t index, int iterations, const Monitor *monitor,
-                    GByteArray *outcome, Error *err)
+bool study_task_run(const Study *study, ptrdiff_t index, int iterations, Fit *made,
+                    const Monitor *monitor, GByteArray *outcome, Error *err)
 {
     const StudyTask *task = study_task(study, index);
     const Design *design = &study->designs[task->problem];
     const Variant *variant = task->configurations->variant;
     int n = design->problem->size, classes = (int)design->problem->classes->len;
     g_autofree int *train = g_new(int, n), *test = g_new(int, n);
-    const int *fitted = study->settings->fit_on == FIT_ON_ALL ? design->problem->labels : train;
-    Request request = {task->configurations,
-                       0,
-                       design_set(design, variant->recipe_index),
-                       classes,
-                       task_rng(study, task),
-                       iterations,
-                       .needs_sources = task->fold == WHOLE_PROBLEM,
-                       .monitor = monitor};
+    const int *fitted = task_fitted(study, task, train);
+    Request request = task_request(study, task, monitor);
+    request.iterations = iterations;
+    request.needs_sources = task->fold == WHOLE_PROBLEM;
+    request.made = made;
     g_auto(SpectrumSet) rotated = {0};
     task_split(study, task, train, test);
     if (!spectrum_set_prepare(request.set, variant->settings, err))

@@ -119,6 +119,28 @@ Rng task_rng(const Study *study, const StudyTask *task);
 /** The task's training and test labels, -1 elsewhere; a whole problem has no test side. */
 void task_split(const Study *study, const StudyTask *task, int *train, int *test);
 
+/** The labels of the spectra that the task's decomposition learns from. */
+static inline const int *task_fitted(const Study *study, const StudyTask *task, const int *train)
+{
+    return study->settings->fit_on == FIT_ON_ALL ? study->designs[task->problem].problem->labels
+                                                 : train;
+}
+
+/** For the task's first configuration, on the set of its recipe, which may not be prepared yet. */
+static inline Request task_request(const Study *study, const StudyTask *task,
+                                   const Monitor *monitor)
+{
+    const Design *design = &study->designs[task->problem];
+    return (Request){task->configurations,
+                     1,
+                     design_set(design, task->configurations->variant->recipe_index),
+                     (int)design->problem->classes->len,
+                     task_rng(study, task),
+                     .monitor = monitor};
+}
+
+bool variant_shares_passes(const Design *design, const Variant *variant);
+
 /** The keys of any tasks, as study_task_keys. */
 Digest *task_keys(const Study *study, const StudyTask *tasks, guint count);
 

@@ -11,6 +11,7 @@
 #include "workflow/learning_curve.h"
 #include "workflow/progress.h"
 #include "workflow/resume.h"
+#include "workflow/shared_passes.h"
 #include "workflow/workflow.h"
 
 typedef struct {
@@ -78,13 +79,21 @@ static bool compute(void *user, ptrdiff_t task, const Monitor *monitor, GByteArr
                     Error *err)
 {
     Workload work = ((const Run *)user)->work;
-    return work.study ? study_task_run(work.study, task, 0, monitor, outcome, err)
+    return work.study ? shared_passes_compute(work.study, task, monitor, outcome, err)
                       : exploration_task_run(work.exploration, task, monitor, outcome, err);
 }
 
 static bool collect(void *user, ptrdiff_t task, const void *outcome, size_t size, Error *err)
 {
-    return resume_record(((Run *)user)->resume, task, outcome, size, err);
+    Resume *resume = ((Run *)user)->resume;
+    return resume->work.study ? shared_passes_record(resume, task, outcome, err)
+                              : resume_record(resume, task, outcome, size, err);
+}
+
+static int tasks_in(void *user, ptrdiff_t task)
+{
+    const Study *study = ((const Run *)user)->work.study;
+    return study ? shared_passes_size(study, task) : 1;
 }
 
 static bool tick(void *user, Error *err)
@@ -92,7 +101,8 @@ static bool tick(void *user, Error *err)
     return resume_tick(((Run *)user)->resume, err);
 }
 
-static void tell_resources(const Run *run, int threads)
+/* Returns the compute threads of all ranks. */
+static int tell_resources(const Run *run, int threads)
 {
     int ranks = team_size(run->team), nodes = team_nodes(run->team);
     int all = team_sum(run->team, threads);
@@ -105,6 +115,7 @@ static void tell_resources(const Run *run, int threads)
         monitor_note(run->monitor, "This OpenBLAS is a serial build, on which threads corrupt each "
                                    "other's results, so each rank has one. To use every core, "
                                    "start one rank per core, or load a pthreads or OpenMP build");
+    return all;
 }
 
 static const Monitor *task_monitor(const Run *run)
@@ -120,7 +131,7 @@ static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err
     first.count = 0;
     for (ptrdiff_t t = 0; t < rest->count; t++) {
         TaskCost task = tasks[t];
-        if (workload_info(run->work, task.id).waits)
+        if (workload_info(run->work, task.id % rest->whole_count).waits)
             continue;
         tasks[t] = tasks[first.count];
         tasks[first.count++] = task;
@@ -162,13 +173,17 @@ static bool compute_missing(Run *run, Error *err)
                          .compute = compute,
                          .collect = collect,
                          .tick = tick,
+                         .tasks_in = tasks_in,
                          .user = run};
     g_autofree TaskCost *tasks = run->resume ? resume_missing(run->resume, &schedule.count) : NULL;
     schedule.tasks = tasks;
     schedule.whole_count = workload_count(run->work);
     for (ptrdiff_t task = 0; task < schedule.whole_count; task++)
         schedule.whole_cost += workload_info(run->work, task).cost;
-    tell_resources(run, schedule.threads);
+    int cores = tell_resources(run, schedule.threads);
+    if (run->work.study && tasks)
+        schedule.count =
+            shared_passes_join(run->work.study, tasks, schedule.count, cores, run->monitor);
     bool ok = (run->work.study || embed_across_ranks(run, err))
               && compute_search(run, tasks, &schedule, err)
               && schedule_run(run->team, &schedule, task_monitor(run), err)

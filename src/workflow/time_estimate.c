@@ -31,7 +31,7 @@ static bool time_fit(const Bench *bench, ptrdiff_t task, int iterations, double 
     g_autoptr(GByteArray) outcome = g_byte_array_new();
     double start = now(), deadline = start + PATIENCE_SECONDS;
     Monitor monitor = {.stop = is_past, .user = &deadline};
-    bool ok = study_task_run(bench->study, task, iterations, &monitor, outcome, err);
+    bool ok = study_task_run(bench->study, task, iterations, NULL, &monitor, outcome, err);
     *seconds = now() - start;
     bench->total->at_least |= !ok;
     return ok || err->code == ERROR_STOPPED;

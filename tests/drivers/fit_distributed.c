@@ -70,7 +70,7 @@ static bool run_job(Team *team, const Settings *settings, char **job, Error *err
     g_auto(Fit) fit = {0};
     g_auto(Matrix) features = {0};
     gint64 start = g_get_monotonic_time();
-    bool done = method_fit(method, &train, k, &fit, err)
+    bool done = method_fit(method, &train, &(FitOrder){k, NULL, &fit}, 1, err)
                 && method->transform(&fit, &cases, k, &features, err);
     if (!done && err->code != ERROR_STOPPED)
         return false;

@@ -67,7 +67,6 @@ static bool fit_and_project(char **argv, Error *err)
                       .iterations = iterations ? iterations : method->iterations,
                       .precision = option_value(argv + 7, "single", 0) != 0 ? PRECISION_SINGLE
                                                                             : PRECISION_DOUBLE,
-                      .rng = &rng,
                       .clusters = clusters};
     for (ptrdiff_t j = 0; labels && j < train.spectra.cols; j++)
         train.class_count = MAX(train.class_count, labels[j] + 1);
@@ -77,7 +76,7 @@ static bool fit_and_project(char **argv, Error *err)
     Cases cases = {.spectra = others ? (View){others, d, (ptrdiff_t)cases_size / column_bytes, d}
                                      : train.spectra};
     gint64 start = g_get_monotonic_time();
-    if (!method_fit(method, &train, k, &fit, err))
+    if (!method_fit(method, &train, &(FitOrder){k, &rng, &fit}, 1, err))
         return false;
     gint64 fitted = g_get_monotonic_time();
     fit.non_negative = option_value(argv + 7, "non-negative", 0) != 0;

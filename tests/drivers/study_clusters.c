@@ -35,7 +35,7 @@ static bool print_task(Study *study, ptrdiff_t index, Error *err)
     printf("%s %s %d %d %d", study->designs[task->problem].problem->name, variant->label,
            task->configurations->count, task->repeat, task->fold);
     variant->method = &stand_in;
-    bool ok = study_task_run(study, index, 0, NULL, outcome, err);
+    bool ok = study_task_run(study, index, 0, NULL, NULL, outcome, err);
     variant->method = method;
     puts("");
     return ok;

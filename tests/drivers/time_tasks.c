@@ -13,9 +13,9 @@ static double run_task(const Study *study, ptrdiff_t task)
     Error err;
     g_autoptr(GByteArray) outcome = g_byte_array_new();
     /* What is paid only once must not go into a time that other tasks borrow. */
-    bool warm = study_task_run(study, task, 1, NULL, outcome, &err);
+    bool warm = study_task_run(study, task, 1, NULL, NULL, outcome, &err);
     clock_t start = clock();
-    if (!warm || !study_task_run(study, task, 0, NULL, outcome, &err))
+    if (!warm || !study_task_run(study, task, 0, NULL, NULL, outcome, &err))
         g_error("%s", err.message);
     return (double)(clock() - start) / CLOCKS_PER_SEC;
 }

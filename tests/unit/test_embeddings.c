@@ -35,10 +35,9 @@ static Fit fitted(const Method *method, View spectra, View gram)
     Training train = {.spectra = spectra,
                       .gram = gram,
                       .options = options,
-                      .iterations = MIN(method->iterations, 50),
-                      .rng = &(Rng){1}};
+                      .iterations = MIN(method->iterations, 50)};
     Fit fit = {0};
-    assert_ok(method_fit(method, &train, SOURCES, &fit, &err));
+    assert_ok(method_fit(method, &train, &(FitOrder){SOURCES, &(Rng){1}, &fit}, 1, &err));
     return fit;
 }
 

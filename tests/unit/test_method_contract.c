@@ -95,9 +95,7 @@ static void offer_gram(Fixture *fixture)
 static bool try_fit(const Fixture *fixture, int k, Fit *fit, Error *err)
 {
     Rng rng = rng_named(fixture->seed, "fit");
-    Training train = fixture->train;
-    train.rng = &rng;
-    return method_fit(fixture->method, &train, k, fit, err);
+    return method_fit(fixture->method, &fixture->train, &(FitOrder){k, &rng, fit}, 1, err);
 }
 
 static Fit fitted(const Fixture *fixture, int k)

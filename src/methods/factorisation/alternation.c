@@ -7,6 +7,30 @@
 /* What a start and the diagnostics cost, roughly. */
 enum { START_PASSES = 30 };
 
+typedef struct {
+    const AlternationScheme *scheme;
+    Workspace space;
+    Panels spectra;
+    GPtrArray *fits; /* Alternation */
+    Pace pace;
+} Alternations;
+
+static void alternation_free(gpointer item)
+{
+    Alternation *a = item;
+    sparse_spectra_free(&a->sparse);
+    workspace_free(&a->space);
+    g_free(a->scales);
+    g_free(a);
+}
+
+static void alternations_free(Alternations *all)
+{
+    g_ptr_array_unref(all->fits);
+    workspace_free(&all->space);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alternations, alternations_free)
+
 static bool factor_prepare(Workspace *space, View start, ptrdiff_t target_rows, HeldFactor *factor,
                            Error *err)
 {
@@ -20,49 +44,115 @@ void factor_refresh_gram(HeldFactor *factor)
     skinny_symmetric(factor->values, factor->values, factor->gram);
 }
 
-static bool hold_spectra(Alternation *a, View x, int k, Error *err)
+static bool hold_spectra(Alternations *all, Alternation *a, View x, int k, Error *err)
 {
-    if (!a->changes_spectra && !sparse_spectra_init(&a->space, x, k, &a->sparse, err))
+    bool changes = all->scheme->changes_spectra;
+    if (!changes && !sparse_spectra_init(&a->space, x, k, &a->sparse, err))
         return false;
-    a->spectra = panels_cut(a->space.precision, x.rows, x.cols);
-    return a->sparse.start || panels_copy(&a->space, x, NULL, &a->spectra, err);
+    if (!a->sparse.start && !all->spectra.storage.data
+        && !panels_copy(&all->space, x, NULL, &all->spectra, err))
+        return false;
+    a->original = &all->spectra;
+    a->spectra = all->spectra;
+    return !changes || panels_copy(&a->space, x, NULL, &a->spectra, err);
 }
 
-bool alternation_start(Alternation *a, Start *start, const Training *train, int k, Error *err)
+static bool start_fit(Alternations *all, Training train, const FitOrder *order, Error *err)
 {
     g_auto(Matrix) w = {0}, h = {0};
-    a->space.precision = train->precision;
-    a->pace.monitor = train->monitor;
-    if (!start(train, k, &w, &h, err) || !hold_spectra(a, train->spectra, k, err)
+    Alternation *a = g_malloc0(all->scheme->state_size);
+    g_ptr_array_add(all->fits, a);
+    *a = (Alternation){.space.precision = train.precision,
+                       .most_iterations = train.iterations,
+                       .scales = g_new(double, order->k),
+                       .fit = order->fit};
+    train.rng = order->rng;
+    if (!all->scheme->start(&train, order->k, &w, &h, err)
+        || !hold_spectra(all, a, train.spectra, order->k, err)
         || !factor_prepare(&a->space, view_of(&w), a->spectra.height, &a->w, err)
-        || !factor_prepare(&a->space, view_of(&h), a->spectra.cols, &a->h, err))
+        || !factor_prepare(&a->space, view_of(&h), a->spectra.cols, &a->h, err)
+        || !workspace_padded(&a->space, MAX(a->spectra.height, a->spectra.cols), order->k,
+                             &a->spare, err))
         return false;
     factor_refresh_gram(&a->h);
-    return alternation_pass(a, NULL, NULL, err);
+    return true;
 }
 
-bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err)
+/* What fit f should fetch during its visit to panel p. Fits that share their spectra each take a
+ * part of the `shared` next panel. Others fetch what the next visit needs. */
+static Fetch fetch_during(const Alternations *all, const GPtrArray *fits, guint f, ptrdiff_t p,
+                          Fetch *shared)
 {
-    Panels *x = &a->spectra;
-    panels_turn(x);
+    const Alternation *a = fits->pdata[f], *next = fits->pdata[(f + 1) % fits->len];
     if (a->sparse.start)
-        sparse_pass_begin(&a->sparse, a->h.values);
+        return NO_FETCH;
+    if (!all->scheme->changes_spectra)
+        return panels_share(&a->spectra, shared, (int)(fits->len - f));
+    if (f + 1 < fits->len)
+        return panels_fetch(&next->spectra, p, NULL);
+    return panels_ahead(&next->spectra, p, a->pass.reads_original ? a->original : NULL);
+}
+
+static void visit(Alternation *a, ptrdiff_t p, Writing writing, Block w)
+{
+    if (a->pass.rule)
+        a->pass.rule(a, p, w);
+    if (a->sparse.start)
+        sparse_pass_add(&a->sparse, p * a->spectra.height, w);
+    else
+        panels_correlate(&a->spectra, p, w, a->ahead, writing, a->h.target);
+}
+
+/* The fits' passes must run in one direction. */
+static bool pass_together(Alternations *all, const GPtrArray *fits, Error *err)
+{
+    for (guint f = 0; f < fits->len; f++) {
+        Alternation *a = fits->pdata[f];
+        panels_turn(&a->spectra);
+        if (a->sparse.start)
+            sparse_pass_begin(&a->sparse, a->h.values);
+    }
+    const Panels *x = &((const Alternation *)fits->pdata[0])->spectra;
     for (ptrdiff_t visited = 0; visited < x->count; visited++) {
         ptrdiff_t p = panels_visit(x, visited);
-        Block w = block_rows(a->w.values, p * x->height, panels_rows(x, p));
-        a->ahead = a->sparse.start ? NO_FETCH : panels_ahead(x, p, NULL);
-        if (rule)
-            rule(context, p, w);
-        if (a->sparse.start)
-            sparse_pass_add(&a->sparse, p * x->height, w);
-        else
-            panels_correlate(x, p, w, a->ahead, visited ? ACCUMULATE : OVERWRITE, a->h.target);
-        if (!pace_continue(&a->pace, w, x->cols, err))
-            return false;
+        Fetch shared = x->storage.data ? panels_ahead(x, p, NULL) : NO_FETCH;
+        for (guint f = 0; f < fits->len; f++) {
+            Alternation *a = fits->pdata[f];
+            Block w = block_rows(a->w.values, p * x->height, panels_rows(x, p));
+            a->ahead = fetch_during(all, fits, f, p, &shared);
+            visit(a, p, visited ? ACCUMULATE : OVERWRITE, w);
+            if (!pace_continue(&all->pace, w, x->cols, err))
+                return false;
+        }
     }
-    if (a->sparse.start)
-        sparse_pass_end(&a->sparse, a->h.target);
-    factor_refresh_gram(&a->w);
+    for (guint f = 0; f < fits->len; f++) {
+        Alternation *a = fits->pdata[f];
+        if (a->sparse.start)
+            sparse_pass_end(&a->sparse, a->h.target);
+        factor_refresh_gram(&a->w);
+    }
+    return true;
+}
+
+/* A pass's direction fixes its order of summation. So a fit that is out of step with the first,
+ * after a pass of its own, sits one out. */
+static bool iterate(Alternations *all, Error *err)
+{
+    g_autoptr(GPtrArray) running = g_ptr_array_new(), in_step = g_ptr_array_new();
+    g_ptr_array_extend(running, all->fits, NULL, NULL);
+    while (running->len) {
+        const Alternation *first = running->pdata[0];
+        g_ptr_array_set_size(in_step, 0);
+        for (guint f = 0; f < running->len; f++)
+            if (((const Alternation *)running->pdata[f])->spectra.backwards
+                == first->spectra.backwards)
+                g_ptr_array_add(in_step, running->pdata[f]);
+        if (!pass_together(all, in_step, err))
+            return false;
+        for (guint f = 0; f < in_step->len; f++)
+            if (!all->scheme->advance(in_step->pdata[f]))
+                g_ptr_array_remove(running, in_step->pdata[f]);
+    }
     return true;
 }
 
@@ -80,19 +170,30 @@ Block alternation_target(Alternation *a, ptrdiff_t p)
     return target;
 }
 
-bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
-                        int iterations, Fit *fit, Error *err)
+static bool finish_fit(const Method *method, const Alternation *a, View spectra, Error *err)
 {
-    fit_diagnose(fit, 0, ITERATIONS_RUN, iterations);
+    fit_diagnose(a->fit, 0, ITERATIONS_RUN, a->iterations);
     g_auto(Matrix) w = {0}, h = {0};
     return block_to_matrix(a->w.values, &w, err) && block_to_matrix(a->h.values, &h, err)
-           && factors_finish(method, train->spectra, view_of(&w), view_of(&h), fit, err);
+           && factors_finish(method, spectra, view_of(&w), view_of(&h), a->fit, err);
 }
 
-void alternation_free(Alternation *a)
+bool alternation_fit(const Method *method, const Training *train, const FitOrder *orders, int count,
+                     Error *err)
 {
-    sparse_spectra_free(&a->sparse);
-    workspace_free(&a->space);
+    g_auto(Alternations)
+        all = {.scheme = method->alternation,
+               .space.precision = train->precision,
+               .spectra = panels_cut(train->precision, train->spectra.rows, train->spectra.cols),
+               .fits = g_ptr_array_new_with_free_func(alternation_free),
+               .pace.monitor = train->monitor};
+    bool ok = true;
+    for (int f = 0; ok && f < count; f++)
+        ok = start_fit(&all, *train, &orders[f], err);
+    ok = ok && iterate(&all, err);
+    for (int f = 0; ok && f < count; f++)
+        ok = finish_fit(method, all.fits->pdata[f], train->spectra, err);
+    return ok;
 }
 
 double alternation_cost(double points, double samples, double k, double iterations)

@@ -1,5 +1,6 @@
 /* What the methods that update W and H in turn have in common. Each row of W depends only on that
- * row of the spectra, so one pass over them yields X H', the new W and then W'X. */
+ * row of the spectra, so one pass over them yields X H', the new W and then W'X. Fits of several
+ * source counts make their passes together, and so fetch the spectra from memory once. */
 #pragma once
 
 #include "kernels/updates.h"
@@ -14,35 +15,49 @@ typedef struct {
     Block target; /* the spectra times the other factor; for W, only the current panel's rows */
 } HeldFactor;
 
-typedef struct {
-    Workspace space;
-    bool changes_spectra; /* so that their zeros do not last */
-    Panels spectra;       /* without storage if `sparse` holds them */
-    SparseSpectra sparse;
-    HeldFactor w, h;
-    Fetch ahead; /* what the current panel's products have yet to fetch */
-    Pace pace;
-} Alternation;
+/** One fit. A method's own state begins with it. */
+typedef struct Alternation Alternation;
 
 /** Updates the rows of W that belong to panel p. */
-typedef void PanelRule(void *context, ptrdiff_t p, Block w);
+typedef void PanelRule(Alternation *a, ptrdiff_t p, Block w);
+
+/** A pass runs its rule on every panel, and refreshes h.target and w.gram. */
+typedef struct {
+    PanelRule *rule;     /* NULL leaves W as it is */
+    bool reads_original; /* as well as the spectra that the method changes */
+} AlternationPass;
+
+struct Alternation {
+    Workspace space;
+    const Panels *original; /* the spectra, which all the fits share */
+    Panels spectra;         /* the same, or a copy to change; without storage if they are sparse */
+    SparseSpectra sparse;
+    HeldFactor w, h;
+    Block spare;    /* as tall as a panel of W and as H', and k wide */
+    double *scales; /* room for one number per source */
+    Fetch ahead;    /* what the current panel's products have yet to fetch */
+    int iterations, most_iterations;
+    AlternationPass pass; /* the next */
+    Fit *fit;             /* for diagnostics */
+};
 
 /** Makes W (d by k) and the transpose of H (n by k), as starts.h does. */
 typedef bool Start(const Training *train, int k, Matrix *w, Matrix *h, Error *err);
 
-/** For an Alternation that is zero, but for changes_spectra. Leaves both Gram matrices and h.target
- * up to date. */
-MUST_USE bool alternation_start(Alternation *a, Start *start, const Training *train, int k,
-                                Error *err);
-/** Runs `rule` on every panel, and refreshes h.target and w.gram. NULL leaves W as it is. */
-MUST_USE bool alternation_pass(Alternation *a, PanelRule *rule, void *context, Error *err);
+struct AlternationScheme {
+    Start *start;
+    bool changes_spectra; /* so that each fit needs a copy, and their zeros do not last */
+    size_t state_size;
+    /** Does all the work between two passes, and sets `pass`. False if the fit has ended. It is
+     * first called with both Gram matrices and h.target up to date, and its own state zero. */
+    bool (*advance)(Alternation *a);
+};
+
+/** Fits each of the `orders` by method->alternation, with the bits that it would have alone. */
+MUST_USE bool alternation_fit(const Method *method, const Training *train, const FitOrder *orders,
+                              int count, Error *err);
 /** Panel p's rows of X H', in w.target. */
 Block alternation_target(Alternation *a, ptrdiff_t p);
-/** Records the fit; see factors_finish. */
-MUST_USE bool alternation_finish(const Alternation *a, const Method *method, const Training *train,
-                                 int iterations, Fit *fit, Error *err);
-void alternation_free(Alternation *a);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Alternation, alternation_free)
 
 void factor_refresh_gram(HeldFactor *factor);
 

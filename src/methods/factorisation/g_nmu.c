@@ -8,11 +8,6 @@ static bool start_centroids(const Training *train, int k, Matrix *w, Matrix *h, 
     return start_clusters(train, k, w, h, NULL, err);
 }
 
-static bool g_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
-{
-    return lagrangian_fit(&method_g_nmu, start_centroids, train, k, fit, err);
-}
-
 const Method method_g_nmu = {
     .name = "g-nmu",
     .title = "global non-negative matrix underapproximation",
@@ -21,6 +16,7 @@ const Method method_g_nmu = {
     .traits = MIXES | TAKES_RAW | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = lagrangian_cost,
-    .fit = g_nmu_fit,
+    .alternation =
+        &(const AlternationScheme){start_centroids, true, sizeof(Lagrangian), lagrangian_advance},
     .transform = factors_project,
 };

@@ -3,11 +3,6 @@
 #include "methods/factorisation/lagrangian.h"
 #include "methods/factorisation/starts.h"
 
-static bool l_nmu_fit(const Training *train, int k, Fit *fit, Error *err)
-{
-    return lagrangian_fit(&method_l_nmu, start_nndsvd, train, k, fit, err);
-}
-
 const Method method_l_nmu = {
     .name = "l-nmu",
     .title = "Lagrangian non-negative matrix underapproximation",
@@ -16,6 +11,7 @@ const Method method_l_nmu = {
     .traits = MIXES | TAKES_RAW | DETERMINISTIC | USES_GRAM | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = lagrangian_cost,
-    .fit = l_nmu_fit,
+    .alternation =
+        &(const AlternationScheme){start_nndsvd, true, sizeof(Lagrangian), lagrangian_advance},
     .transform = factors_project,
 };

@@ -9,12 +9,6 @@
 /* Keeps divisions finite, and is what an emptied source restarts from. */
 static const double TINY = 1e-16;
 
-typedef struct {
-    Alternation *a;
-    const Panels *x;
-    double step;
-} Descent;
-
 static double squared_length(const HeldFactor *f, ptrdiff_t k)
 {
     return block_get(f->gram, k, k);
@@ -40,8 +34,9 @@ static bool revive(HeldFactor *f)
 }
 
 /* Multiplies W by <X, WH> / |WH|^2. */
-static void scale_start(Alternation *a, double *scales)
+static void scale_start(Alternation *a)
 {
+    double *scales = a->scales;
     const HeldFactor *h = &a->h;
     ptrdiff_t k = h->values.cols;
     double overlap = block_dot(h->target, h->values);
@@ -52,8 +47,9 @@ static void scale_start(Alternation *a, double *scales)
 }
 
 /* Gives each source the length of its coefficients. w.gram is not read before it is refreshed. */
-static void balance(Alternation *a, double *scales)
+static void balance(Alternation *a)
 {
+    double *scales = a->scales;
     ptrdiff_t k = a->h.values.cols;
     for (ptrdiff_t c = 0; c < k; c++)
         scales[c] = sqrt(sqrt(squared_length(&a->h, c) / squared_length(&a->w, c)));
@@ -67,62 +63,53 @@ static void balance(Alternation *a, double *scales)
 }
 
 /* Steps panel p's multipliers, and returns its rows of Y H'. */
-static Block step_multipliers(const Descent *descent, ptrdiff_t p, Block w)
+static Block step_multipliers(Alternation *a, double step, ptrdiff_t p, Block w)
 {
-    Alternation *a = descent->a;
     const Panels *y = &a->spectra;
-    Block own = panels_block(y, p), limit = panels_block(descent->x, p), h = a->h.values;
-    a->ahead = panels_ahead(y, p, descent->x);
+    Block own = panels_block(y, p), limit = panels_block(a->original, p), h = a->h.values;
     if (y->transposed) {
-        multipliers_step(own, limit, h, w, descent->step, panels_share(y, &a->ahead, 3),
-                         (Block){0});
+        multipliers_step(own, limit, h, w, step, panels_share(y, &a->ahead, 3), (Block){0});
         return alternation_target(a, p);
     }
     Block target = block_rows(a->w.target, 0, w.rows);
-    multipliers_step(own, limit, w, h, descent->step, panels_share(y, &a->ahead, 2), target);
+    multipliers_step(own, limit, w, h, step, panels_share(y, &a->ahead, 2), target);
     return target;
 }
 
-static void update_w(void *context, ptrdiff_t p, Block w)
+static void update_w(Alternation *a, ptrdiff_t p, Block w)
 {
-    const Descent *descent = context;
-    sweep(w, &descent->a->h,
-          descent->step > 0 ? step_multipliers(descent, p, w) : alternation_target(descent->a, p));
+    double step = ((const Lagrangian *)a)->step;
+    sweep(w, &a->h, step > 0 ? step_multipliers(a, step, p, w) : alternation_target(a, p));
 }
 
-/* Steps the multipliers, unless `step` is zero; then sweeps W and H. */
-static bool descend(Alternation *a, const Panels *x, double step, Error *err)
+static void update_h(Alternation *a)
 {
-    if (!alternation_pass(a, update_w, &(Descent){a, x, step}, err))
-        return false;
-    if (revive(&a->w) && !alternation_pass(a, NULL, NULL, err))
-        return false;
-
     sweep(a->h.values, &a->w, a->h.target);
     factor_refresh_gram(&a->h);
     if (revive(&a->h))
         factor_refresh_gram(&a->h);
-    return true;
 }
 
-bool lagrangian_fit(const Method *method, Start *start, const Training *train, int k, Fit *fit,
-                    Error *err)
+bool lagrangian_advance(Alternation *a)
 {
-    g_auto(Alternation) a = {.changes_spectra = true};
-    Panels x = {0};
-    g_autofree double *scales = g_new(double, k);
-    if (!alternation_start(&a, start, train, k, err)
-        || !panels_copy(&a.space, train->spectra, NULL, &x, err))
-        return false;
-    scale_start(&a, scales);
-    double step = 0;
-    for (int t = 1; t <= train->iterations; t++) {
-        if (!descend(&a, &x, step, err) || !descend(&a, &x, 0, err))
-            return false;
-        balance(&a, scales);
-        step = 1.0 / MAX(1, t - 1);
+    Lagrangian *own = (Lagrangian *)a;
+    if (a->pass.rule && revive(&a->w)) {
+        a->pass = (AlternationPass){0};
+        return true;
     }
-    return alternation_finish(&a, method, train, train->iterations, fit, err);
+    if (a->iterations == 0)
+        scale_start(a);
+    else
+        update_h(a);
+    if (own->second_sweep)
+        balance(a);
+    own->second_sweep = a->iterations > 0 && !own->second_sweep;
+    if (!own->second_sweep && a->iterations == a->most_iterations)
+        return false;
+    own->step = own->second_sweep || a->iterations == 0 ? 0 : 1.0 / MAX(1, a->iterations - 1);
+    a->iterations += !own->second_sweep;
+    a->pass = (AlternationPass){update_w, own->step > 0};
+    return true;
 }
 
 double lagrangian_cost(double points, double samples, double k, double iterations)

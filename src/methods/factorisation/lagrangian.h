@@ -8,7 +8,13 @@
     "Gillis N, Glineur F (2010). Using underapproximations for sparse nonnegative matrix "         \
     "factorization. Pattern Recognition 43(4):1676-1687."
 
-/** Method.fit, given the start. */
-MUST_USE bool lagrangian_fit(const Method *method, Start *start, const Training *train, int k,
-                             Fit *fit, Error *err);
+/** An iteration sweeps W and H twice, and steps the multipliers before the first sweep. */
+typedef struct {
+    Alternation a;
+    double step; /* of the next pass; 0 for none */
+    bool second_sweep;
+} Lagrangian;
+
+/** AlternationScheme.advance */
+bool lagrangian_advance(Alternation *a);
 double lagrangian_cost(double points, double samples, double k, double iterations);

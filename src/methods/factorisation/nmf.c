@@ -4,45 +4,27 @@
 #include "methods/factorisation/factors.h"
 #include "methods/factorisation/starts.h"
 
-typedef struct {
-    Alternation alternation;
-    Block fitted; /* the factor being updated, times the other's Gram matrix */
-} Nmf;
-
-static void nmf_free(Nmf *nmf)
+static void multiply(Alternation *a, Block f, const HeldFactor *other, Block target)
 {
-    alternation_free(&nmf->alternation);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nmf, nmf_free)
-
-static void multiply(Nmf *nmf, Block f, const HeldFactor *other, Block target)
-{
-    Block fitted = block_rows(nmf->fitted, 0, f.rows);
+    Block fitted = block_rows(a->spare, 0, f.rows);
     skinny_combine(NULL, f, other->gram, fitted);
     update_multiply(f, target, fitted, BY_RATIO);
 }
 
-static void update_w(void *context, ptrdiff_t p, Block w)
+static void update_w(Alternation *a, ptrdiff_t p, Block w)
 {
-    Nmf *nmf = context;
-    multiply(nmf, w, &nmf->alternation.h, alternation_target(&nmf->alternation, p));
+    multiply(a, w, &a->h, alternation_target(a, p));
 }
 
-static bool nmf_fit(const Training *train, int k, Fit *fit, Error *err)
+static bool advance(Alternation *a)
 {
-    g_auto(Nmf) nmf = {0};
-    Alternation *a = &nmf.alternation;
-    if (!alternation_start(a, start_nndsvd, train, k, err)
-        || !workspace_padded(&a->space, MAX(a->spectra.height, a->spectra.cols), k, &nmf.fitted,
-                             err))
+    if (a->iterations == a->most_iterations)
         return false;
-    for (int t = 0; t < train->iterations; t++) {
-        multiply(&nmf, a->h.values, &a->w, a->h.target);
-        factor_refresh_gram(&a->h);
-        if (!alternation_pass(a, update_w, &nmf, err))
-            return false;
-    }
-    return alternation_finish(a, &method_nmf, train, train->iterations, fit, err);
+    a->iterations++;
+    multiply(a, a->h.values, &a->w, a->h.target);
+    factor_refresh_gram(&a->h);
+    a->pass.rule = update_w;
+    return true;
 }
 
 const Method method_nmf = {
@@ -54,6 +36,6 @@ const Method method_nmf = {
     .traits = MIXES | DETERMINISTIC | USES_GRAM | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = alternation_cost,
-    .fit = nmf_fit,
+    .alternation = &(const AlternationScheme){start_nndsvd, false, sizeof(Alternation), advance},
     .transform = factors_project,
 };

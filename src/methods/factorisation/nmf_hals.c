@@ -7,41 +7,36 @@
 static const double TOLERANCE = 1e-4;
 
 typedef struct {
-    Alternation *a;
-    double gradient; /* the sum of its projected magnitudes */
-} Iteration;
+    Alternation a;
+    double gradient, first_gradient; /* an iteration's sum of its projected magnitudes */
+} Hals;
 
-static void sweep(Iteration *iteration, Block f, const HeldFactor *other, Block target)
+static void sweep(Hals *hals, Block f, const HeldFactor *other, Block target)
 {
-    update_sweep(f, other->gram, target, 0, &iteration->gradient);
+    update_sweep(f, other->gram, target, 0, &hals->gradient);
 }
 
-static void update_w(void *context, ptrdiff_t p, Block w)
+static void update_w(Alternation *a, ptrdiff_t p, Block w)
 {
-    Iteration *iteration = context;
-    sweep(iteration, w, &iteration->a->h, alternation_target(iteration->a, p));
+    sweep((Hals *)a, w, &a->h, alternation_target(a, p));
 }
 
-static bool hals_fit(const Training *train, int k, Fit *fit, Error *err)
+static bool advance(Alternation *a)
 {
-    g_auto(Alternation) a = {0};
-    if (!alternation_start(&a, start_nndsvd, train, k, err))
+    Hals *hals = (Hals *)a;
+    if (a->iterations == 1)
+        hals->first_gradient = hals->gradient;
+    bool converged = a->iterations > 0 && hals->gradient <= TOLERANCE * hals->first_gradient;
+    if (converged || a->iterations == a->most_iterations) {
+        fit_diagnose(a->fit, 0, CONVERGED, converged);
         return false;
-    double first_gradient = 0;
-    bool converged = false;
-    int t = 0;
-    for (; t < train->iterations && !converged; t++) {
-        Iteration iteration = {.a = &a};
-        sweep(&iteration, a.h.values, &a.w, a.h.target);
-        factor_refresh_gram(&a.h);
-        if (!alternation_pass(&a, update_w, &iteration, err))
-            return false;
-        if (t == 0)
-            first_gradient = iteration.gradient;
-        converged = iteration.gradient <= TOLERANCE * first_gradient;
     }
-    fit_diagnose(fit, 0, CONVERGED, converged);
-    return alternation_finish(&a, &method_nmf_hals, train, t, fit, err);
+    a->iterations++;
+    hals->gradient = 0;
+    sweep(hals, a->h.values, &a->w, a->h.target);
+    factor_refresh_gram(&a->h);
+    a->pass.rule = update_w;
+    return true;
 }
 
 const Method method_nmf_hals = {
@@ -54,6 +49,6 @@ const Method method_nmf_hals = {
     .traits = MIXES | DETERMINISTIC | USES_GRAM | ALLOWS_SINGLE,
     .iterations = 200,
     .cost = alternation_cost,
-    .fit = hals_fit,
+    .alternation = &(const AlternationScheme){start_nndsvd, false, sizeof(Hals), advance},
     .transform = factors_project,
 };
