@@ -10,7 +10,8 @@ static const int counts[FITS] = {1, 3, 7};
 typedef enum {
     NOISY,
     MOSTLY_ZEROS,
-    OF_RANK_TWO /* sources die and are revived, fits stop early, and some need doubles */
+    OF_RANK_TWO,    /* fits stop early, and some need doubles */
+    MOSTLY_NEGATIVE /* sources die, and reviving one takes a pass that the others do not make */
 } Kind;
 
 static Matrix simulated_spectra(Kind kind)
@@ -26,6 +27,7 @@ static Matrix simulated_spectra(Kind kind)
                 (i % 2 == j % 2) * (1 + i % 5) + (kind != OF_RANK_TWO) * rng_uniform(&rng);
 
             matrix_column(&x, j)[i] = kind == MOSTLY_ZEROS && rng_below(&rng, 10) ? 0 : value;
+            matrix_column(&x, j)[i] -= kind == MOSTLY_NEGATIVE && i % 101 ? 9 : 0;
         }
     return x;
 }
@@ -55,22 +57,27 @@ static void check(const Method *method, const Training *train)
     }
 }
 
+static bool suits(const Method *method, Kind kind)
+{
+    return method->alternation && (kind != MOSTLY_NEGATIVE || method->traits & TAKES_RAW);
+}
+
 UNIT_TEST(every_method_that_alternates_keeps_its_bits)
 {
     G_GNUC_UNUSED g_auto(LibraryUse) use = libraries_enter();
     int checked = 0;
 
-    for (Kind kind = NOISY; kind <= OF_RANK_TWO; kind++) {
+    for (Kind kind = NOISY; kind <= MOSTLY_NEGATIVE; kind++) {
         g_auto(Matrix) x = simulated_spectra(kind);
 
         for (int m = 0; methods[m]; m++)
             /* With fewer spectra, panels are upright and no longer transposed. */
-            for (int n = SAMPLES; methods[m]->alternation && n > 0; n -= 130, checked++)
+            for (int n = SAMPLES; suits(methods[m], kind) && n > 0; n -= 130, checked++)
                 check(methods[m], &(Training){.spectra = view_columns(view_of(&x), 0, n),
                                               .iterations = ITERATIONS,
                                               .precision = PRECISION_SINGLE});
     }
-    assert_true(checked >= 24);
+    assert_true(checked >= 28);
 }
 
 int main(void)

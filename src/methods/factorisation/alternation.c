@@ -80,15 +80,15 @@ static bool start_fit(Alternations *all, Training train, const FitOrder *order, 
 
 /* What fit f should fetch during its visit to panel p. Fits that share their spectra each take a
  * part of the `shared` next panel. Others fetch what the next visit needs. */
-static Fetch fetch_during(const Alternations *all, const GPtrArray *fits, guint f, ptrdiff_t p,
-                          Fetch *shared)
+static Fetch fetch_during(const Alternations *all, Alternation *const *fits, int count, int f,
+                          ptrdiff_t p, Fetch *shared)
 {
-    const Alternation *a = fits->pdata[f], *next = fits->pdata[(f + 1) % fits->len];
-    if (a->sparse.start)
+    const Alternation *a = fits[f], *next = fits[f + 1 < count ? f + 1 : 0];
+    if (a->sparse.start || a->spectra.cached)
         return NO_FETCH;
     if (!all->scheme->changes_spectra)
-        return panels_share(&a->spectra, shared, (int)(fits->len - f));
-    if (f + 1 < fits->len)
+        return panels_share(&a->spectra, shared, count - f);
+    if (f + 1 < count)
         return panels_fetch(&next->spectra, p, NULL);
     return panels_ahead(&next->spectra, p, a->pass.reads_original ? a->original : NULL);
 }
@@ -104,29 +104,29 @@ static void visit(Alternation *a, ptrdiff_t p, Writing writing, Block w)
 }
 
 /* The fits' passes must run in one direction. */
-static bool pass_together(Alternations *all, const GPtrArray *fits, Error *err)
+static bool pass_together(Alternations *all, Alternation *const *fits, int count, Error *err)
 {
-    for (guint f = 0; f < fits->len; f++) {
-        Alternation *a = fits->pdata[f];
+    for (int f = 0; f < count; f++) {
+        Alternation *a = fits[f];
         panels_turn(&a->spectra);
         if (a->sparse.start)
             sparse_pass_begin(&a->sparse, a->h.values);
     }
-    const Panels *x = &((const Alternation *)fits->pdata[0])->spectra;
+    const Panels *x = &fits[0]->spectra;
     for (ptrdiff_t visited = 0; visited < x->count; visited++) {
         ptrdiff_t p = panels_visit(x, visited);
         Fetch shared = x->storage.data ? panels_ahead(x, p, NULL) : NO_FETCH;
-        for (guint f = 0; f < fits->len; f++) {
-            Alternation *a = fits->pdata[f];
+        for (int f = 0; f < count; f++) {
+            Alternation *a = fits[f];
             Block w = block_rows(a->w.values, p * x->height, panels_rows(x, p));
-            a->ahead = fetch_during(all, fits, f, p, &shared);
+            a->ahead = fetch_during(all, fits, count, f, p, &shared);
             visit(a, p, visited ? ACCUMULATE : OVERWRITE, w);
             if (!pace_continue(&all->pace, w, x->cols, err))
                 return false;
         }
     }
-    for (guint f = 0; f < fits->len; f++) {
-        Alternation *a = fits->pdata[f];
+    for (int f = 0; f < count; f++) {
+        Alternation *a = fits[f];
         if (a->sparse.start)
             sparse_pass_end(&a->sparse, a->h.target);
         factor_refresh_gram(&a->w);
@@ -138,22 +138,21 @@ static bool pass_together(Alternations *all, const GPtrArray *fits, Error *err)
  * after a pass of its own, sits one out. */
 static bool iterate(Alternations *all, Error *err)
 {
-    g_autoptr(GPtrArray) running = g_ptr_array_new(), in_step = g_ptr_array_new();
-    g_ptr_array_extend(running, all->fits, NULL, NULL);
-    while (running->len) {
-        const Alternation *first = running->pdata[0];
-        g_ptr_array_set_size(in_step, 0);
-        for (guint f = 0; f < running->len; f++)
-            if (((const Alternation *)running->pdata[f])->spectra.backwards
-                == first->spectra.backwards)
-                g_ptr_array_add(in_step, running->pdata[f]);
-        if (!pass_together(all, in_step, err))
+    g_autofree Alternation **fits = g_new(Alternation *, all->fits->len);
+    for (;;) {
+        int count = 0;
+        for (guint f = 0; f < all->fits->len; f++) {
+            Alternation *a = all->fits->pdata[f];
+            if (!a->ended && (!count || a->spectra.backwards == fits[0]->spectra.backwards))
+                fits[count++] = a;
+        }
+        if (!count)
+            return true;
+        if (!pass_together(all, fits, count, err))
             return false;
-        for (guint f = 0; f < in_step->len; f++)
-            if (!all->scheme->advance(in_step->pdata[f]))
-                g_ptr_array_remove(running, in_step->pdata[f]);
+        for (int f = 0; f < count; f++)
+            fits[f]->ended = !all->scheme->advance(fits[f]);
     }
-    return true;
 }
 
 Block alternation_target(Alternation *a, ptrdiff_t p)
