@@ -11,7 +11,7 @@ typedef enum {
     NOISY,
     MOSTLY_ZEROS,
     OF_RANK_TWO,    /* fits stop early, and some need doubles */
-    MOSTLY_NEGATIVE /* sources die, and reviving one takes a pass that the others do not make */
+    MOSTLY_NEGATIVE /* sources die, and reviving one puts its fit a pass behind the others */
 } Kind;
 
 static Matrix simulated_spectra(Kind kind)

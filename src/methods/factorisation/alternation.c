@@ -103,7 +103,7 @@ static void visit(Alternation *a, ptrdiff_t p, Writing writing, Block w)
         panels_correlate(&a->spectra, p, w, a->ahead, writing, a->h.target);
 }
 
-/* The fits' passes must run in one direction. */
+/* The fits have made equally many passes, so each runs in the direction that it would alone. */
 static bool pass_together(Alternations *all, Alternation *const *fits, int count, Error *err)
 {
     for (int f = 0; f < count; f++) {
@@ -134,25 +134,20 @@ static bool pass_together(Alternations *all, Alternation *const *fits, int count
     return true;
 }
 
-/* A pass's direction fixes its order of summation. So a fit that is out of step with the first,
- * after a pass of its own, sits one out. */
 static bool iterate(Alternations *all, Error *err)
 {
-    g_autofree Alternation **fits = g_new(Alternation *, all->fits->len);
-    for (;;) {
-        int count = 0;
-        for (guint f = 0; f < all->fits->len; f++) {
-            Alternation *a = all->fits->pdata[f];
-            if (!a->ended && (!count || a->spectra.backwards == fits[0]->spectra.backwards))
-                fits[count++] = a;
-        }
-        if (!count)
-            return true;
+    int running = (int)all->fits->len;
+    g_autofree Alternation **fits = g_memdup2(all->fits->pdata, sizeof(Alternation *) * running);
+    while (running) {
+        int count = running;
         if (!pass_together(all, fits, count, err))
             return false;
+        running = 0;
         for (int f = 0; f < count; f++)
-            fits[f]->ended = !all->scheme->advance(fits[f]);
+            if (all->scheme->advance(fits[f]))
+                fits[running++] = fits[f];
     }
+    return true;
 }
 
 Block alternation_target(Alternation *a, ptrdiff_t p)

@@ -37,7 +37,6 @@ struct Alternation {
     double *scales; /* room for one number per source */
     Fetch ahead;    /* what the current panel's products have yet to fetch */
     int iterations, most_iterations;
-    bool ended;
     AlternationPass pass; /* the next */
     Fit *fit;             /* for diagnostics */
 };
