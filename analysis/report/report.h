@@ -2,7 +2,7 @@
 #pragma once
 
 #include "settings/settings.h"
-#include "store/dataset.h"
+#include "store/dataset_file.h"
 
 /** Writes report.html, tables/ and figures/ into the folder, which exists. Unless NULL, the
  * dataset's `file` is finished while the report is composed, and stays if the report fails.

@@ -72,20 +72,6 @@ const char *variable_attribute(const Variable *variable, const char *name);
 
 /** Writes NetCDF-4 under a temporary name, syncs it and renames it into place. */
 MUST_USE bool dataset_save(const Dataset *dataset, const char *path, Error *err);
-
-/** The same in two steps, so that what is known first can be saved while the rest is worked out. */
-typedef struct DatasetFile DatasetFile;
-
-/** The variables that the dataset has now, outside its groups, must not change any more. */
-DatasetFile *dataset_file_new(const Dataset *dataset, const char *path);
-/** Writes those variables, while another thread may add to the dataset. Optional. */
-MUST_USE bool dataset_file_start(DatasetFile *file, Error *err);
-/** Writes all else, and puts the file in place. */
-MUST_USE bool dataset_file_finish(DatasetFile *file, Error *err);
-/** Discards an unfinished file. */
-void dataset_file_free(DatasetFile *file);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DatasetFile, dataset_file_free)
-
 /** Reads a whole file. Refuses one of another kind (unless `kind` is NULL) or a newer format. */
 Dataset *dataset_load(const char *path, const char *kind, Error *err);
 /** The same into an empty dataset. Errors do not name the file. */

@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-#include "store/dataset.h"
+#include "store/dataset_file.h"
 #include "store/results_shape.h"
 
 enum { METHODS = 20, COUNTS = 3, SAMPLES = RAGGED_FROM_BYTES / 2 + 1 };

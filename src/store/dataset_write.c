@@ -1,14 +1,7 @@
-/* A Dataset to NetCDF-4. Helpers return NetCDF status codes. */
-#include <errno.h>
-#include <fcntl.h>
+#include "store/dataset_write.h"
+
 #include <netcdf.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "store/dataset.h"
-#include "store/hdf5.h"
-#include "store/seal.h"
-#include "store/staged.h"
 
 enum {
     CHUNKED_FROM_BYTES = 1 << 20,
@@ -117,33 +110,48 @@ static int write_variable(int group, int id, const Variable *variable)
     return status;
 }
 
-/* Dimensions and variables that an earlier call wrote are passed over. */
-static int write_group(int group, const Dataset *dataset)
+static int define_group(int group, const Dataset *dataset, guint first)
 {
-    int dimensions = 0, variables = 0, id = 0;
-    int status = nc_inq(group, &dimensions, &variables, NULL, NULL);
+    int dimensions = 0, id = 0, status = nc_inq_ndims(group, &dimensions);
     if (!status)
         status = put_attributes(group, NC_GLOBAL, dataset->attributes);
     for (guint i = dimensions; !status && i < dataset->dimensions->len; i++) {
         const Dimension *dimension = dataset->dimensions->pdata[i];
         status = nc_def_dim(group, dimension->name, dimension->length, &id);
     }
-    for (guint i = variables; !status && i < dataset->variables->len; i++)
+    for (guint i = first; !status && i < dataset->variables->len; i++)
         status = define_variable(group, dataset->variables->pdata[i]);
-    /* The first write ends NetCDF's define mode, and the next definition begins it again. */
-    for (guint i = variables; !status && i < dataset->variables->len; i++)
-        status = write_variable(group, (int)i, dataset->variables->pdata[i]);
     for (guint i = 0; !status && i < dataset->groups->len; i++) {
         const Dataset *child = dataset->groups->pdata[i];
         status = nc_def_grp(group, child->name, &id);
         if (!status)
-            status = write_group(id, child);
+            status = define_group(id, child, 0);
     }
     return status;
 }
 
-/* Of the variables from number `first` on, and of the groups. */
-static off_t estimate_bytes(const Dataset *dataset, guint first)
+static int write_group(int group, const Dataset *dataset, guint first)
+{
+    int id = 0, status = NC_NOERR;
+    for (guint i = first; !status && i < dataset->variables->len; i++)
+        status = write_variable(group, (int)i, dataset->variables->pdata[i]);
+    for (guint i = 0; !status && i < dataset->groups->len; i++) {
+        const Dataset *child = dataset->groups->pdata[i];
+        status = nc_inq_ncid(group, child->name, &id);
+        if (!status)
+            status = write_group(id, child, 0);
+    }
+    return status;
+}
+
+/* NetCDF-4 enters and leaves its define mode by itself, as it is called. */
+int dataset_write(int file, const Dataset *dataset, guint first)
+{
+    int status = define_group(file, dataset, first);
+    return status ? status : write_group(file, dataset, first);
+}
+
+off_t dataset_file_bytes(const Dataset *dataset, guint first)
 {
     off_t bytes = OVERHEAD_BYTES;
     for (guint i = first; i < dataset->variables->len; i++) {
@@ -157,99 +165,6 @@ static off_t estimate_bytes(const Dataset *dataset, guint first)
             bytes += (off_t)strlen(variable->texts[j]) + 32;
     }
     for (guint i = 0; i < dataset->groups->len; i++)
-        bytes += estimate_bytes(dataset->groups->pdata[i], 0);
+        bytes += dataset_file_bytes(dataset->groups->pdata[i], 0);
     return bytes;
-}
-
-/* HDF5 neither explains nor survives a full disk, so ask for the room first. Returns an errno. */
-static int check_room(const char *path, off_t bytes)
-{
-    g_auto(Staged) probe = {0};
-    int fd =
-        staged_open(path, &probe, &(Error){0}) ? open(probe.temporary, O_WRONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return errno;
-    int cause = fallocate(fd, 0, 0, bytes) ? errno : 0;
-    close(fd);
-    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? cause : 0;
-}
-
-struct DatasetFile {
-    const Dataset *dataset;
-    Dataset *start; /* borrows the dimensions and variables that the dataset had at first */
-    char *path;
-    Staged staged;
-    int id; /* 0 unless NetCDF has it open */
-    guint written;
-};
-
-DatasetFile *dataset_file_new(const Dataset *dataset, const char *path)
-{
-    DatasetFile file = {.dataset = dataset, .start = dataset_new(NULL), .path = g_strdup(path)};
-    g_ptr_array_set_free_func(file.start->dimensions, NULL);
-    g_ptr_array_set_free_func(file.start->variables, NULL);
-    g_ptr_array_extend(file.start->dimensions, dataset->dimensions, NULL, NULL);
-    g_ptr_array_extend(file.start->variables, dataset->variables, NULL, NULL);
-    return g_memdup2(&file, sizeof file);
-}
-
-static int close_file(DatasetFile *file)
-{
-    hdf5_lock();
-    int status = file->id ? nc_close(file->id) : NC_NOERR;
-    hdf5_unlock();
-    file->id = 0;
-    return status;
-}
-
-void dataset_file_free(DatasetFile *file)
-{
-    if (!file)
-        return;
-    close_file(file);
-    staged_discard(&file->staged);
-    dataset_free(file->start);
-    g_free(file->path);
-    g_free(file);
-}
-
-/* nc_strerror also knows errno values. */
-static bool check_status(const DatasetFile *file, int status, Error *err)
-{
-    return !status
-           || error_set(err, ERROR_SYSTEM, "cannot write %s: %s", file->path, nc_strerror(status));
-}
-
-static bool write_more(DatasetFile *file, const Dataset *dataset, Error *err)
-{
-    if (!file->id && !staged_open(file->path, &file->staged, err))
-        return false;
-    int status = check_room(file->path, estimate_bytes(dataset, file->written));
-    hdf5_lock();
-    if (!status && !file->id)
-        status = nc_create(file->staged.temporary, NC_NETCDF4 | NC_CLOBBER, &file->id);
-    if (!status)
-        status = write_group(file->id, dataset);
-    hdf5_unlock();
-    file->written = dataset->variables->len;
-    return check_status(file, status, err);
-}
-
-bool dataset_file_start(DatasetFile *file, Error *err)
-{
-    return write_more(file, file->start, err);
-}
-
-bool dataset_file_finish(DatasetFile *file, Error *err)
-{
-    return write_more(file, file->dataset, err) && check_status(file, close_file(file), err)
-           && (seal_append(file->staged.temporary, err)
-               || error_wrap(err, "cannot write %s", file->path))
-           && staged_commit(&file->staged, err);
-}
-
-bool dataset_save(const Dataset *dataset, const char *path, Error *err)
-{
-    g_autoptr(DatasetFile) file = dataset_file_new(dataset, path);
-    return dataset_file_finish(file, err);
 }
