@@ -88,25 +88,31 @@ static bool shrink_class(Matrix *residuals, const double *pooled_scale, double p
     return true;
 }
 
+bool covariance_solve_near_identity(Matrix *excess, double least, Matrix *b, Error *err)
+{
+    int size = (int)excess->rows;
+    for (int i = 0; i < size; i++)
+        matrix_column(excess, i)[i] += 1;
+    int info =
+        LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', size, (int)b->cols, excess->data, size, b->data, size);
+    for (int i = 0; !info && i < size; i++)
+        info = matrix_column(excess, i)[i] < sqrt(least) ? i + 1 : 0;
+    return !info
+           || error_set(err, ERROR_NUMERIC, "the shrunk covariance is singular (dposv: %d)", info);
+}
+
 bool covariance_solve_update(View v, double sign, double least, Matrix *b, Error *err)
 {
     bool primal = v.rows <= v.cols;
     g_auto(Matrix) system = {0}, dual = {0};
     if (!dense_self_product(v, primal, sign, &system, err)
-        || (!primal && !dense_product(v, TRANSPOSED, view_of(b), AS_IS, &dual, err)))
+        || (!primal && !dense_product(v, TRANSPOSED, view_of(b), AS_IS, &dual, err))
+        || !covariance_solve_near_identity(&system, least, primal ? b : &dual, err))
         return false;
-    int size = (int)system.rows, count = (int)b->cols;
-    for (int i = 0; i < size; i++)
-        matrix_column(&system, i)[i] += 1;
-    int info = LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', size, count, system.data, size,
-                             primal ? b->data : dual.data, size);
-    for (int i = 0; !info && i < size; i++)
-        info = matrix_column(&system, i)[i] < sqrt(least) ? i + 1 : 0;
-    if (info)
-        return error_set(err, ERROR_NUMERIC, "the shrunk covariance is singular (dposv: %d)", info);
     if (!primal)
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)v.rows, count, size, -sign,
-                    v.data, (int)v.stride, dual.data, size, 1, b->data, (int)b->stride);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)v.rows, (int)b->cols,
+                    (int)v.cols, -sign, v.data, (int)v.stride, dual.data, (int)dual.stride, 1,
+                    b->data, (int)b->stride);
     return true;
 }
 

@@ -29,6 +29,8 @@ MUST_USE bool covariance_solve_ridged(ClassScatter *scatter, LdaOptions options,
 /** Overwrites b with (I + sign v v')^-1 b, through the smaller of v's two Gram matrices. Fails if a
  * squared pivot of that matrix's Cholesky factor is below `least`. */
 MUST_USE bool covariance_solve_update(View v, double sign, double least, Matrix *b, Error *err);
+/** The same for (I + excess), given by its lower triangle, which is spoiled. */
+MUST_USE bool covariance_solve_near_identity(Matrix *excess, double least, Matrix *b, Error *err);
 
 /** The priors of classes of these sizes, for the caller to free. */
 double *lda_priors(const int *sizes, LdaOptions options, int *count, int *classes_present);

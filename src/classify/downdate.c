@@ -6,6 +6,7 @@
 #include "classify/covariance.h"
 #include "kernels/columns.h"
 #include "kernels/scaling.h"
+#include "linalg/dense.h"
 
 /* Of a direction's scatter, the least share that must lie within classes if there is no ridge. */
 static const double LEAST_WITHIN = 1e-6;
@@ -56,14 +57,35 @@ static void multiply_rows(View from, const double *factors, Matrix *to)
         DISPATCH(multiply_each)(view_column(from, j), factors, matrix_column(to, j), to->rows);
 }
 
+/* b <- (I - AV V'A)^-1 b, where A holds the `factors`. While V is wide, one V V' serves every count
+ * and ridge. */
+static bool solve(Downdate *downdate, const double *factors, double least, Matrix *b, Error *err)
+{
+    View v = view_of(&downdate->removed);
+    ptrdiff_t k = b->rows;
+    g_auto(Matrix) scaled = {0};
+    if (!matrix_alloc_unset(&scaled, k, MIN(k, v.cols), err))
+        return false;
+    if (k > v.cols) {
+        multiply_rows(v, factors, &scaled);
+        return covariance_solve_update(view_of(&scaled), -1, least, b, err);
+    }
+    if (!downdate->removed_products.data
+        && !dense_self_product(view_rows(v, 0, MIN(v.rows, v.cols)), true, -1,
+                               &downdate->removed_products, err))
+        return false;
+    multiply_rows(view_of(&downdate->removed_products), factors, &scaled);
+    for (ptrdiff_t j = 0; j < k; j++)
+        DISPATCH(multiply_by)(matrix_column(&scaled, j) + j, factors[j], k - j);
+    return covariance_solve_near_identity(&scaled, least, b, err);
+}
+
 /* With A = (D + ridge)^-1/2, the weights are freedom A (I - AV V'A)^-1 A means. */
-bool downdate_lda(const Downdate *downdate, ptrdiff_t k, LdaOptions options, Lda *lda)
+bool downdate_lda(Downdate *downdate, ptrdiff_t k, LdaOptions options, Lda *lda)
 {
     Error err; /* lda_fit will meet it too */
     View means = view_rows(view_of(&downdate->means), 0, k);
-    g_auto(Matrix) removed = {0};
-    if (k == 0 || lda_shrinks(options, k, downdate->count)
-        || !matrix_alloc_unset(&removed, k, downdate->removed.cols, &err))
+    if (k == 0 || lda_shrinks(options, k, downdate->count))
         return false;
     g_autofree double *factors = g_new(double, k);
     double ridge = 0;
@@ -78,12 +100,10 @@ bool downdate_lda(const Downdate *downdate, ptrdiff_t k, LdaOptions options, Lda
     lda->rank = options.ridge > 0 ? (int)MAX(k, options.dimensions) : lda->rank;
     bool ok = matrix_copy(means, &lda->weights, &err)
               && matrix_copy(view_rows(view_of(&downdate->centre), 0, k), &lda->centre, &err);
-    multiply_rows(view_of(&downdate->removed), factors, &removed);
     multiply_rows(view_of(&lda->weights), factors, &lda->weights);
     ok = ok
-         && covariance_solve_update(view_of(&removed), -1,
-                                    options.ridge > 0 ? ROUNDING_SHARE : LEAST_WITHIN,
-                                    &lda->weights, &err);
+         && solve(downdate, factors, options.ridge > 0 ? ROUNDING_SHARE : LEAST_WITHIN,
+                  &lda->weights, &err);
     DISPATCH(multiply_by)(factors, MAX(1, downdate->count - downdate->classes_present), k);
     multiply_rows(view_of(&lda->weights), factors, &lda->weights);
     if (ok && lda_finish(means, downdate->priors, lda, &err))
@@ -97,6 +117,7 @@ void downdate_free(Downdate *downdate)
     matrix_free(&downdate->diagonal);
     matrix_free(&downdate->removed);
     matrix_free(&downdate->removed_squares);
+    matrix_free(&downdate->removed_products);
     matrix_free(&downdate->means);
     matrix_free(&downdate->centre);
     g_free(downdate->priors);

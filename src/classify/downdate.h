@@ -8,7 +8,8 @@
 typedef struct {
     Matrix diagonal, removed; /* D and V */
     Matrix removed_squares;   /* the diagonal of VV' */
-    Matrix means, centre;     /* as in ClassScatter and Lda */
+    Matrix removed_products; /* minus the lower triangle of its rows' inner products, once needed */
+    Matrix means, centre;    /* as in ClassScatter and Lda */
     double *priors;
     int count, classes_present;
 } Downdate;
@@ -18,6 +19,6 @@ MUST_USE bool downdate_init(View features, const int *fitted, const int *labels,
                             Downdate *downdate, Error *err);
 /** What lda_fit gives on the first k features, up to rounding. Returns false where lda_fit must be
  * asked: for Ledoit and Wolf's shrinkage, or a covariance that is nearly singular. */
-bool downdate_lda(const Downdate *downdate, ptrdiff_t k, LdaOptions options, Lda *lda);
+bool downdate_lda(Downdate *downdate, ptrdiff_t k, LdaOptions options, Lda *lda);
 void downdate_free(Downdate *downdate);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Downdate, downdate_free)

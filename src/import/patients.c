@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/codes.h"
 #include "core/sort.h"
 #include "core/text.h"
 #include "core/threads.h"
@@ -49,29 +50,6 @@ double *patients_basis(Cohort *cohort)
                               NULL);
 }
 
-/* Each spectrum's key becomes the first spectrum that has it; the key 0 becomes -1. */
-static int *number_keys(const uint64_t *keys, int n)
-{
-    int *codes = g_new(int, n);
-    g_autoptr(GHashTable) first = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (int i = 0; i < n; i++) {
-        const uint64_t *known = g_hash_table_lookup(first, &keys[i]);
-        codes[i] = !keys[i] ? -1 : known ? (int)(known - keys) : i;
-        if (!known)
-            g_hash_table_add(first, (gpointer)&keys[i]);
-    }
-    return codes;
-}
-
-/* The distinct pairs of two codes, each of which is -1 or below n. */
-static int *cross_codes(const int *a, const int *b, int n)
-{
-    g_autofree uint64_t *keys = g_new(uint64_t, n);
-    for (int i = 0; i < n; i++)
-        keys[i] = a[i] < 0 ? 0 : 1 + (uint64_t)a[i] + (uint64_t)n * (uint64_t)(b[i] + 1);
-    return number_keys(keys, n);
-}
-
 static int count_codes(const int *codes, int n)
 {
     int count = 0;
@@ -113,7 +91,7 @@ static bool adopt(Search *s, const int *group, PatientBasis basis)
 static int *groups_per_class(const Search *s, const int *group)
 {
     int *counts = g_new0(int, s->classes.count);
-    g_autofree int *cells = cross_codes(group, s->classes.codes, s->n);
+    g_autofree int *cells = codes_of_pairs(group, s->classes.codes, s->n);
     for (int i = 0; i < s->n; i++)
         counts[s->classes.codes[i]] += cells[i] == i;
     return counts;
@@ -140,7 +118,7 @@ static int *plausible_groups(const Search *s, int *keys, bool keep_given, double
     g_free(group);
     group = join_by_key(s, keys, keep_given);
 
-    g_autofree int *cells = cross_codes(group, s->classes.codes, s->n);
+    g_autofree int *cells = codes_of_pairs(group, s->classes.codes, s->n);
     int merged = count_codes(s->group, s->n) - count_codes(group, s->n), grown = 0;
     int mixed = count_codes(cells, s->n) - count_codes(group, s->n);
     g_autofree bool *grew = g_new0(bool, s->n);
@@ -168,8 +146,9 @@ static bool try_keys(Search *s, int *keys, PatientBasis basis)
 /* Centres may each count from 1, so a key is tried within centres first. */
 static bool try_hashes(Search *s, const uint64_t *hashes, PatientBasis basis)
 {
-    g_autofree int *keys = number_keys(hashes, s->n);
-    g_autofree int *local = s->centres.count > 1 ? cross_codes(keys, s->centres.codes, s->n) : NULL;
+    g_autofree int *keys = codes_of_keys(hashes, s->n);
+    g_autofree int *local =
+        s->centres.count > 1 ? codes_of_pairs(keys, s->centres.codes, s->n) : NULL;
     bool found = local && try_keys(s, local, basis);
     return try_keys(s, keys, basis) || found;
 }
@@ -310,7 +289,7 @@ static bool are_strangers(const Search *s, const int *keys, const int *group)
 /* Centres that each count from 1 share most of the smaller centres' names. */
 static void split_centres(Search *s)
 {
-    g_autofree int *local = cross_codes(s->group, s->centres.codes, s->n);
+    g_autofree int *local = codes_of_pairs(s->group, s->centres.codes, s->n);
     g_autofree int *sizes = g_new0(int, s->centres.count), *centre_counts = g_new0(int, s->n);
     int all = count_codes(local, s->n), largest = 0;
     for (int i = 0; i < s->n; i++) {
@@ -505,8 +484,8 @@ bool patients_find(Cohort *cohort, const Settings *settings, const Monitor *moni
     if (!threads_run(3, settings->threads, survey, &s, err))
         return false;
     g_auto(Factor) batches = cohort_factor(cohort, LABEL_BATCH);
-    g_autofree int *sites = cross_codes(s.centres.codes, batches.codes, n);
-    s.stratum = cross_codes(sites, s.classes.codes, n);
+    g_autofree int *sites = codes_of_pairs(s.centres.codes, batches.codes, n);
+    s.stratum = codes_of_pairs(sites, s.classes.codes, n);
     int not_given = 0;
     for (int i = 0; i < n; i++)
         not_given += (s.basis[i] & PATIENT_NOT_GIVEN) != 0;

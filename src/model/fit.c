@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/codes.h"
 #include "core/text.h"
 #include "design/problems.h"
 #include "import/protocol.h"
@@ -100,20 +101,6 @@ static Calibration less_sure(Calibration a, Calibration b)
     return (a.linear - b.linear) * gap + (a.logarithmic - b.logarithmic) * log1p(gap) <= 0 ? a : b;
 }
 
-/* A patient counts anew in each group. Otherwise one who was measured everywhere, as in a study of
- * the instruments, would leave nothing to train on. The caller frees the codes. */
-static int *patients_by_group(const Population *population, const int *groups)
-{
-    g_autofree int *first = g_new0(int, (size_t)population->count *SITE_GROUPS);
-    int *codes = g_new(int, population->count);
-    for (int i = 0; i < population->count; i++) {
-        int *seen = &first[population->patients[i] * SITE_GROUPS + groups[i]];
-        *seen = *seen ? *seen : i + 1;
-        codes[i] = *seen - 1;
-    }
-    return codes;
-}
-
 /* A model meets new centres and batches, where it is less often right than in folds that mix them.
  * So it is also calibrated on folds of whole sites, and keeps the most cautious result. */
 static bool calibrate(const Fitting *fitting, const Request *request,
@@ -132,7 +119,9 @@ static bool calibrate(const Fitting *fitting, const Request *request,
         const int *groups = fitting->problem->site_groups[kind];
         if (!groups)
             continue;
-        g_autofree int *visits = patients_by_group(&population, groups);
+        /* A patient counts anew in each group. Otherwise one who was measured everywhere, as in a
+         * study of the instruments, would leave nothing to train on. */
+        g_autofree int *visits = codes_of_pairs(population.patients, groups, population.count);
         Population by_site = population;
         by_site.patients = visits;
         if (!cross_validate(request, decomposition, refits, &by_site, groups, SITE_GROUPS, &found,

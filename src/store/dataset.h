@@ -15,6 +15,7 @@ typedef struct Dataset {
     const struct Dataset *parent;
     GPtrArray *dimensions, *variables, *groups;
     GPtrArray *attributes; /* name, value, name, value... */
+    bool summary;          /* its ragged variables are left unset on loading */
 } Dataset;
 
 /** The layout of every kind of file. A reader refuses a higher one. */
@@ -74,7 +75,9 @@ const char *variable_attribute(const Variable *variable, const char *name);
 MUST_USE bool dataset_save(const Dataset *dataset, const char *path, Error *err);
 /** Reads a whole file. Refuses one of another kind (unless `kind` is NULL) or a newer format. */
 Dataset *dataset_load(const char *path, const char *kind, Error *err);
-/** The same into an empty dataset. Errors do not name the file. */
+/** The same without the values of its ragged variables, which are most of a large study. */
+Dataset *dataset_load_summary(const char *path, const char *kind, Error *err);
+/** As dataset_load, into an empty dataset. Errors do not name the file. */
 MUST_USE bool dataset_read(const char *path, const char *kind, Dataset *dataset, Error *err);
 
 /** Refuses a path at which NetCDF cannot write. */

@@ -174,7 +174,7 @@ static int read_variable(int group, int id, Dataset *dataset)
     if (!variable)
         return NC_ENOMEM;
     read_attributes(group, id, dataset, variable);
-    if (!variable->size)
+    if (!variable->size || (variable->parts && dataset->summary))
         return NC_NOERR;
     return type == TYPE_TEXT ? read_texts(group, id, variable) : read_numbers(group, id, variable);
 }
@@ -290,11 +290,22 @@ bool dataset_read(const char *path, const char *kind, Dataset *dataset, Error *e
                  : error_set(err, ERROR_SYSTEM, "it does not fit in memory");
 }
 
-Dataset *dataset_load(const char *path, const char *kind, Error *err)
+static Dataset *load(const char *path, const char *kind, bool summary, Error *err)
 {
     g_autoptr(Dataset) dataset = dataset_new(NULL);
+    dataset->summary = summary;
     return dataset_read(path, kind, dataset, err) ? g_steal_pointer(&dataset)
                                                   : error_wrap_null(err, "%s", path);
+}
+
+Dataset *dataset_load(const char *path, const char *kind, Error *err)
+{
+    return load(path, kind, false, err);
+}
+
+Dataset *dataset_load_summary(const char *path, const char *kind, Error *err)
+{
+    return load(path, kind, true, err);
 }
 
 bool dataset_check_path(const char *path, Error *err)

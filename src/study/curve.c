@@ -4,25 +4,13 @@
 
 #include "pipeline/classify.h"
 #include "pipeline/rotation.h"
-#include "study/tasks.h"
+#include "study/curve_fits.h"
 
 /* Only the first repeats are used. */
 enum { CURVE_REPEATS = 4, SITE_REPEATS = 2 };
-enum { QUARTERS = 4, LEAST_QUARTERS = QUARTERS - CURVE_STEPS };
-
-/* An outcome is this, then the training spectra and each held-out prediction as ints. A failed fit
- * has no predictions. */
-static const char MARK[8] = "curve 1";
-
-/* The group of sites that a step leaves out. */
-typedef struct {
-    Label label;
-    int group;
-    const int *group_of; /* NULL if the step leaves out none */
-} LeftOut;
 
 /* Given folds ask the user's own question, and other fixed folds leave their label out already. */
-static LeftOut left_out_at(const Study *study, int problem, int step)
+LeftOut left_out_at(const Study *study, int problem, int step)
 {
     int kind = (step - CURVE_STEPS) / SITE_GROUPS;
     if (step < CURVE_STEPS || study->validation->given
@@ -30,11 +18,6 @@ static LeftOut left_out_at(const Study *study, int problem, int step)
         return (LeftOut){0};
     return (LeftOut){site_kinds[kind], (step - CURVE_STEPS) % SITE_GROUPS,
                      study->designs[problem].problem->site_groups[kind]};
-}
-
-static bool is_left_out(LeftOut out, int member)
-{
-    return out.group_of && out.group_of[member] == out.group;
 }
 
 bool curve_has_step(const Study *study, int problem, int split, int step)
@@ -57,8 +40,7 @@ ptrdiff_t curve_fit_number(const Study *study, int problem, int split, int confi
     return (place * configurations + configuration) * ALL_STEPS + step;
 }
 
-/* The task points to `configuration`, which is filled. */
-static StudyTask task_of(const Study *study, ptrdiff_t fit, Configuration *configuration)
+StudyTask curve_task(const Study *study, ptrdiff_t fit, Configuration *configuration)
 {
     ptrdiff_t counts = study->counts->len, variants = study->variants->len;
     ptrdiff_t cell = fit / ALL_STEPS, place = cell / counts / variants;
@@ -78,7 +60,7 @@ Digest *curve_keys(const Study *study, const ptrdiff_t *fits, guint count)
     g_autofree Configuration *configurations = g_new(Configuration, count);
     g_autofree StudyTask *tasks = g_new(StudyTask, count);
     for (guint i = 0; i < count; i++)
-        tasks[i] = task_of(study, fits[i], &configurations[i]);
+        tasks[i] = curve_task(study, fits[i], &configurations[i]);
     Digest *keys = task_keys(study, tasks, count);
     for (guint i = 0; i < count; i++) {
         LeftOut out = left_out_at(study, tasks[i].problem, (int)(fits[i] % ALL_STEPS));
@@ -152,13 +134,13 @@ bool curve_fit_run(const Study *study, ptrdiff_t fit, const Monitor *monitor, GB
                    Error *err)
 {
     Configuration configuration;
-    StudyTask task = task_of(study, fit, &configuration);
+    StudyTask task = curve_task(study, fit, &configuration);
     int n = study->designs[task.problem].problem->size;
     g_autofree int *train = g_new(int, n), *test = g_new(int, n);
     g_auto(Matrix) scores = {0};
     task_split(study, &task, train, test);
     thin_training(study, &task, left_out_at(study, task.problem, (int)(fit % ALL_STEPS)), train);
-    g_byte_array_append(outcome, (const guint8 *)MARK, sizeof MARK);
+    g_byte_array_append(outcome, (const guint8 *)CURVE_MARK, sizeof CURVE_MARK);
     append_int(outcome, folds_count_labelled(train, n));
     if (!train_and_score(study, &task, train, monitor, &scores, err))
         return error_is_failed_fit(err);
@@ -171,107 +153,6 @@ bool curve_fit_run(const Study *study, ptrdiff_t fit, const Monitor *monitor, GB
 
 bool curve_is_outcome(const void *bytes, size_t size)
 {
-    return size > sizeof MARK && (size - sizeof MARK) % sizeof(int) == 0
-           && memcmp(bytes, MARK, sizeof MARK) == 0;
-}
-
-typedef enum { SITE_PREDICTED, SITE_OFFSET_P, SITE_OFFSET_VARIANCE } SiteVariable;
-
-/* A label's variable, which is added at its first use. */
-static Variable *site_variable(Dataset *results, Label label, SiteVariable which)
-{
-    static const struct {
-        const char *suffix;
-        ValueType type;
-        const char *dimensions, *meaning;
-    } rows[] = {
-        {"_left_out_predicted", TYPE_SHORT, "problem repeat sample",
-         "out-of-fold prediction of the fold's chosen configuration, trained without the "
-         "spectrum's value of this label"},
-        {"_offset_p", TYPE_DOUBLE, "problem",
-         "p-value for no offset between the values of this label"},
-        {"_offset_variance", TYPE_DOUBLE, "problem",
-         "variance of a new value's offset over that within values; 0 if there are over three"}};
-    g_autofree char *name = g_strconcat(label_names[label], rows[which].suffix, NULL);
-    Variable *known = dataset_find(results, name);
-    return known ? known
-                 : dataset_add(results, name, rows[which].type, rows[which].dimensions,
-                               rows[which].meaning, NULL);
-}
-
-static bool test_offsets(const Study *study, int p, Dataset *results, Error *err)
-{
-    const Problem *problem = study->designs[p].problem;
-    Population population = problem_population(problem);
-    g_autofree int *columns = g_new0(int, cohort_size(study->cohort));
-    for (int step = CURVE_STEPS; step < ALL_STEPS; step += SITE_GROUPS) {
-        LeftOut out = left_out_at(study, p, step);
-        View spectra;
-        if (!out.group_of)
-            continue;
-        if (!study_problem_spectra(study, p, &spectra, columns, err))
-            return false;
-        for (int i = 0; i < problem->size; i++)
-            columns[i] = columns[problem->members[i]];
-        site_variable(results, out.label, SITE_PREDICTED); /* now, whichever fit ends first */
-        SiteOffsets offsets = site_offsets(&population, out.group_of, spectra, columns);
-        site_variable(results, out.label, SITE_OFFSET_P)->doubles[p] = offsets.p;
-        site_variable(results, out.label, SITE_OFFSET_VARIANCE)->doubles[p] = offsets.variance;
-    }
-    return true;
-}
-
-bool curve_define(const Study *study, Dataset *results, Error *err)
-{
-    for (guint p = 0; p < study->problems->len; p++)
-        if (!test_offsets(study, (int)p, results, err))
-            return false;
-    if (!study->settings->learning_curve)
-        return true;
-    int percents[CURVE_STEPS];
-    for (int step = 0; step < CURVE_STEPS; step++)
-        percents[step] = 100 * (LEAST_QUARTERS + step) / QUARTERS;
-    dataset_add_int_coordinate(results, "curve_percent", percents, CURVE_STEPS,
-                               "percentage of the training patients");
-    dataset_add(results, "curve_predicted", TYPE_SHORT, "problem curve_percent repeat sample",
-                "out-of-fold prediction of the fold's chosen configuration", NULL);
-    dataset_add(results, "curve_train_count", TYPE_INT, "problem curve_percent repeat fold",
-                "training spectra", NULL);
-    return true;
-}
-
-bool curve_record(const Study *study, ptrdiff_t fit, const void *bytes, size_t size,
-                  Dataset *results)
-{
-    if (!curve_is_outcome(bytes, size))
-        return false;
-    Configuration configuration;
-    StudyTask task = task_of(study, fit, &configuration);
-    const Design *design = &study->designs[task.problem];
-    const int *fold_of = design_folds(study, design, task.repeat);
-    g_autofree int *values = g_memdup2((const char *)bytes + sizeof MARK, size - sizeof MARK);
-    size_t count = (size - sizeof MARK) / sizeof(int) - 1, held_out = 0;
-    for (int i = 0; i < design->problem->size; i++)
-        held_out += fold_of[i] == task.fold;
-    for (size_t j = 1; j <= count; j++)
-        if (count != held_out || (guint)values[j] >= design->problem->classes->len)
-            return false;
-
-    int step = (int)(fit % ALL_STEPS);
-    LeftOut out = left_out_at(study, task.problem, step);
-    Variable *predicted = out.group_of ? site_variable(results, out.label, SITE_PREDICTED)
-                                       : dataset_find(results, "curve_predicted");
-    int16_t *classes = predicted->shorts
-                       + (out.group_of ? AT(predicted, task.problem, task.repeat)
-                                       : AT(predicted, task.problem, step, task.repeat));
-    if (!out.group_of) {
-        Variable *sizes = dataset_find(results, "curve_train_count");
-        sizes->ints[AT(sizes, task.problem, step, task.repeat, task.fold)] = values[0];
-    }
-    for (int i = 0, j = 0; count && i < design->problem->size; i++) {
-        j += fold_of[i] == task.fold;
-        if (fold_of[i] == task.fold && (!out.group_of || is_left_out(out, i)))
-            classes[design->problem->members[i]] = (int16_t)design->class_index[values[j]];
-    }
-    return true;
+    return size > sizeof CURVE_MARK && (size - sizeof CURVE_MARK) % sizeof(int) == 0
+           && memcmp(bytes, CURVE_MARK, sizeof CURVE_MARK) == 0;
 }

@@ -60,7 +60,7 @@ static bool take_winner(const Dataset *results, const Settings *overrides, Setti
 static Dataset *load_results(const char *folder, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, FOLDER_RESULTS, NULL);
-    return dataset_load(path, "results", err);
+    return dataset_load_summary(path, "results", err);
 }
 
 static Settings *winner_settings(const Dataset *results, const char *folder,

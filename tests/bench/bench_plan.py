@@ -19,9 +19,11 @@ JOBS = [
     ("many", "c-nmf", [*SHORT, "--methods", "c-nmf", "--sources", 4]),
     ("many", "isomap", [*SHORT, "--methods", "isomap", "--sources", 4]),
     ("wide", "nmf", [*SHORT, "--methods", "nmf", "--sources", 4]),
+    ("wide", "g-nmu, counts sharing passes", [*SHORT, "--methods", "g-nmu", "--sources", "3..8"]),
     ("wide", "pca", [*SHORT, "--methods", "pca", "--sources", 5]),
     ("wide", "r-nmu", [*SHORT, "--methods", "r-nmu", "--sources", 4]),
     ("wide", "the search", [*SHORT, "--factorisations", "no"]),
+    ("many", "the search", ["--factorisations", "no", "--repeats", 5]),
     ("small", "the search", ["--factorisations", "no"]),
     ("small", "200 variants", [*SHORT, "--methods", VARIANTS, "--sources", "3,4"]),
 ]
