@@ -62,7 +62,8 @@ def timed(folder, *words):
 
 
 def on_ranks(bench, folder, *words):
-    return bench.seconds(lambda: spectrial(*words, ranks=2, cwd=folder, timeout=3600), 1)
+    unbound = {"OMPI_MCA_hwloc_base_binding_policy": "none"}  # as docs/cluster.md advises
+    return bench.seconds(lambda: spectrial(*words, ranks=2, cwd=folder, env=unbound, timeout=3600), 1)
 
 
 def survey(bench, name, folder):
