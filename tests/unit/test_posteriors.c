@@ -1,4 +1,4 @@
-/* Each kernel beside its definition, in long doubles, on a count of cases that fills no vector. */
+/* Each kernel beside its definition, on a count of cases that fills no vector. */
 #include "support/unit.h"
 
 #include "classify/posteriors.h"
@@ -20,7 +20,7 @@ static void draw_scores(void)
     scores[0][1] = scores[0][3] = 1;
 }
 
-static long double best_of(int j)
+static double best_of(int j)
 {
     double best = -INFINITY;
 
@@ -57,11 +57,11 @@ UNIT_TEST(log_odds_set_each_class_against_the_rest)
         scores_to_log_odds(&found, digits);
         for (int j = 0; j < CASES; j++)
             for (int c = 0; c < CLASSES; c++) {
-                long double rest = 0;
+                double rest = 0;
 
                 for (int other = 0; other < CLASSES; other++)
-                    rest += other == c ? 0 : expl(scores[j][other]);
-                double expected = (double)(scores[j][c] - logl(rest));
+                    rest += other == c ? 0 : exp(scores[j][other]);
+                double expected = scores[j][c] - log(rest);
 
                 assert_near(matrix_column(&found, j)[c], expected, 1e-14 * (1 + fabs(expected)));
             }
@@ -79,16 +79,16 @@ UNIT_TEST(calibrated_posteriors_follow_their_formula)
     scores_to_log_odds(&found, DIGITS_OF_LIBRARY);
     log_odds_to_posteriors(&found, calibration);
     for (int j = 0; j < CASES; j++) {
-        long double odds[CLASSES], total = 0;
+        double odds[CLASSES], total = 0;
 
         for (int c = 0; c < CLASSES; c++) {
-            long double gap = best_of(j) - scores[j][c];
+            double gap = best_of(j) - scores[j][c];
 
-            gap = 0.3L * gap + 1.5L * log1pl(gap);
-            total += odds[c] = expl(gap > 6 ? -6 - 1e-3L * log1pl(gap - 6) : -gap);
+            gap = 0.3 * gap + 1.5 * log1p(gap);
+            total += odds[c] = exp(gap > 6 ? -6 - 1e-3 * log1p(gap - 6) : -gap);
         }
         for (int c = 0; c < CLASSES; c++)
-            assert_near(matrix_column(&found, j)[c], (double)(odds[c] / total), 1e-14);
+            assert_near(matrix_column(&found, j)[c], odds[c] / total, 1e-14);
     }
 }
 
