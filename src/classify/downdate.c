@@ -87,7 +87,7 @@ bool downdate_lda(Downdate *downdate, ptrdiff_t k, LdaOptions options, Lda *lda)
     View means = view_rows(view_of(&downdate->means), 0, k);
     if (k == 0 || lda_shrinks(options, k, downdate->count))
         return false;
-    g_autofree double *factors = g_new(double, k);
+    g_autofree double *factors = g_new0(double, k);
     double ridge = 0;
     for (ptrdiff_t i = 0; i < k; i++)
         ridge += options.ridge * (downdate->diagonal.data[i] - downdate->removed_squares.data[i])
