@@ -88,7 +88,7 @@ char *plan_study(const Settings *settings, const Cohort *cohort, const Monitor *
         return NULL;
     g_autoptr(Study) study = study_new(settings, inputs.shared.cohort, monitor, err);
     Calibration measured;
-    if (!study || !calibrate(study, &measured, err))
+    if (!study || !calibrate(study, layout_of(settings).cores, &measured, err))
         return NULL;
     g_autofree char *description = study_describe(study);
     GString *text = g_string_new(description);

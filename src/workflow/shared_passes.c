@@ -6,6 +6,9 @@
 
 #include "pipeline/pipeline.h"
 
+/* A stop loses the work of joined tasks, so they are no longer than this many rough seconds. */
+static const double MOST_JOINED_COST = 300;
+
 typedef struct {
     int count;
     ptrdiff_t tasks[MOST_SHARING];
@@ -30,8 +33,7 @@ static int in_order_of_rounds(const void *left, const void *right)
     return a->round != b->round ? a->round - b->round : (a->id > b->id) - (a->id < b->id);
 }
 
-/* Joined tasks are long, so the last rounds stay apart: enough to keep every core busy meanwhile.
- */
+/* Joined tasks are long, so the last ones stay apart: enough to keep every core busy meanwhile. */
 ptrdiff_t shared_passes_join(const Study *study, TaskCost *tasks, ptrdiff_t count, int cores,
                              const Monitor *monitor)
 {
@@ -47,6 +49,7 @@ ptrdiff_t shared_passes_join(const Study *study, TaskCost *tasks, ptrdiff_t coun
             continue;
         for (ptrdiff_t next = study_task_companion(study, joined.id);
              next >= 0 && waiting[next] > 0 && shared_passes_size(study, joined.id) < MOST_SHARING
+             && joined.cost + waiting[next] <= MOST_JOINED_COST
              && left >= (cores + 1) * (joined.cost + waiting[next]);
              next = study_task_companion(study, next)) {
             joined.id += study_task_count(study);

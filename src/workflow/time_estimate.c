@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "workflow/shared_passes.h"
+
 enum { MOST_PROBES = 8, LEAST_PROBES = 3, FIRST_ITERATIONS = 16, GROWTH = 4 };
 /* Shared by all variants; and when even a shortened fit is given up. */
 static const double BUDGET_SECONDS = 2, PATIENCE_SECONDS = 10;
@@ -95,7 +97,8 @@ static const Member *member_at_cost(const GArray *members, double cost)
 
 /* Each probe stands for an equal slice of the variant's rough cost, so the tasks that matter most
  * are timed most, and an error in the rough cost's shape averages out. */
-static bool calibrate_variant(Bench *bench, GArray *members, double budget, Error *err)
+static bool calibrate_variant(Bench *bench, GArray *members, double longest, double budget,
+                              Error *err)
 {
     g_array_sort(members, cheapest_first);
     double cost = 0, ratio = 0, seconds = 0;
@@ -114,18 +117,37 @@ static bool calibrate_variant(Bench *bench, GArray *members, double budget, Erro
         ratio += seconds / member->cost / probes;
     }
     bench->total->seconds += ratio * cost;
-    bench->total->longest = fmax(bench->total->longest, ratio * dearest);
+    bench->total->longest = fmax(bench->total->longest, ratio * longest);
     return true;
 }
 
-bool calibrate(const Study *study, Calibration *calibration, Error *err)
+/* Per variant, the cost of its longest task once those that share passes are joined. */
+static double *longest_costs(const Study *study, guint variants, int cores)
+{
+    ptrdiff_t count = study_task_count(study);
+    g_autofree TaskCost *tasks = g_new(TaskCost, count);
+    double *longest = g_new0(double, variants);
+    for (ptrdiff_t task = 0; task < count; task++) {
+        TaskInfo info = study_task_info(study, task);
+        tasks[task] = (TaskCost){task, info.cost, info.repeat};
+    }
+    for (ptrdiff_t t = shared_passes_join(study, tasks, count, cores, NULL) - 1; t >= 0; t--) {
+        double *own = &longest[study_task_info(study, tasks[t].id % count).variant];
+        *own = fmax(*own, tasks[t].cost);
+    }
+    return longest;
+}
+
+bool calibrate(const Study *study, int cores, Calibration *calibration, Error *err)
 {
     *calibration = (Calibration){0};
     Bench bench = {.study = study, .total = calibration};
     g_autoptr(GPtrArray) groups = group_by_variant(study);
+    g_autofree double *longest = longest_costs(study, groups->len, cores);
     for (guint i = 0; i < groups->len; i++) {
         GArray *members = groups->pdata[i];
-        if (members->len && !calibrate_variant(&bench, members, BUDGET_SECONDS / groups->len, err))
+        if (members->len
+            && !calibrate_variant(&bench, members, longest[i], BUDGET_SECONDS / groups->len, err))
             return false;
     }
     return true;

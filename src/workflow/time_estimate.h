@@ -5,9 +5,9 @@
 
 typedef struct {
     double seconds; /* on one core, for all tasks */
-    double longest; /* of one task */
+    double longest; /* of one task, or of those that share passes on so many cores */
     bool at_least;  /* a fit was too long to time */
 } Calibration;
 
 /** Takes a few seconds on the calling thread, however large the study. */
-MUST_USE bool calibrate(const Study *study, Calibration *calibration, Error *err);
+MUST_USE bool calibrate(const Study *study, int cores, Calibration *calibration, Error *err);

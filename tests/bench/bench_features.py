@@ -34,10 +34,11 @@ SHAPES = {
 
 def write_cohorts(folder, shape, rng):
     """cohort.csv, and new.csv with as many new patients from the same centres."""
-    size, points = (int(length * rng.uniform(0.85, 1.15)) for length in (shape.spectra, shape.points))
+    size, points = (rng.uniform(0.85, 1.15, 2) * (shape.spectra, shape.points)).astype(int)
     offsets = (np.arange(points) - rng.uniform(0, points, (LINES, 3, 1))) / max(1.5, points / 500)
     lines = (1 / (1 + offsets**2)).sum(1)
-    by_class, by_centre = (rng.normal(size=(count, LINES)) for count in (shape.classes, shape.centres))
+    by_class = rng.normal(size=(shape.classes, LINES))
+    by_centre = rng.normal(size=(shape.centres, LINES))
     patient = np.arange(size) // shape.replicates
     for name in ("cohort", "new"):
         centre = rng.integers(shape.centres, size=size)[patient]
@@ -63,11 +64,13 @@ def timed(folder, *words):
 
 def on_ranks(bench, folder, *words):
     unbound = {"OMPI_MCA_hwloc_base_binding_policy": "none"}  # as docs/cluster.md advises
-    return bench.seconds(lambda: spectrial(*words, ranks=2, cwd=folder, env=unbound, timeout=3600), 1)
+    return bench.seconds(
+        lambda: spectrial(*words, ranks=2, cwd=folder, env=unbound, timeout=3600), repeats=1)
 
 
 def survey(bench, name, folder):
-    settings = {"factorisations": "no", "repeats": {"quick": 1, "usual": 2, "large": 10}[bench.size]}
+    repeats = {"quick": 1, "usual": 2, "large": 10}[bench.size]
+    settings = {"factorisations": "no", "repeats": repeats}
     study = ["run", "cohort.csv", *(word for key, value in settings.items()
                                     for word in (f"--{key}", value))]
     commands = {
@@ -86,8 +89,9 @@ def survey(bench, name, folder):
     by_api = {step: float(value) for step, value in map(str.split, printed.stdout.splitlines())}
     by_ranks = {"run": on_ranks(bench, folder, *study, "--out", "ranks"),
                 "fit": on_ranks(bench, folder, *commands["fit"])}
-    peer = float(launch([sys.executable, ROOT / "tests/reference/search.py", "cohort.csv",
-                         "--folds-of", "study/results.nc"], cwd=folder, timeout=3600).stdout.split()[3])
+    searched = launch([sys.executable, ROOT / "tests/reference/search.py", "cohort.csv",
+                       "--folds-of", "study/results.nc"], cwd=folder, timeout=3600)
+    peer = float(searched.stdout.split()[3])
     for way, seconds in (("command", by_command["run"][0]), ("two ranks", by_ranks["run"]),
                          ("C API", by_api["run"])):
         bench.compare(f"{name}: search by {way}", seconds, peer, 2)

@@ -1,4 +1,4 @@
-"""Counts that share their passes over large spectra remain tasks of their own, with the same bits."""
+"""Counts that share their passes over large spectra remain tasks of their own, bit for bit."""
 
 import re
 
@@ -56,3 +56,17 @@ def test_doubles_and_small_cohorts_share_nothing(cohort, tmp_path):
     run = ["run", cohort, *FLAGS, "--threads", 1]
     assert sharing(spectrial(*run, "--precision", "double", "--out", tmp_path / "a").stderr) == 0
     assert sharing(spectrial(*run, "--range", "1..5000", "--out", tmp_path / "b").stderr) == 0
+
+
+def test_the_longest_task_of_a_plan_is_that_of_joined_counts(cohort):
+    """A time limit is chosen by it. Counts 2 to 4 together cost about twice as much as 5 alone."""
+
+    def longest_over_all(threads):
+        plan = spectrial("plan", cohort, "--methods", "g-nmu", "--sources", "2..5", "--repeats", 2,
+                         "--folds", 2, "--iterations", 200, "--yardstick", "no",
+                         "--threads", threads).stdout
+        whole, longest = (float(value) * {"s": 1, "min": 60}[unit] for value, unit in re.findall(
+            r"(?:core-hours \(|task takes )([\d.]+) (\w+)", plan))
+        return longest / whole
+
+    assert longest_over_all(1) > 1.5 * longest_over_all(40)
