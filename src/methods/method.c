@@ -77,7 +77,8 @@ bool method_fit(const Method *method, const Training *train, const FitOrder *ord
         ok = fit_is_finite(orders[f].fit, err);
     for (int f = 0; !ok && f < count; f++)
         fit_free(orders[f].fit);
-    return ok
-           || (prepared && err->code != ERROR_STOPPED
-               && error_wrap(err, "%s with %d sources", method->name, orders->k));
+    if (ok || !prepared || err->code == ERROR_STOPPED)
+        return ok;
+    return error_wrap(err, "%s with %d%s sources", method->name, orders->k,
+                      count > 1 ? " or more" : "");
 }

@@ -85,8 +85,8 @@ bool pipeline_sources(const Pipeline *pipeline, int k, Matrix *sources, Error *e
 }
 
 /* Learns the steps, and fits the orders after them. */
-static bool fit_orders(const Request *request, const int *labels, const FitOrder *orders, int count,
-                       Pipeline *pipeline, Error *err)
+static bool fit_orders(const Request *request, const int *labels, const FitOrder *orders,
+                       int order_count, Pipeline *pipeline, Error *err)
 {
     const Variant *variant = request->configurations->variant;
     const Method *method = variant->method;
@@ -123,14 +123,14 @@ static bool fit_orders(const Request *request, const int *labels, const FitOrder
     }
     train.spectra = training.cases.spectra;
     train.lent = request->lends_spectra && !training.copy.data;
-    return count == 0 || method_fit(method, &train, orders, count, err);
+    return order_count == 0 || method_fit(method, &train, orders, order_count, err);
 }
 
 bool pipeline_fit_together(const Request *request, const int *labels, const FitOrder *orders,
-                           int count, Error *err)
+                           int order_count, Error *err)
 {
     g_auto(Pipeline) steps_alone = {0};
-    return fit_orders(request, labels, orders, count, &steps_alone, err);
+    return fit_orders(request, labels, orders, order_count, &steps_alone, err);
 }
 
 static bool pipeline_fit(const Request *request, const int *labels, int count, Pipeline *pipeline,
@@ -140,8 +140,8 @@ static bool pipeline_fit(const Request *request, const int *labels, int count, P
     Fit *fit = &pipeline->fits[STAGE_METHOD];
     Rng rng = request->rng;
     bool made = request->made && request->made->parts;
-    bool ok =
-        fit_orders(request, labels, &(FitOrder){MAX(count, 1), &rng, fit}, !made, pipeline, err);
+    bool ok = fit_orders(request, labels, &(FitOrder){MAX(count, 1), &rng, fit}, made ? 0 : 1,
+                         pipeline, err);
     if (made) {
         *fit = *request->made;
         *request->made = (Fit){0};

@@ -85,7 +85,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decomposition, decomposition_free)
 
 /** Only the method's fits, to the members that `labels` marks; see method_fit. */
 MUST_USE bool pipeline_fit_together(const Request *request, const int *labels,
-                                    const FitOrder *orders, int count, Error *err);
+                                    const FitOrder *orders, int order_count, Error *err);
 
 /** Refuses `negatives: raw` where a method would meet a negative value that it cannot take. Then
  * tells what the sign rule does to the study_cohort, and for which of the Variants. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "kernels/cross.h"
+#include "kernels/project.h"
 #include "linalg/conditioning.h"
 #include "linalg/dense.h"
 #include "methods/projection/embedding.h"
@@ -58,25 +59,18 @@ static bool from_products(Matrix *among, Matrix *across, const Subset *training,
     return true;
 }
 
-static bool subtract_mean(Subset *subset, const double *mean, Error *err)
-{
-    if (!subset->copy.data && !matrix_copy(subset->cases.spectra, &subset->copy, err))
-        return false;
-    spectra_subtract(&subset->copy, mean);
-    return true;
-}
-
-/* For more spectra than points. Spoils both sets of spectra. */
-static bool from_scatter(Subset *training, const double *mean, Subset *all, Matrix *coordinates,
+/* For more spectra than points. Spoils the training spectra. */
+static bool from_scatter(Subset *training, const double *mean, View all, Matrix *coordinates,
                          Error *err)
 {
     g_auto(Matrix) scatter = {0}, values = {0}, vectors = {0};
-    if (!subtract_mean(training, mean, err) || !subtract_mean(all, mean, err)
-        || !dense_self_product(view_of(&training->copy), true, 1, &scatter, err)
-        || !dense_eigen(view_of(&scatter), &values, &vectors, err))
+    if (!training->copy.data && !matrix_copy(training->cases.spectra, &training->copy, err))
         return false;
-    return dense_product(view_columns(view_of(&vectors), 0, embedding_alive(&values, 0)),
-                         TRANSPOSED, view_of(&all->copy), AS_IS, coordinates, err);
+    spectra_subtract(&training->copy, mean);
+    return dense_self_product(view_of(&training->copy), true, 1, &scatter, err)
+           && dense_eigen(view_of(&scatter), &values, &vectors, err)
+           && project(view_columns(view_of(&vectors), 0, embedding_alive(&values, 0)), mean, all,
+                      coordinates, err);
 }
 
 static bool find_coordinates(const Request *request, const int *labels, Matrix *coordinates,
@@ -104,7 +98,7 @@ static bool find_coordinates(const Request *request, const int *labels, Matrix *
         || !pipeline_treat(&pipeline, set->treated, STEP_COUNT, &others, err))
         return false;
     if (!wide)
-        return from_scatter(&training, mean.data, &others, coordinates, err);
+        return from_scatter(&training, mean.data, others.cases.spectra, coordinates, err);
     View x = training.cases.spectra;
     return cross(x, x, mean.data, request->monitor, &among, err)
            && cross(x, others.cases.spectra, mean.data, request->monitor, &across, err)

@@ -83,9 +83,12 @@ static int read_range(int group, int id, const Variable *variable, ptrdiff_t fir
 static int read_parts(int group, int id, Variable *variable)
 {
     g_autofree void *spare = NULL;
+    size_t bytes = variable->part_size * value_size(variable->type);
+    double held = 0;
     int status = NC_NOERR;
     for (ptrdiff_t first = 0; !status && first < variable->size; first += variable->part_size) {
-        spare = spare ? spare : aligned_block(variable->part_size * value_size(variable->type));
+        if (!spare && dataset_can_hold(held += (double)bytes, &(Error){0}))
+            spare = aligned_block(bytes);
         status = spare ? read_range(group, id, variable, first, RAGGED_RANK, spare) : NC_ENOMEM;
         if (!status && !values_are_fill(variable->type, spare, variable->part_size))
             variable->parts[first / variable->part_size] = g_steal_pointer(&spare);
@@ -171,7 +174,7 @@ static int read_variable(int group, int id, Dataset *dataset)
     g_autofree char *units = attribute_text(group, id, "units");
     Variable *variable =
         dataset_reserve(dataset, name, type, names->str, long_name ? long_name : name, units);
-    if (!variable)
+    if (!variable || (on_grid && !variable->parts && !dataset_can_hold(bytes, &unused)))
         return NC_ENOMEM;
     read_attributes(group, id, dataset, variable);
     if (!variable->size || (variable->parts && dataset->summary))

@@ -53,8 +53,8 @@ const void *value_fill(ValueType type);
 void values_fill(ValueType type, void *values, ptrdiff_t count);
 bool values_are_fill(ValueType type, const void *values, ptrdiff_t count);
 
-/** Gives a variable that has its shape room for its values: unset, unless it is ragged or text.
- * False if there is too little memory. */
+/** Gives a variable that has its shape room for its values: uninitialised, unless it is ragged or
+ * text. False if there is too little memory. */
 MUST_USE bool variable_reserve(Variable *variable);
 void variable_free_values(Variable *variable);
 

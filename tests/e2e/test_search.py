@@ -275,3 +275,15 @@ def test_a_model_of_format_1_keeps_the_logarithm_that_it_was_trained_with(tmp_pa
 def test_the_default_does_well_on_real_cohorts(tmp_path, cohort, most):
     run_study(public_data(f"data/{cohort}/spectra.csv"), tmp_path / "out", **SEARCH)
     assert statistics(tmp_path / "out").selected_ber.item() < most
+
+
+def test_copies_of_a_spectrum_get_the_same_bits_wherever_they_stand(tmp_path):
+    """More spectra than points, and a count that leaves BLAS an edge."""
+    rng = np.random.default_rng(4)
+    rows = np.r_[0:397, 0:6]
+    spectra = (rng.random((397, 37)) + 0.2 * (np.arange(397) % 2)[:, None] * rng.random(37))[rows]
+    cohort = write_cohort(tmp_path / "cohort.csv", spectra, classes=rows % 2, patient=rows)
+    spectrial("run", cohort, "--factorisations", "no", "--repeats", 1, "--out", tmp_path / "study")
+    posterior = xr.load_dataset(tmp_path / "study/results.nc").posterior
+    assert np.isfinite(posterior).any()
+    np.testing.assert_array_equal(posterior[..., :6, :], posterior[..., 397:, :])
