@@ -3,10 +3,12 @@ seed: through the command, two MPI ranks and the C API. The spectra are simulate
 
 The peer is tests/reference/search.py on the same folds, without Python's start. The factorisations,
 which it lacks, are left out. The ranks' times include the start of mpirun and MPI.
+Each figure, the peer's too, is the best of three at the usual size.
 """
 
 import shutil
 import sys
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,15 +64,15 @@ def timed(folder, *words):
     return seconds, kilobytes / 1024
 
 
-def on_ranks(bench, folder, *words):
+def on_ranks(folder, *words):
     unbound = {"OMPI_MCA_hwloc_base_binding_policy": "none"}  # as docs/cluster.md advises
-    return bench.seconds(
-        lambda: spectrial(*words, ranks=2, cwd=folder, env=unbound, timeout=3600), repeats=1)
+    start = time.perf_counter()
+    spectrial(*words, ranks=2, cwd=folder, env=unbound, timeout=3600)
+    return time.perf_counter() - start
 
 
-def survey(bench, name, folder):
-    repeats = {"quick": 1, "usual": 2, "large": 10}[bench.size]
-    settings = {"factorisations": "no", "repeats": repeats}
+def once(folder, settings):
+    """Seconds by way and step, and the commands' megabytes."""
     study = ["run", "cohort.csv", *(word for key, value in settings.items()
                                     for word in (f"--{key}", value))]
     commands = {
@@ -84,21 +86,32 @@ def survey(bench, name, folder):
         "cases": ["predict", "model.nc", "new.csv", "--report", "cases"],
         "evaluate": ["evaluate", "model.nc", "new.csv", "--out", "evaluation"],
     }
-    by_command = {step: timed(folder, *words) for step, words in commands.items()}
+    for made in (path for path in folder.iterdir() if path.is_dir()):
+        shutil.rmtree(made)
+    found = {}
+    for step, words in commands.items():
+        found["command", step], found["MB", step] = timed(folder, *words)
     printed = launch([DRIVERS / "time_features", folder, *sum(settings.items(), ())], timeout=3600)
-    by_api = {step: float(value) for step, value in map(str.split, printed.stdout.splitlines())}
-    by_ranks = {"run": on_ranks(bench, folder, *study, "--out", "ranks"),
-                "fit": on_ranks(bench, folder, *commands["fit"])}
+    found |= {("C API", step): float(value)
+              for step, value in map(str.split, printed.stdout.splitlines())}
+    found["two ranks", "run"] = on_ranks(folder, *study, "--out", "ranks")
+    found["two ranks", "fit"] = on_ranks(folder, *commands["fit"])
     searched = launch([sys.executable, ROOT / "tests/reference/search.py", "cohort.csv",
                        "--folds-of", "study/results.nc"], cwd=folder, timeout=3600)
-    peer = float(searched.stdout.split()[3])
-    for way, seconds in (("command", by_command["run"][0]), ("two ranks", by_ranks["run"]),
-                         ("C API", by_api["run"])):
-        bench.compare(f"{name}: search by {way}", seconds, peer, 2)
-    for step, (seconds, megabytes) in by_command.items():
-        ranks = f", two ranks {by_ranks[step]:.2f} s" if step in by_ranks else ""
-        bench.measure(f"{name}: {step}", seconds, "s",
-                      remark=f"{megabytes:.0f} MB; C API {by_api[step]:.2f} s{ranks}")
+    return found | {("peer", "run"): float(searched.stdout.split()[3])}
+
+
+def survey(bench, name, folder):
+    repeats, tries = {"quick": (1, 1), "usual": (2, 3), "large": (10, 1)}[bench.size]
+    runs = [once(folder, {"factorisations": "no", "repeats": repeats}) for _ in range(tries)]
+    best = {key: min(found[key] for found in runs) for key in runs[0]}
+    for way in ("command", "two ranks", "C API"):
+        bench.compare(f"{name}: search by {way}", best[way, "run"], best["peer", "run"], 2)
+    for step in (step for way, step in best if way == "command"):
+        others = "".join(f"; {way} {best[way, step]:.2f} s" for way in ("C API", "two ranks")
+                         if (way, step) in best)
+        bench.measure(f"{name}: {step}", best["command", step], "s",
+                      remark=f"{best['MB', step]:.0f} MB{others}")
     saved = sum(path.stat().st_size for path in (folder / "study").iterdir())
     bench.measure(f"{name}: results and journal", saved / 1e6, "MB")
 
