@@ -38,8 +38,11 @@ Digest digest_of(const void *bytes, size_t size)
 
 char *digest_hex(Digest digest)
 {
-    char *hex = g_malloc(2 * DIGEST_BYTES + 1);
-    for (ptrdiff_t i = 0; i < DIGEST_BYTES; i++)
-        g_snprintf(hex + 2 * i, 3, "%02x", digest.bytes[i]);
+    static const char digits[] = "0123456789abcdef";
+    char *hex = g_malloc0(2 * DIGEST_BYTES + 1);
+    for (ptrdiff_t i = 0; i < DIGEST_BYTES; i++) { /* every spectrum has one, and printf is slow */
+        hex[2 * i] = digits[digest.bytes[i] >> 4];
+        hex[2 * i + 1] = digits[digest.bytes[i] & 15];
+    }
     return hex;
 }
