@@ -69,7 +69,13 @@ static bool run(Fixture *fixture, int count, int threads, Error *err)
     for (int i = 0; i < count; i++)
         tasks[i] = (TaskCost){i, 1.0 / (i + 1), 0};
     fixture->caller = pthread_self();
-    Schedule schedule = {tasks, count, threads, 0, count + 7, 0, compute, collect, NULL, fixture};
+    Schedule schedule = {.tasks = tasks,
+                         .count = count,
+                         .threads = threads,
+                         .whole_count = count + 7,
+                         .compute = compute,
+                         .collect = collect,
+                         .user = fixture};
     Monitor monitor = {.progress = progress, .stop = stop_once_stuck, .user = fixture};
     return schedule_run(NULL, &schedule, &monitor, err);
 }
