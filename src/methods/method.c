@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "core/text.h"
-#include "methods/factorisation/alternation.h"
 #include "methods/single.h"
 
 const Method *const methods[] = {
@@ -43,8 +42,8 @@ static bool fit_is_finite(const Fit *fit, Error *err)
 bool method_run(const Method *method, const Training *train, const FitOrder *orders, int count,
                 Error *err)
 {
-    if (method->alternation)
-        return alternation_fit(method, train, orders, count, err);
+    if (method->fit_together)
+        return method->fit_together(train, orders, count, err);
     Training own = *train;
     own.rng = orders->rng;
     g_assert(count == 1);

@@ -15,8 +15,8 @@ extern const Method *const methods[];
 /** NULL, with the nearest name in the message, if there is none. Letter case is ignored. */
 const Method *method_find(const char *name, Error *err);
 /** Checks each k, runs the method and checks that the results are finite. The fits start empty, and
- * all stay so if one fails. Only a method that alternates takes several orders; they share their
- * passes, and each gets the bits that it would have alone. */
+ * all stay so if one fails. Only a method with `fit_together` takes several orders; they share
+ * their passes, and each gets the bits that it would have alone. */
 MUST_USE bool method_fit(const Method *method, const Training *train, const FitOrder *orders,
                          int count, Error *err);
 /** Only the method's own work, on fits that are initialised. */

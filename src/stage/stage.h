@@ -94,9 +94,6 @@ typedef struct {
     Fit *fit;
 } FitOrder;
 
-/** How a method updates W and H in turn; see methods/factorisation/alternation.h. */
-typedef struct AlternationScheme AlternationScheme;
-
 /** Spectra to project. */
 typedef struct {
     View spectra; /* d by m. Data is NULL if the fit had no spectra either */
@@ -158,7 +155,8 @@ typedef struct {
     int ladder_top;         /* if cheap: the largest count that a study tries unasked */
     double squares; /* n by n matrices that a fit may hold even where n far exceeds the points */
     MethodOption options[METHOD_MAX_OPTIONS + 1];
-    const AlternationScheme *alternation; /* in place of `fit`; several counts can share passes */
+    /** In place of `fit`, where several counts can share their passes over the spectra. */
+    bool (*fit_together)(const Training *train, const FitOrder *orders, int count, Error *err);
     /** Optional: refuses options that contradict each other. */
     bool (*check)(const double *options, Error *err);
     /** Rough seconds on one core, to deal long tasks first; `plan` calibrates it. */

@@ -8,7 +8,7 @@ enum { CACHED_VALUES = 1000000 };
 bool variant_shares_passes(const Design *design, const Variant *variant)
 {
     ptrdiff_t points = design_set(design, 0)->spectra.rows;
-    return variant->method->alternation && variant->precision == PRECISION_SINGLE
+    return variant->method->fit_together && variant->precision == PRECISION_SINGLE
            && points * design->least_training > CACHED_VALUES;
 }
 

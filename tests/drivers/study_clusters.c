@@ -31,7 +31,7 @@ static bool print_task(Study *study, ptrdiff_t index, Error *err)
         return true;
     Method stand_in = *method;
     stand_in.fit = print_start;
-    stand_in.alternation = NULL;
+    stand_in.fit_together = NULL;
     g_autoptr(GByteArray) outcome = g_byte_array_new();
     printf("%s %s %d %d %d", study->designs[task->problem].problem->name, variant->label,
            task->configurations->count, task->repeat, task->fold);

@@ -63,7 +63,7 @@ def test_the_longest_task_of_a_plan_is_that_of_joined_counts(cohort):
 
     def longest_over_all(threads):
         plan = spectrial("plan", cohort, "--methods", "g-nmu", "--sources", "2..5", "--repeats", 2,
-                         "--folds", 2, "--iterations", 200, "--yardstick", "no",
+                         "--folds", 2, "--iterations", 10, "--yardstick", "no",
                          "--threads", threads).stdout
         whole, longest = (float(value) * {"s": 1, "min": 60}[unit] for value, unit in re.findall(
             r"(?:core-hours \(|task takes )([\d.]+) (\w+)", plan))

@@ -59,7 +59,7 @@ static void check(const Method *method, const Training *train)
 
 static bool suits(const Method *method, Kind kind)
 {
-    return method->alternation && (kind != MOSTLY_NEGATIVE || method->traits & TAKES_RAW);
+    return method->fit_together && (kind != MOSTLY_NEGATIVE || method->traits & TAKES_RAW);
 }
 
 UNIT_TEST(every_method_that_alternates_keeps_its_bits)

@@ -172,11 +172,11 @@ static bool finish_fit(const Method *method, const Alternation *a, View spectra,
            && factors_finish(method, spectra, view_of(&w), view_of(&h), a->fit, err);
 }
 
-bool alternation_fit(const Method *method, const Training *train, const FitOrder *orders, int count,
-                     Error *err)
+bool alternation_fit(const AlternationScheme *scheme, const Training *train, const FitOrder *orders,
+                     int count, Error *err)
 {
     g_auto(Alternations)
-        all = {.scheme = method->alternation,
+        all = {.scheme = scheme,
                .space.precision = train->precision,
                .spectra = panels_cut(train->precision, train->spectra.rows, train->spectra.cols),
                .fits = g_ptr_array_new_with_free_func(alternation_free),
@@ -186,7 +186,7 @@ bool alternation_fit(const Method *method, const Training *train, const FitOrder
         ok = start_fit(&all, *train, &orders[f], err);
     ok = ok && iterate(&all, err);
     for (int f = 0; ok && f < count; f++)
-        ok = finish_fit(method, all.fits->pdata[f], train->spectra, err);
+        ok = finish_fit(scheme->method, all.fits->pdata[f], train->spectra, err);
     return ok;
 }
 

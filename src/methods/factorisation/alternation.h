@@ -44,18 +44,19 @@ struct Alternation {
 /** Makes W (d by k) and the transpose of H (n by k), as starts.h does. */
 typedef bool Start(const Training *train, int k, Matrix *w, Matrix *h, Error *err);
 
-struct AlternationScheme {
+typedef struct {
+    const Method *method;
     Start *start;
     bool changes_spectra; /* so that each fit needs a copy, and their zeros do not last */
     size_t state_size;
     /** Does all the work between two passes, and sets `pass`. False if the fit has ended. It is
      * first called with both Gram matrices and h.target up to date, and its own state zero. */
     bool (*advance)(Alternation *a);
-};
+} AlternationScheme;
 
-/** Fits each of the `orders` by method->alternation, with the bits that it would have alone. */
-MUST_USE bool alternation_fit(const Method *method, const Training *train, const FitOrder *orders,
-                              int count, Error *err);
+/** Method.fit_together, given the scheme. */
+MUST_USE bool alternation_fit(const AlternationScheme *scheme, const Training *train,
+                              const FitOrder *orders, int count, Error *err);
 /** Panel p's rows of X H', in w.target. */
 Block alternation_target(Alternation *a, ptrdiff_t p);
 

@@ -8,6 +8,13 @@ static bool start_centroids(const Training *train, int k, Matrix *w, Matrix *h, 
     return start_clusters(train, k, w, h, NULL, err);
 }
 
+static bool g_nmu_fit(const Training *train, const FitOrder *orders, int count, Error *err)
+{
+    static const AlternationScheme scheme = {&method_g_nmu, start_centroids, true,
+                                             sizeof(Lagrangian), lagrangian_advance};
+    return alternation_fit(&scheme, train, orders, count, err);
+}
+
 const Method method_g_nmu = {
     .name = "g-nmu",
     .title = "global non-negative matrix underapproximation",
@@ -16,7 +23,6 @@ const Method method_g_nmu = {
     .traits = MIXES | TAKES_RAW | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = lagrangian_cost,
-    .alternation =
-        &(const AlternationScheme){start_centroids, true, sizeof(Lagrangian), lagrangian_advance},
+    .fit_together = g_nmu_fit,
     .transform = factors_project,
 };

@@ -27,6 +27,13 @@ static bool advance(Alternation *a)
     return true;
 }
 
+static bool nmf_fit(const Training *train, const FitOrder *orders, int count, Error *err)
+{
+    static const AlternationScheme scheme = {&method_nmf, start_nndsvd, false, sizeof(Alternation),
+                                             advance};
+    return alternation_fit(&scheme, train, orders, count, err);
+}
+
 const Method method_nmf = {
     .name = "nmf",
     .title = "non-negative matrix factorisation by multiplicative updates",
@@ -36,6 +43,6 @@ const Method method_nmf = {
     .traits = MIXES | DETERMINISTIC | USES_GRAM | ALLOWS_SINGLE,
     .iterations = 5000,
     .cost = alternation_cost,
-    .alternation = &(const AlternationScheme){start_nndsvd, false, sizeof(Alternation), advance},
+    .fit_together = nmf_fit,
     .transform = factors_project,
 };

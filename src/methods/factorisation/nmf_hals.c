@@ -39,6 +39,13 @@ static bool advance(Alternation *a)
     return true;
 }
 
+static bool hals_fit(const Training *train, const FitOrder *orders, int count, Error *err)
+{
+    static const AlternationScheme scheme = {&method_nmf_hals, start_nndsvd, false, sizeof(Hals),
+                                             advance};
+    return alternation_fit(&scheme, train, orders, count, err);
+}
+
 const Method method_nmf_hals = {
     .name = "nmf-hals",
     .title = "non-negative matrix factorisation by hierarchical alternating least squares",
@@ -49,6 +56,6 @@ const Method method_nmf_hals = {
     .traits = MIXES | DETERMINISTIC | USES_GRAM | ALLOWS_SINGLE,
     .iterations = 200,
     .cost = alternation_cost,
-    .alternation = &(const AlternationScheme){start_nndsvd, false, sizeof(Hals), advance},
+    .fit_together = hals_fit,
     .transform = factors_project,
 };
