@@ -127,11 +127,12 @@ static const Monitor *task_monitor(const Run *run)
  * Leaves the rest in the schedule. */
 static bool compute_search(Run *run, TaskCost *tasks, Schedule *rest, Error *err)
 {
+    const Study *study = run->work.study;
     Schedule first = *rest;
     first.count = 0;
     for (ptrdiff_t t = 0; t < rest->count; t++) {
         TaskCost task = tasks[t];
-        if (workload_info(run->work, task.id % rest->whole_count).waits)
+        if (study && study_task_info(study, shared_passes_first(study, task.id)).waits)
             continue;
         tasks[t] = tasks[first.count];
         tasks[first.count++] = task;

@@ -14,6 +14,11 @@ typedef struct {
     ptrdiff_t tasks[MOST_SHARING];
 } Sharing;
 
+ptrdiff_t shared_passes_first(const Study *study, ptrdiff_t id)
+{
+    return id % study_task_count(study);
+}
+
 int shared_passes_size(const Study *study, ptrdiff_t id)
 {
     return 1 + (int)(id / study_task_count(study));
@@ -21,7 +26,7 @@ int shared_passes_size(const Study *study, ptrdiff_t id)
 
 static Sharing sharing_of(const Study *study, ptrdiff_t id)
 {
-    Sharing sharing = {shared_passes_size(study, id), {id % study_task_count(study)}};
+    Sharing sharing = {shared_passes_size(study, id), {shared_passes_first(study, id)}};
     for (int t = 1; t < sharing.count; t++)
         sharing.tasks[t] = study_task_companion(study, sharing.tasks[t - 1]);
     return sharing;

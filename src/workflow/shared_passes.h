@@ -9,7 +9,8 @@
  * Returns how many there are then. */
 ptrdiff_t shared_passes_join(const Study *study, TaskCost *tasks, ptrdiff_t count, int cores,
                              const Monitor *monitor);
-/** How many of the study's tasks an id stands for. */
+/** The first of the study's tasks that an id stands for, and how many there are. */
+ptrdiff_t shared_passes_first(const Study *study, ptrdiff_t id);
 int shared_passes_size(const Study *study, ptrdiff_t id);
 
 /** As Schedule.compute, for any of the study's ids. */

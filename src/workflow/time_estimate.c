@@ -132,7 +132,8 @@ static double *longest_costs(const Study *study, guint variants, int cores)
         tasks[task] = (TaskCost){task, info.cost, info.repeat};
     }
     for (ptrdiff_t t = shared_passes_join(study, tasks, count, cores, NULL) - 1; t >= 0; t--) {
-        double *own = &longest[study_task_info(study, tasks[t].id % count).variant];
+        double *own =
+            &longest[study_task_info(study, shared_passes_first(study, tasks[t].id)).variant];
         *own = fmax(*own, tasks[t].cost);
     }
     return longest;
